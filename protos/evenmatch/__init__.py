@@ -1,0 +1,1 @@
+"""The protocol: .proto files and their generated stubs."""

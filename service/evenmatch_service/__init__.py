@@ -1,0 +1,1 @@
+"""The Evenmatch service."""

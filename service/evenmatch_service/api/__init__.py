@@ -1,0 +1,1 @@
+"""The use cases on the network: gRPC, HTTP JSON, health and metrics."""

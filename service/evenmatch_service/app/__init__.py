@@ -1,0 +1,1 @@
+"""The use cases: load a record, decide, commit."""

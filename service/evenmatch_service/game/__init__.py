@@ -1,0 +1,1 @@
+"""What a designer defines: games, species, traits and the genes behind them."""

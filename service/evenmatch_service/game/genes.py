@@ -1,0 +1,113 @@
+"""How a species' traits are laid out in a genome, and which family a genome belongs to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Genomes: TypeAlias = NDArray[np.float32]
+"""Shape (agent_count, width): a row for each agent and a column for each trait."""
+
+FamilyKey: TypeAlias = bytes
+"""One byte for each gene: a trade-off's largest trait, a free trait's half, or an option."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns of a genome: trade-offs first, then free traits, then traits with choices.
+
+    A trade-off's columns hold shares that add up to 1. A free trait's column holds a number in
+    [0, 1]. A choice's column holds the index of the option.
+    """
+
+    trade_offs: tuple[tuple[str, ...], ...]
+    free: tuple[str, ...]
+    choices: tuple[tuple[str, tuple[str, ...]], ...]
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The name of the trait in each column."""
+        traded = (name for group in self.trade_offs for name in group)
+        return (*traded, *self.free, *(name for name, _ in self.choices))
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    @property
+    def gene_count(self) -> int:
+        """A whole trade-off is one gene, and so is each other trait."""
+        return len(self.trade_offs) + len(self.free) + len(self.choices)
+
+    @cached_property
+    def trade_off_columns(self) -> tuple[slice, ...]:
+        ends = np.cumsum([len(group) for group in self.trade_offs]).tolist()
+        return tuple(slice(start, end) for start, end in zip([0, *ends], ends, strict=False))
+
+    @cached_property
+    def free_columns(self) -> slice:
+        start = sum(map(len, self.trade_offs))
+        return slice(start, start + len(self.free))
+
+    @cached_property
+    def choice_columns(self) -> slice:
+        return slice(self.free_columns.stop, self.width)
+
+    @cached_property
+    def option_counts(self) -> NDArray[np.int64]:
+        return np.array([len(options) for _, options in self.choices], np.int64)
+
+    @cached_property
+    def gene_of_column(self) -> NDArray[np.int64]:
+        sizes = [*map(len, self.trade_offs), *[1] * (len(self.free) + len(self.choices))]
+        return np.repeat(np.arange(self.gene_count), sizes)
+
+    def random_genomes(self, count: int, rng: np.random.Generator) -> Genomes:
+        """Draws genomes evenly from all that the species allows."""
+        genomes = rng.random((count, self.width), np.float32)
+        for group in self.trade_off_columns:
+            genomes[:, group] = rng.dirichlet(np.ones(group.stop - group.start), count)
+        options = rng.integers(0, self.option_counts, (count, len(self.choices)))
+        genomes[:, self.choice_columns] = options
+        return genomes
+
+    def family_keys(self, genomes: Genomes) -> list[FamilyKey]:
+        """The family of each genome. Ties go to a trade-off's first trait, and to the low half."""
+        keys = np.empty((len(genomes), self.gene_count), np.uint8)
+        for gene, group in enumerate(self.trade_off_columns):
+            keys[:, gene] = genomes[:, group].argmax(axis=1)
+        first_choice = self.gene_count - len(self.choices)
+        keys[:, len(self.trade_offs) : first_choice] = genomes[:, self.free_columns] > 0.5
+        keys[:, first_choice:] = genomes[:, self.choice_columns]
+        result: list[FamilyKey] = keys.view(f"V{self.gene_count}").ravel().tolist()
+        return result
+
+    def inherit(self, genomes: Genomes, old: Layout) -> Genomes:
+        """Carries genomes over from before an edit of the game, matching traits by name.
+
+        A new number starts in the middle. A new choice, or one whose option is gone, takes the
+        options in turn.
+        """
+        numbers = {name: i for i, name in enumerate(old.columns[: old.choice_columns.start])}
+        result = np.full((len(genomes), self.width), 0.5, np.float32)
+        for group in self.trade_off_columns:
+            result[:, group] = 1 / (group.stop - group.start)
+        for column, name in enumerate(self.columns[: self.choice_columns.start]):
+            if name in numbers:
+                result[:, column] = genomes[:, numbers[name]]
+        for names, group in zip(self.trade_offs, self.trade_off_columns, strict=True):
+            if set(names) not in map(set, old.trade_offs):
+                shares = result[:, group] + 1e-9  # Shares that are all zero become equal.
+                result[:, group] = shares / shares.sum(axis=1, keepdims=True)
+        old_options = dict(old.choices)
+        for column, (name, options) in enumerate(self.choices, self.choice_columns.start):
+            result[:, column] = np.arange(len(genomes)) % len(options)
+            for old_index, option in enumerate(old_options.get(name, ())):
+                if option in options:
+                    took_it = genomes[:, old.columns.index(name)] == old_index
+                    result[took_it, column] = options.index(option)
+        return result

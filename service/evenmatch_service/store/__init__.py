@@ -1,0 +1,1 @@
+"""Where records live, and the bytes that they are stored as."""
