@@ -1,0 +1,10 @@
+"""The predator and prey world of Pereira's 2019 thesis, as a game that Evenmatch evolves.
+
+Importing this package is cheap. Only `kernels`, `world` and `loop` load numba.
+"""
+
+from pathlib import Path
+
+GAME_FILE = Path(__file__).with_name("arena.toml")
+GAME = "arena"
+SPECIES = "predator"

@@ -1,0 +1,1 @@
+"""Measurements and charts of simulated games."""
