@@ -16,18 +16,18 @@ class Rules(NamedTuple):
 
     step_s: float = 0.5
     hit_interval_s: float = 1.0
-    reach_m: float = 9.0
-    hearing_m: float = 250.0
+    reach_m: float = 7.5
+    hearing_m: float = 160.0
     noise_s: float = 2.0
     """How long a hit on prey can be heard."""
     disinterest_s: float = 5.0
     """How long a predator ignores prey and noise after giving up a chase."""
-    meal_energy: float = 100.0
-    distance_unit_m: float = 42.0
-    prey_health: float = 89.0
+    meal_energy: float = 220.0
+    distance_unit_m: float = 60.0
+    prey_health: float = 160.0
     prey_healing_per_s: float = 0.05
-    prey_attack: float = 4.7
-    prey_sight_m: float = 200.0
+    prey_attack: float = 6.5
+    prey_sight_m: float = 70.0
     prey_flee_mps: float = 3.0
     prey_charge_mps: float = 13.0
 
