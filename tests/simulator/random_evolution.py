@@ -1,10 +1,10 @@
-"""A stand-in for the service that learns nothing: it draws every predator evenly at random."""
+"""A stand-in for the service that learns nothing: it draws every predator at random."""
 
 from __future__ import annotations
 
 import random
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from evenmatch_client import Agent, Outcome, Population, Receipt, Status
 from evenmatch_sim.arena import GAME_FILE, SPECIES
@@ -14,6 +14,10 @@ PAIRS: list[list[str]] = DEFINITION["trade_offs"]
 FREE = [name for name in DEFINITION["traits"] if not any(name in pair for pair in PAIRS)]
 GENES = [first for first, _ in PAIRS] + FREE
 """A pair's gene is the share of its first trait."""
+
+
+def uniform_genes(rng: random.Random) -> dict[str, float]:
+    return {name: rng.random() for name in GENES}
 
 
 def traits_of(genes: Mapping[str, float]) -> dict[str, float]:
@@ -35,10 +39,17 @@ def fitness_of(stats: Mapping[str, float]) -> float:
 class RandomEvolution:
     """Keeps all that it is asked and told, for a test to look at."""
 
-    def __init__(self, seed: int, status: Status = Status.RECORDED) -> None:
+    def __init__(
+        self,
+        seed: int,
+        *,
+        draw: Callable[[random.Random], Mapping[str, float]] = uniform_genes,
+        status: Status = Status.RECORDED,
+    ) -> None:
         self.spawns: list[list[Agent]] = []
         self.reports: list[list[Outcome]] = []
         self._random = random.Random(seed)
+        self._draw = draw
         self._status = status
 
     def spawn(
@@ -46,7 +57,7 @@ class RandomEvolution:
     ) -> list[Agent]:
         agents = []
         for index in range(count):
-            genes = {name: self._random.random() for name in GENES}
+            genes = self._draw(self._random)
             agent_id = f"{len(self.spawns)}-{index}"
             agents.append(Agent(agent_id, family_of(genes), traits_of(genes), {}))
         self.spawns.append(agents)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,6 +55,20 @@ class History:
         """The Attack families' share of the living at every death. The rest are Health."""
         shares = self.type_shares()
         return shares[FamilyType.ATK_T] + shares[FamilyType.ATK]
+
+    def attack_advantage(self, start: int = 0, stop: int | None = None) -> float:
+        """How much more Attack families scored than Health families, over deaths [start:stop].
+
+        In standard deviations of one death's fitness. NaN unless both kinds were scored.
+        """
+        attacking = np.array([FamilyType.of(family).attacking for family in self.families])
+        scored = np.isfinite(self.fitness[start:stop])
+        fitness = self.fitness[start:stop][scored]
+        is_attack = attacking[self.dead[start:stop]][scored]
+        if is_attack.all() or not is_attack.any():
+            return math.nan
+        gap = fitness[is_attack].mean() - fitness[~is_attack].mean()
+        return float(gap / fitness.std()) if gap else 0.0
 
     def leading_families(
         self, start: int = 0, stop: int | None = None, *, count: int = 3

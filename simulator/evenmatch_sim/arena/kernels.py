@@ -89,8 +89,9 @@ def _step_predator(
     else:
         moved_m = _move(predator, predator["goal_x_m"], predator["goal_y_m"], stride_m)
         if moved_m < stride_m:
-            predator["branch"] = Branch.WANDER if branch == Branch.INVESTIGATE else branch
             _pick_goal(field, predator)
+            if branch == Branch.INVESTIGATE:
+                predator["branch"] = Branch.WANDER
     predator["distance"] += moved_m / rules.distance_unit_m
     predator["energy"] -= pace * predator["metabolism"] * rules.step_s
     predator["time_alive_s"] += rules.step_s
@@ -115,6 +116,7 @@ def _decide(field: Record, predator: Record, prey: Records, rules: Rules) -> Bra
         if predator["target"] != NOBODY:
             predator["chase_start_s"] = now_s
             return Branch.CHASE
+        # A noise is brief, so the predator keeps going until it gets there.
         if predator["branch"] == Branch.INVESTIGATE or _listen(now_s, predator, prey, rules):
             return Branch.INVESTIGATE
     if predator["energy"] < predator["conserving_nature"] * predator["hunger"]:

@@ -38,7 +38,7 @@ _BODY = [
 PREDATOR = np.dtype(
     [
         ("condition", "i8"),
-        ("branch", "i8"),  # The one that it took in the latest step.
+        ("branch", "i8"),  # What it is doing after the latest step.
         *_BODY,
         ("energy", "f8"),
         ("goal_x_m", "f8"),

@@ -21,10 +21,10 @@ _COLOURS = {
     FamilyType.DEF_T: "#0072B2",
 }
 _LABELS = {
-    FamilyType.ATK_T: "Hits hard,\nburns energy slowly",
-    FamilyType.ATK: "Hits hard,\nstores more energy",
-    FamilyType.DEF: "Tough,\nburns energy slowly",
-    FamilyType.DEF_T: "Tough,\nstores more energy",
+    FamilyType.ATK_T: "Attack: hits hard,\nburns energy slowly",
+    FamilyType.ATK: "Attack: hits hard,\nstores more energy",
+    FamilyType.DEF: "Health: takes hits,\nburns energy slowly",
+    FamilyType.DEF_T: "Health: takes hits,\nstores more energy",
 }
 _INK = "#222222"
 _SMOOTHING_SHARE = 0.04
@@ -70,13 +70,13 @@ def type_chart(history: History, *, title: str | None = None) -> Figure:
 
 
 def _mark_prey(axes: Axes, history: History) -> None:
-    """Names the prey above each part of the run, and veils the time in which they changed."""
+    """Names the prey above each part of the run, and shades the time in which they changed."""
     scenario, swap, end = history.scenario, history.swap_death, history.death_count
     parts = [(0, end, scenario.starts_aggressive)]
     if swap is not None:
         parts = [(0, swap, scenario.starts_aggressive), (swap, end, scenario.ends_aggressive)]
         swap_end = end if history.swap_end_death is None else history.swap_end_death
-        axes.axvspan(swap, swap_end, color="white", alpha=0.45, linewidth=0)
+        axes.axvspan(swap, swap_end, color=_INK, alpha=0.2, linewidth=0, label="Prey are changing")
         axes.axvline(swap, ymax=1.07, color=_INK, linestyle="--", linewidth=1.2, clip_on=False)
     for start, stop, aggressive in parts:
         axes.text(
