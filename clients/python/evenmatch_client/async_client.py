@@ -1,0 +1,74 @@
+"""The asyncio client."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from typing import Self
+
+import grpc
+
+from evenmatch.v1.difficulty_pb2_grpc import DifficultyServiceStub
+from evenmatch_client import calls
+from evenmatch_client.client import DEFAULT_ADDRESS, DEFAULT_TIMEOUT_S
+from evenmatch_client.model import Agent, Outcome, Population, Receipt
+from evenmatch_client.retries import CHANNEL_OPTIONS, Attempts
+
+
+class AsyncClient:
+    """`Client`, with calls to await. Make it inside the event loop that will use it."""
+
+    def __init__(
+        self, game: str, address: str = DEFAULT_ADDRESS, *, timeout_s: float = DEFAULT_TIMEOUT_S
+    ) -> None:
+        self.game = game
+        self.address = address
+        self.timeout_s = timeout_s
+        self._channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+        self._stub = DifficultyServiceStub(self._channel)
+
+    async def spawn(
+        self,
+        species: str,
+        population: str,
+        *,
+        count: int = 1,
+        level: float | None = None,
+        request_id: str = "",
+        timeout_s: float | None = None,
+    ) -> list[Agent]:
+        call = calls.spawn(self.game, species, population, count, level, request_id)
+        return await self._send(call, timeout_s)
+
+    async def report(
+        self,
+        species: str,
+        population: str,
+        outcomes: Sequence[Outcome],
+        *,
+        timeout_s: float | None = None,
+    ) -> list[Receipt]:
+        return await self._send(calls.report(self.game, species, population, outcomes), timeout_s)
+
+    async def get_population(
+        self, species: str, population: str, *, timeout_s: float | None = None
+    ) -> Population:
+        return await self._send(calls.get_population(self.game, species, population), timeout_s)
+
+    async def close(self) -> None:
+        await self._channel.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def _send(self, call: calls.Call[calls.T], timeout_s: float | None) -> calls.T:
+        attempts = Attempts(self.address, self.timeout_s if timeout_s is None else timeout_s)
+        method = getattr(self._stub, call.method)
+        while True:
+            try:
+                return call.read(await method(call.request, timeout=attempts.timeout_s))
+            except grpc.RpcError as failure:
+                await asyncio.sleep(attempts.pause_after(failure))

@@ -1,0 +1,80 @@
+"""Each call as a request and a way to read its response, shared by both clients."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from google.protobuf.message import Message
+
+from evenmatch.v1 import difficulty_pb2 as pb
+from evenmatch_client.model import Agent, Family, Outcome, Population, Receipt, Status
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Call(Generic[T]):
+    method: str
+    request: Message
+    read: Callable[[Any], T]
+
+
+def spawn(
+    game: str, species: str, population: str, count: int, level: float | None, request_id: str
+) -> Call[list[Agent]]:
+    if count < 1:  # On the wire, zero means one: a surprise when the count is computed.
+        raise ValueError(f"count must be at least 1, got {count}")
+    request = pb.SpawnRequest(
+        game=game,
+        species=species,
+        population=population,
+        count=count,
+        level=level,
+        request_id=request_id or uuid.uuid4().hex,
+    )
+    return Call("Spawn", request, lambda response: list(map(_agent, response.agents)))
+
+
+def report(
+    game: str, species: str, population: str, outcomes: Sequence[Outcome]
+) -> Call[list[Receipt]]:
+    request = pb.ReportRequest(
+        game=game, species=species, population=population, outcomes=map(_outcome, outcomes)
+    )
+    return Call("Report", request, lambda response: list(map(_receipt, response.receipts)))
+
+
+def get_population(game: str, species: str, population: str) -> Call[Population]:
+    request = pb.GetPopulationRequest(game=game, species=species, population=population)
+    return Call("GetPopulation", request, _population)
+
+
+def _outcome(outcome: Outcome) -> pb.Outcome:
+    return pb.Outcome(
+        agent_id=outcome.agent_id,
+        fate=pb.Fate.ValueType(outcome.fate),
+        stats=[pb.NamedValue(name=name, value=value) for name, value in outcome.stats.items()],
+        sequence=outcome.sequence,
+    )
+
+
+def _agent(agent: pb.Agent) -> Agent:
+    traits = {trait.name: trait.value for trait in agent.traits}
+    return Agent(agent.id, agent.family, traits, {c.name: c.choice for c in agent.choices})
+
+
+def _receipt(receipt: pb.Receipt) -> Receipt:
+    return Receipt(receipt.agent_id, Status(receipt.status), receipt.message, receipt.fitness)
+
+
+def _population(response: pb.GetPopulationResponse) -> Population:
+    families = [
+        Family(
+            f.name, f.open_count, f.mean_fitness, f.delta, f.probability, _agent(f.representative)
+        )
+        for f in response.families
+    ]
+    return Population(families, response.open_count, response.scored_count, response.growth_rate)

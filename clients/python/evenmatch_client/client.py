@@ -1,0 +1,83 @@
+"""The blocking client."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import Self
+
+import grpc
+
+from evenmatch.v1.difficulty_pb2_grpc import DifficultyServiceStub
+from evenmatch_client import calls
+from evenmatch_client.model import Agent, Outcome, Population, Receipt
+from evenmatch_client.retries import CHANNEL_OPTIONS, Attempts
+
+DEFAULT_ADDRESS = "127.0.0.1:7610"
+DEFAULT_TIMEOUT_S = 5.0
+
+
+class Client:
+    """One game's connection to the service's gRPC port. Threads may share it.
+
+    A call that fails for a passing reason is sent again until `timeout_s` is used up, and takes
+    effect once. A call that fails for good raises EvenmatchError.
+    """
+
+    def __init__(
+        self, game: str, address: str = DEFAULT_ADDRESS, *, timeout_s: float = DEFAULT_TIMEOUT_S
+    ) -> None:
+        self.game = game
+        self.address = address
+        self.timeout_s = timeout_s
+        self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        self._stub = DifficultyServiceStub(self._channel)
+
+    def spawn(
+        self,
+        species: str,
+        population: str,
+        *,
+        count: int = 1,
+        level: float | None = None,
+        request_id: str = "",
+        timeout_s: float | None = None,
+    ) -> list[Agent]:
+        """Breeds up to 256 agents for a player, party or match. `level` scales their traits."""
+        call = calls.spawn(self.game, species, population, count, level, request_id)
+        return self._send(call, timeout_s)
+
+    def report(
+        self,
+        species: str,
+        population: str,
+        outcomes: Sequence[Outcome],
+        *,
+        timeout_s: float | None = None,
+    ) -> list[Receipt]:
+        """Records up to 1,024 outcomes. A bad one raises nothing: its receipt says why."""
+        return self._send(calls.report(self.game, species, population, outcomes), timeout_s)
+
+    def get_population(
+        self, species: str, population: str, *, timeout_s: float | None = None
+    ) -> Population:
+        """The families and their odds, likeliest first."""
+        return self._send(calls.get_population(self.game, species, population), timeout_s)
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _send(self, call: calls.Call[calls.T], timeout_s: float | None) -> calls.T:
+        attempts = Attempts(self.address, self.timeout_s if timeout_s is None else timeout_s)
+        method = getattr(self._stub, call.method)
+        while True:
+            try:
+                return call.read(method(call.request, timeout=attempts.timeout_s))
+            except grpc.RpcError as failure:
+                time.sleep(attempts.pause_after(failure))

@@ -1,0 +1,60 @@
+"""When a failed call is sent again. Every call is safe to repeat, since it is sent unchanged."""
+
+from __future__ import annotations
+
+import random
+import time
+from typing import Any
+
+import grpc
+
+from evenmatch_client.errors import EvenmatchError
+
+CHANNEL_OPTIONS = (
+    # gRPC would otherwise wait up to two minutes to notice that the service is back.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.max_receive_message_length", 64 << 20),
+)
+
+_TRANSIENT = (
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
+    grpc.StatusCode.ABORTED,
+    grpc.StatusCode.CANCELLED,  # What a server that is shutting down gives.
+)
+_FIRST_PAUSE_S = 0.05
+_LONGEST_PAUSE_S = 1.0
+# Its own generator, so that retries never disturb a game that seeds the global one.
+_jitter = random.Random()
+
+
+class Attempts:
+    """The time budget of one call."""
+
+    def __init__(self, address: str, timeout_s: float) -> None:
+        self._address = address
+        self._timeout_s = timeout_s
+        self._deadline = time.monotonic() + timeout_s
+        self._pause_s = _FIRST_PAUSE_S
+
+    @property
+    def timeout_s(self) -> float:
+        """For the next attempt: half of the budget, so that a lost reply leaves time to retry."""
+        return min(self._timeout_s / 2, self._deadline - time.monotonic())
+
+    def pause_after(self, failure: Any) -> float:
+        """Seconds to wait before the next attempt. Raises EvenmatchError if there is to be none."""
+        code, message = failure.code(), failure.details() or ""
+        reason = dict(tuple(failure.trailing_metadata() or ())).get("evenmatch-reason", "")
+        pause_s = self._pause_s * _jitter.uniform(0.5, 1)
+        self._pause_s = min(self._pause_s * 2, _LONGEST_PAUSE_S)
+        is_transient = code in _TRANSIENT or reason == "OVERLOADED"
+        if is_transient and time.monotonic() + pause_s < self._deadline:
+            return pause_s
+        if is_transient and not reason:
+            message = (
+                f"no answer from {self._address} within {self._timeout_s:g} s. Is the service "
+                f"running, and is that its gRPC port? ({message})"
+            )
+        raise EvenmatchError(code, reason, message) from None

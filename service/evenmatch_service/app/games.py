@@ -1,0 +1,34 @@
+"""The games that the service answers for."""
+
+from collections.abc import Iterable, Iterator
+
+from evenmatch_service.app.errors import Reason, RefusalError
+from evenmatch_service.app.limits import check_id
+from evenmatch_service.game.definition import Game, Species
+from evenmatch_service.game.wording import show, suggest
+
+
+class Games:
+    def __init__(self, games: Iterable[Game]) -> None:
+        self._games = {game.name: game for game in games}
+
+    def __iter__(self) -> Iterator[Game]:
+        return iter(self._games.values())
+
+    def find(self, name: str) -> Game | None:
+        return self._games.get(name)
+
+    def game(self, name: str) -> Game:
+        check_id("game", name)
+        if name not in self._games:
+            message = f"game {show(name)} is not served here. {suggest(name, self._games)}"
+            raise RefusalError(Reason.GAME_NOT_FOUND, message)
+        return self._games[name]
+
+    def species(self, game: str, name: str) -> Species:
+        known = self.game(game).species
+        check_id("species", name)
+        if name not in known:
+            message = f"species {show(name)} is not in game {show(game)}. {suggest(name, known)}"
+            raise RefusalError(Reason.SPECIES_NOT_FOUND, message)
+        return known[name]

@@ -1,0 +1,122 @@
+"""The use cases of evolution: spawn agents, report them, and look at a population."""
+
+from __future__ import annotations
+
+import math
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evenmatch_service.app import limits
+from evenmatch_service.app.errors import Reason, RefusalError
+from evenmatch_service.app.games import Games
+from evenmatch_service.app.records import Codec, Record, Records
+from evenmatch_service.evolution import ids
+from evenmatch_service.evolution.agents import Agents
+from evenmatch_service.evolution.outcomes import Outcome, Receipt, Status
+from evenmatch_service.evolution.population import Census, Population, not_issued
+from evenmatch_service.game.definition import Species
+from evenmatch_service.game.expression import Agent
+from evenmatch_service.game.wording import show
+from evenmatch_service.store.contract import Key
+from evenmatch_service.store.format import decode_population, encode_population
+
+_POPULATION = Codec(encode_population, decode_population)
+
+
+class PopulationName(NamedTuple):
+    game: str
+    species: str
+    population: str
+
+    @property
+    def key(self) -> Key:
+        return Key(self.game, self.population, "population", self.species)
+
+
+class Spawned(NamedTuple):
+    agents: list[Agent]
+    is_repeat: bool = False
+    expired_count: int = 0
+    """Older agents that these pushed past the cap."""
+
+
+class Populations:
+    """Each method raises RefusalError, and then has changed nothing."""
+
+    def __init__(self, games: Games, records: Records, seed: int) -> None:
+        self._games = games
+        self._records = records
+        self._seed = seed
+
+    async def spawn(
+        self, name: PopulationName, count: int = 1, level: float | None = None, request_id: str = ""
+    ) -> Spawned:
+        species = self._species(name)
+        limits.check_count("count", count, limits.MAX_SPAWN_COUNT)
+        limits.check_fraction("level", level)
+        limits.check_id("request_id", request_id, required=False)
+        count = count or 1
+        request = ids.digest(request_id) | 1 if request_id else 0
+        seed = ids.digest(self._seed, *name)
+
+        def decide(record: Record[Population]) -> Spawned:
+            population = record.state or Population.found(
+                species, secrets.token_bytes(ids.SECRET_BYTES), seed
+            )
+            population.follow(species)
+            if request and len(earlier := population.spawned_for(request)):
+                _check_same_arguments(earlier, count, level, request_id)
+                if len(earlier) == count:
+                    return Spawned(population.express(species, earlier, level), is_repeat=True)
+            uncapped_count = len(population.living) + count
+            children = population.spawn(count, level, request, secrets.randbits(32), seed)
+            record.save(population)
+            agents = population.express(species, children, level)
+            return Spawned(agents, expired_count=uncapped_count - len(population.living))
+
+        return await self._records.decide(name.key, _POPULATION, decide)
+
+    async def report(self, name: PopulationName, outcomes: Sequence[Outcome]) -> list[Receipt]:
+        species = self._species(name)
+
+        def decide(record: Record[Population]) -> list[Receipt]:
+            if (population := record.state) is None:
+                return list(map(not_issued, outcomes))
+            population.follow(species)
+            receipts = population.report(species, outcomes)
+            if any(receipt.status is Status.RECORDED for receipt in receipts):
+                record.save(population)
+            return receipts
+
+        return await self._records.decide(name.key, _POPULATION, decide)
+
+    async def census(self, name: PopulationName) -> Census:
+        """A population that has never spawned is empty."""
+        species = self._species(name)
+
+        def decide(record: Record[Population]) -> Census:
+            if (population := record.state) is None:
+                return Census()
+            population.follow(species)
+            return population.census(species)
+
+        return await self._records.decide(name.key, _POPULATION, decide)
+
+    def _species(self, name: PopulationName) -> Species:
+        species = self._games.species(name.game, name.species)
+        limits.check_id("population", name.population)
+        return species
+
+
+def _check_same_arguments(
+    earlier: Agents, count: int, level: float | None, request_id: str
+) -> None:
+    first = earlier.rows[0]
+    first_level = None if math.isnan(first["level"]) else float(first["level"])
+    if (first["batch_size"], first_level) != (count, level):
+        raise RefusalError(
+            Reason.REQUEST_ID_REUSED,
+            f"request_id {show(request_id)} was first used with count {first['batch_size']} and "
+            f"level {'unset' if first_level is None else first_level}; use a new id for a new call",
+        )

@@ -1,0 +1,41 @@
+"""How a use case reaches a record: it hands over a decision, and waits for the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from evenmatch_service.store.contract import Key
+
+State = TypeVar("State")
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Codec(Generic[State]):
+    encode: Callable[[State], bytes]
+    decode: Callable[[bytes], State]
+
+
+@dataclass
+class Record(Generic[State]):
+    state: State | None
+    """None if there is no such record yet."""
+    changed: bool = False
+
+    def save(self, state: State) -> None:
+        """Marks the state to be committed before the decision is answered."""
+        self.state, self.changed = state, True
+
+
+class Records(Protocol):
+    def decide(
+        self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], Answer]
+    ) -> Awaitable[Answer]:
+        """Runs the decision on the latest record, and answers once what it saved is stored.
+
+        Decisions about one record run in the order that they were handed over. One may run again
+        on a newer record, so it must touch nothing else. It may raise RefusalError only before it
+        changes the state.
+        """

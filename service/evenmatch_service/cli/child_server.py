@@ -1,0 +1,50 @@
+"""Runs `evenmatch serve` in another process, on free ports, for as long as a command needs it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from evenmatch_service.cli.terminal import fail
+
+
+@contextmanager
+def child_server(store_url: str | None, seed: int) -> Iterator[str]:
+    """Gives the gRPC address of a server of the bundled arena. No URL means a temporary store."""
+    # Being terminated must unwind too, or the server would outlive the command.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with TemporaryDirectory(prefix="evenmatch-") as folder:
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("EVENMATCH_")}
+        # Not an argument: other users can read those, and the URL may hold a password.
+        environment["EVENMATCH_STORE"] = store_url or f"sqlite:///{Path(folder, 'evenmatch.db')}"
+        command = [sys.executable, "-P", "-m", "evenmatch_service", "serve", f"--seed={seed}"]
+        command += ["--grpc-port=0", "--http-port=0"]
+        process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
+        try:
+            yield _await_address(process)
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def _await_address(process: subprocess.Popen[str]) -> str:
+    assert process.stderr is not None
+    lines = []
+    for line in process.stderr:
+        if ready := re.search(r"gRPC at (\S+),", line):
+            # Whatever it logs from here on is a warning or worse, which the user should see.
+            threading.Thread(
+                target=shutil.copyfileobj, args=(process.stderr, sys.stderr), daemon=True
+            ).start()
+            return ready[1]
+        lines.append(line)
+    fail(f"The server did not start. {''.join(lines).strip()}")

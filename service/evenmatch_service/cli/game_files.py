@@ -1,0 +1,30 @@
+"""Reads the game files that a command names."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from evenmatch_service.cli.terminal import fail
+from evenmatch_service.game.definition import Game
+from evenmatch_service.game.parsing import MAX_FILE_BYTES, GameFileError, parse_game
+from evenmatch_service.game.wording import show
+
+
+def read_game(path: Path) -> Game:
+    """Ends the command with an explanation if the file is not a valid game."""
+    try:
+        with path.open("rb") as file:
+            return parse_game(file.read(MAX_FILE_BYTES + 1), str(path))
+    except OSError as error:
+        fail(f"{path}: {error.strerror}")
+    except GameFileError as error:
+        fail(error)
+
+
+def read_games(paths: Sequence[Path]) -> list[Game]:
+    games = [read_game(path) for path in paths]
+    first_paths: dict[str, Path] = {}
+    for game, path in zip(games, paths, strict=True):
+        if game.name in first_paths:
+            fail(f"{path}: name: found {show(game.name)}, which {first_paths[game.name]} also uses")
+        first_paths[game.name] = path
+    return games

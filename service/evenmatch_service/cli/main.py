@@ -1,0 +1,17 @@
+"""Lists the commands. Each imports what is slow to load only once it runs."""
+
+import typer
+
+from evenmatch_service.cli.check import check
+from evenmatch_service.cli.demo import demo
+from evenmatch_service.cli.serve import serve
+
+app = typer.Typer(
+    help="Adjusts any game's difficulty to each player.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+for command in (demo, check, serve):
+    app.command()(command)

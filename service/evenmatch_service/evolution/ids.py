@@ -1,0 +1,33 @@
+"""Ids that say for themselves whether their record issued them.
+
+An id is a serial, a random nonce and a tag made with the record's secret. One that carries the
+right tag and is no longer open must have been closed, so repeats need no table of their own. The
+nonce keeps ids unique even if the store rolls back and a serial is issued twice.
+"""
+
+from __future__ import annotations
+
+import re
+from hashlib import blake2b
+
+SECRET_BYTES = 16
+_FORM = re.compile(r"([0-9]{1,18})-([0-9a-f]{8})[0-9a-f]{12}")
+
+
+def issue(secret: bytes, serial: int, nonce: int) -> str:
+    body = f"{serial}-{nonce:08x}"
+    return body + blake2b(body.encode(), key=secret, digest_size=6).hexdigest()
+
+
+def recognise(secret: bytes, text: str) -> tuple[int, int] | None:
+    """The serial and nonce of an id that was issued with this secret."""
+    if match := _FORM.fullmatch(text):
+        serial, nonce = int(match[1]), int(match[2], 16)
+        if issue(secret, serial, nonce) == text:
+            return serial, nonce
+    return None
+
+
+def digest(*parts: object) -> int:
+    """64 bits that depend on every part, and are the same in every process."""
+    return int.from_bytes(blake2b(ascii(parts).encode(), digest_size=8).digest())

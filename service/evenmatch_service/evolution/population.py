@@ -1,0 +1,167 @@
+"""One species' families for one player, and the agents that are open among them."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from evenmatch_service.evolution import ids
+from evenmatch_service.evolution.agents import ROW, Agents
+from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Receipt, Status
+from evenmatch_service.evolution.selection import Selection
+from evenmatch_service.evolution.thesis import Thesis
+from evenmatch_service.game.definition import Species
+from evenmatch_service.game.expression import Agent, InvalidStatsError, express, fitness
+from evenmatch_service.game.genes import Layout
+
+MAX_OPEN_AGENTS = 1024
+
+SELECTIONS: dict[str, type[Selection]] = {"thesis": Thesis}
+
+
+class Family(NamedTuple):
+    representative: Agent
+    open_count: int
+    mean_fitness: float = 0.0
+    delta: float = 0.0
+    probability: float = 0.0
+
+
+class Census(NamedTuple):
+    """A population as the next spawn will see it, likeliest family first."""
+
+    families: Sequence[Family] = ()
+    open_count: int = 0
+    scored_count: int = 0
+    growth_rate: float = 0.0
+
+
+@dataclass
+class Population:
+    secret: bytes
+    """Tags the ids issued here. A population that is made again under its old name has another."""
+    layout: Layout
+    selection: Selection
+    living: Agents
+    """The open agents, oldest first."""
+    spawn_count: int = 0
+    scored_count: int = 0
+
+    @classmethod
+    def found(cls, species: Species, secret: bytes, seed: int) -> Population:
+        nobody = Agents.none(species.layout.width)
+        selection = SELECTIONS[species.selection].found(species.layout, nobody.genomes, seed)
+        return cls(secret, species.layout, selection, nobody)
+
+    def follow(self, species: Species) -> None:
+        """Catches up with an edit of the game, keeping what was learned by trait name."""
+        if self.layout != species.layout:
+            self.selection = self.selection.inherit(species.layout, self.layout)
+            self.living.genomes = species.layout.inherit(self.living.genomes, self.layout)
+            self.layout = species.layout
+
+    def spawn(self, count: int, level: float | None, request: int, nonce: int, seed: int) -> Agents:
+        """Breeds and opens agents. Past the cap, the oldest expire unscored."""
+        rows = np.zeros(count, ROW)
+        rows[:] = (0, request, math.nan if level is None else level, math.nan, nonce, 0, count)
+        rows["serial"] = range(self.spawn_count, self.spawn_count + count)
+        seed = ids.digest(seed, self.spawn_count)
+        children = Agents(rows, self.selection.breed(self.layout, self.living, count, seed))
+        if request:
+            # What is left of an earlier answer to this request can no longer be repeated.
+            requests = self.living.rows["request"]
+            requests[requests == request] = 0
+        self.living = (self.living + children)[-MAX_OPEN_AGENTS:]
+        self.spawn_count += count
+        return children
+
+    def spawned_for(self, request: int) -> Agents:
+        """The agents of an earlier request that are still open."""
+        return self.living[np.flatnonzero(self.living.rows["request"] == request)]
+
+    def express(self, species: Species, agents: Agents, level: float | None) -> list[Agent]:
+        numbers = zip(agents.rows["serial"].tolist(), agents.rows["nonce"].tolist(), strict=True)
+        agent_ids = [ids.issue(self.secret, serial, nonce) for serial, nonce in numbers]
+        return express(species, agents.genomes, agent_ids, level)
+
+    def report(self, species: Species, outcomes: Sequence[Outcome]) -> list[Receipt]:
+        """Applies the outcomes in order. Only one whose status is RECORDED changes anything."""
+        rows = self.living.rows
+        numbers = zip(rows["serial"].tolist(), rows["nonce"].tolist(), strict=True)
+        still_open = {number: row for row, number in enumerate(numbers)}
+        receipts, scored = [], []
+        for outcome in outcomes:
+            number = ids.recognise(self.secret, outcome.agent_id)
+            if number is None or number[0] >= self.spawn_count:
+                receipt = not_issued(outcome)
+            elif number not in still_open:
+                message = "agent_id was closed earlier, by a report or by expiry"
+                receipt = Receipt(outcome.agent_id, Status.ALREADY_CLOSED, message)
+            else:
+                receipt = self._record(species, still_open[number], outcome)
+                if receipt.status is Status.RECORDED and outcome.fate is not Fate.ALIVE:
+                    row = still_open.pop(number)
+                    if outcome.fate in SCORED_FATES:
+                        scored.append(row)
+            receipts.append(receipt)
+        before = self.living
+        if len(still_open) < len(before):
+            self.living = before[np.fromiter(still_open.values(), np.intp)]
+        if scored:
+            self.selection.learn(
+                self.layout, self.living, before[np.array(scored)], self.spawn_count
+            )
+            self.scored_count += len(scored)
+        return receipts
+
+    def _record(self, species: Species, row: int, outcome: Outcome) -> Receipt:
+        def invalid(message: str) -> Receipt:
+            return Receipt(outcome.agent_id, Status.INVALID, message)
+
+        if outcome.fate is None:
+            return invalid(f"fate must be one of {', '.join(f'FATE_{f.name}' for f in Fate)}")
+        if outcome.sequence < 0:
+            return invalid(f"sequence must not be negative, got {outcome.sequence}")
+        try:
+            score = fitness(species, outcome.stats)
+        except InvalidStatsError as error:
+            return invalid(f"stats: {error}")
+        if outcome.fate is Fate.UNUSED:
+            return Receipt(outcome.agent_id, Status.RECORDED)
+        agent = self.living.rows[row]
+        if outcome.fate is not Fate.ALIVE or outcome.sequence >= agent["sequence"]:
+            agent["fitness"], agent["sequence"] = score, outcome.sequence
+        return Receipt(outcome.agent_id, Status.RECORDED, fitness=float(agent["fitness"]))
+
+    def census(self, species: Species) -> Census:
+        wheel = self.selection.wheel(self.layout, self.living)
+        living_keys = self.layout.family_keys(self.living.genomes)
+        open_counts = Counter(living_keys)
+        families = [
+            Family(representative, open_counts.pop(key, 0), *map(float, numbers))
+            for representative, key, *numbers in zip(
+                express(species, wheel.representatives),
+                self.layout.family_keys(wheel.representatives),
+                wheel.mean_fitness,
+                wheel.delta,
+                wheel.probability,
+                strict=True,
+            )
+        ]
+        families.sort(key=lambda family: -family.probability)
+        # A family that lost its place on the wheel is shown, with no odds, while members live.
+        newest = {key: row for row, key in enumerate(living_keys)}
+        retired = express(species, self.living.genomes[[newest[key] for key in open_counts]])
+        families += map(Family, retired, open_counts.values())
+        return Census(families, len(self.living), self.scored_count, wheel.growth_rate)
+
+
+def not_issued(outcome: Outcome) -> Receipt:
+    return Receipt(
+        outcome.agent_id, Status.UNKNOWN_ID, "agent_id was not issued by this population"
+    )

@@ -1,0 +1,59 @@
+"""What every store promises."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+VERSION_BYTES = 12
+
+
+class Key(NamedTuple):
+    """Names one record. Every part is arbitrary text."""
+
+    game: str
+    owner: str
+    """The population or player."""
+    kind: str
+    name: str
+    """Tells apart an owner's records of one kind: for a population, the species."""
+
+
+class Snapshot(NamedTuple):
+    version: bytes
+    """VERSION_BYTES random bytes. A counter could repeat if the store ever rolled back."""
+    data: bytes
+
+
+class Write(NamedTuple):
+    key: Key
+    expected: bytes | None
+    """The version that was loaded, or None if there was no record."""
+    snapshot: Snapshot
+
+
+class StoreUnavailableError(Exception):
+    """The store did not answer. A commit that ends this way may or may not have been applied."""
+
+
+class Store(Protocol):
+    """Versioned records, shared safely by any number of processes.
+
+    Every method raises StoreUnavailableError if the store fails, and works again once it is back.
+    None retries by itself. Nothing expires or is deleted.
+    """
+
+    async def load(self, keys: Sequence[Key]) -> list[Snapshot | None]:
+        """The latest committed snapshot of each record, or None where there is none."""
+
+    async def commit(self, writes: Sequence[Write]) -> list[bool]:
+        """Compares and sets each record on its own, atomically, and says which were written.
+
+        A write is refused if the record's version is not the expected one. It may also be refused
+        for a moment, to give a turn to a process that lost the last race. Once this returns, what
+        was written outlives the calling process.
+        """
+
+    async def ping(self) -> None: ...
+
+    async def close(self) -> None: ...

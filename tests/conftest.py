@@ -1,0 +1,81 @@
+import os
+import tempfile
+import uuid
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# numba's cache misses some edits, so each run compiles afresh. Child processes share the folder.
+_NUMBA_CACHE = tempfile.TemporaryDirectory(prefix="evenmatch-numba-")
+os.environ["NUMBA_CACHE_DIR"] = _NUMBA_CACHE.name
+for _name in [name for name in os.environ if name.startswith("EVENMATCH_")]:
+    del os.environ[_name]
+
+from evenmatch_client import Client  # noqa: E402
+from evenmatch_service.store.urls import open_store  # noqa: E402
+from tests.support.processes import RedisServer, Server  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    server = RedisServer(tmp_path)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def store_url(request, tmp_path):
+    """An empty store of each kind."""
+    if request.param == "redis":
+        return request.getfixturevalue("redis_server").url
+    return f"sqlite:///{tmp_path / 'store.db'}"
+
+
+@pytest.fixture
+async def store(store_url):
+    opened = open_store(store_url)
+    yield opened
+    await opened.close()
+
+
+@pytest.fixture
+def start_server(tmp_path):
+    """Starts servers that belong to one test."""
+    servers = []
+
+    def start(*arguments, **options):
+        servers.append(Server(tmp_path, *arguments, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.kill()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A server of the forest that tests share. Each uses its own `player`."""
+    shared = Server(tmp_path_factory.mktemp("server"), None)
+    yield shared
+    shared.kill()
+
+
+@pytest.fixture
+def client(server):
+    with Client("forest", server.grpc, timeout_s=60) as connected:
+        yield connected
+
+
+@pytest.fixture
+def player():
+    return f"player-{uuid.uuid4().hex}"

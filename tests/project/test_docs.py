@@ -1,0 +1,59 @@
+"""The manual's examples run, and its tables match the code."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from evenmatch_service.api.errors import grpc_code, http_status
+from evenmatch_service.app.errors import Reason
+from evenmatch_service.game.parsing import parse_game
+
+ROOT = Path(__file__).parents[2]
+PAGES = {p: p.read_text(encoding="utf-8") for p in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+
+
+def blocks(language, text):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def test_whole_game_files_are_valid():
+    games = [b for text in PAGES.values() for b in blocks("toml", text) if b.startswith("name")]
+    assert {parse_game(game.encode(), "example").name for game in games} == {"forest"}
+
+
+@pytest.mark.parametrize(
+    ("page", "prints"), [("README.md", "RECORDED 3.5"), ("docs/api.md", "8 wolves")]
+)
+def test_python_examples_run_against_the_readmes_game(start_server, tmp_path, page, prints):
+    game = tmp_path / "forest.toml"
+    game.write_text(blocks("toml", PAGES[ROOT / "README.md"])[0])
+    address = start_server(None, games=[game]).grpc
+    script = "\n".join(blocks("python", PAGES[ROOT / page]))
+    script = re.sub(r'Client\("forest"[^)]*\)', f'Client("forest", "{address}")', script)
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert prints in result.stdout
+
+
+def test_every_error_is_listed_with_its_codes():
+    for reason in Reason:
+        row = f"| `{reason.name}` | `{grpc_code(reason).name}` | {http_status(reason)} |"
+        assert row in PAGES[ROOT / "docs/api.md"]
+
+
+def test_the_metrics_listed_are_the_metrics_served(server):
+    served = re.findall(
+        r"# TYPE (?!evenmatch_process)(\w+)", server.request("GET", "/metrics")[2].decode()
+    )
+    assert set(
+        re.findall(r"`(evenmatch_\w+)`", PAGES[ROOT / "docs/operations.md"].split("## Metrics")[1])
+    ) == set(served)
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        for target in re.findall(r"\]\((?!https:|#)([^)#]+)", text):
+            assert (page.parent / target).exists(), (page.name, target)

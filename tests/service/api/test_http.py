@@ -1,0 +1,92 @@
+import codecs
+import json
+
+import pytest
+
+from evenmatch_service.app.limits import MAX_MESSAGE_BYTES
+
+SPAWN = "/evenmatch.v1.DifficultyService/Spawn"
+JSON = {"Content-Type": "application/json"}
+
+
+@pytest.fixture
+def names(player):
+    return {"game": "forest", "species": "wolf", "population": player}
+
+
+def test_answers_print_default_values(server, names):
+    empty = {"families": [], "openCount": 0, "scoredCount": 0, "growthRate": 0}
+    assert server.post("GetPopulation", names) == (200, empty)
+
+
+def test_json_as_engines_write_it_is_accepted(server, names):
+    body = codecs.BOM_UTF8 + json.dumps(names | {"request_id": "r", "count": 2.0}).encode()
+    headers = {"Content-Type": "Application/JSON; charset=utf-8"}
+    status, _, answer = server.request("POST", SPAWN, iter([body[:9], body[9:]]), headers)
+    assert (status, len(json.loads(answer)["agents"])) == (200, 2)
+
+
+@pytest.mark.parametrize("number", ["null", "NaN", '"NaN"', "-Infinity", "1e999", "9" * 400])
+def test_a_stat_that_is_no_number_spoils_only_its_own_outcome(server, names, number):
+    outcomes = [
+        {"agentId": agent["id"], "fate": "FATE_DIED", "stats": [{"name": "score", "value": value}]}
+        for agent, value in zip(
+            server.post("Spawn", names | {"count": 2})[1]["agents"], ["HERE", 1], strict=True
+        )
+    ]
+    body = json.dumps(names | {"outcomes": outcomes}).replace('"HERE"', number)
+    statuses = [receipt["status"] for receipt in server.post("Report", body)[1]["receipts"]]
+    assert statuses == ["STATUS_INVALID", "STATUS_RECORDED"]
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ('{"populationID": "a"}', "populationID"),
+        ('{"outcomes": [{"agent": "a"}]}', '"agent"'),
+        ('{"outcomes": [{"fate": "DIED"}]}', "fate"),
+        ('{"outcomes": [null]}', "outcomes"),
+        ('{"outcomes": [7]}', "outcomes"),
+        ('{"outcomes": [{"fate": []}]}', "fate"),
+        ('{"outcomes": [{"sequence": 1e99}]}', "sequence"),
+        ('{"population": 7}', "population"),
+        ('{"population": "\\ud800"}', "population"),
+        ('{"\\ud800": 1}', "no field named"),
+        ('{"game": "a", "game": "b"}', '"game" is given twice'),
+        ('{"' + "x" * 99_999 + '": 1}', "xxx"),
+        ('{"game": 0,5}', "not valid JSON"),
+        (b"\xff\xfe\xfd", "not valid JSON"),
+        ("", "not valid JSON"),
+        ("[]", "JSON object"),
+        ("[" * 99_999, "nested too deeply"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_malformed_json_is_refused_with_its_cause(server, body, says):
+    status, answer = server.post("Report", body)
+    assert (status, answer["code"]) == (400, "invalid_argument")
+    assert answer["details"][0]["debug"]["reason"] == "MALFORMED_REQUEST"
+    assert says in answer["message"]
+    assert len(answer["message"]) < 500
+
+
+@pytest.mark.parametrize(
+    ("verb", "path", "headers", "status", "reason"),
+    [
+        ("GET", SPAWN, JSON, 405, "WRONG_HTTP_METHOD"),
+        ("POST", "/metrics", JSON, 405, "WRONG_HTTP_METHOD"),
+        ("POST", SPAWN.lower(), JSON, 404, "METHOD_NOT_FOUND"),
+        ("POST", SPAWN, {"Content-Type": "text/plain"}, 415, "WRONG_CONTENT_TYPE"),
+        ("POST", SPAWN, JSON | {"Origin": "https://example.com"}, 403, "FOREIGN_REQUEST"),
+        ("POST", SPAWN, JSON | {"Host": "localhost.example.com"}, 403, "FOREIGN_REQUEST"),
+        ("POST", SPAWN, JSON | {"Content-Length": "9999999999"}, 413, "MESSAGE_TOO_LARGE"),
+    ],
+)
+def test_what_is_not_a_call_is_refused(server, names, verb, path, headers, status, reason):
+    found, answer_headers, _ = server.request(verb, path, json.dumps(names), headers)
+    assert (found, answer_headers["evenmatch-reason"]) == (status, reason)
+    assert server.post("GetPopulation", names)[1]["openCount"] == 0
+
+
+def test_a_chunked_body_meets_the_same_limit(server):
+    assert server.request("POST", SPAWN, iter([b" " * MAX_MESSAGE_BYTES, b"{}"]), JSON)[0] == 413

@@ -1,0 +1,129 @@
+import socket
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from evenmatch_client import Client
+from evenmatch_service.cli.main import app
+from evenmatch_sim.arena import GAME_FILE
+from tests.support.games import FOREST_FILE, FOREST_TEXT
+from tests.support.processes import EVENMATCH, free_port
+
+
+def run(folder, *arguments):
+    command = [*EVENMATCH, *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
+
+
+def check(path):
+    result = CliRunner().invoke(app, ["check", str(path)])
+    return result.exit_code, " ".join(result.output.split())
+
+
+def test_check_shows_extremes_samples_and_free_traits():
+    code, output = check(FOREST_FILE)
+    assert code == 0
+    assert "health 40 to 200 20 to 300 attack" in output
+    assert "caution_m 2 to 30 2 to 30" in output
+    assert "1 is of the family Cor" in output
+    assert output.count("In no trade-off") == 1
+    assert "In no trade-off: caution_m, element Evolution" in output
+
+
+def test_check_explains_a_mistake(tmp_path):
+    path = tmp_path / "game.toml"
+    assert check(path) == (1, f"{path}: No such file or directory")
+    path.write_text(FOREST_TEXT.replace("integer", "interger"))
+    key = "species.wolf.traits.health.interger"
+    assert check(path) == (1, f'{path}: {key}: unknown key. Did you mean "integer"?')
+
+
+def test_check_prints_names_as_text(tmp_path):
+    path = tmp_path / "game.toml"
+    path.write_text(FOREST_TEXT.replace("caution_m", '"[/red]:smile:"'))
+    code, output = check(path)
+    assert code == 0
+    assert "[/red]:smile: 2 to 30" in output
+
+
+def test_check_does_not_load_numba():
+    script = "import sys; from evenmatch_service.cli.main import app\n"
+    script += (
+        "app(['check', sys.argv[1]], standalone_mode=False); assert 'numba' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", script, GAME_FILE]).returncode == 0
+
+
+def test_serve_defaults_to_the_arena_in_a_file_in_the_working_folder(start_server, tmp_path):
+    with Client("arena", start_server(None, games=()).grpc, timeout_s=60) as client:
+        assert len(client.spawn("predator", "p")[0].traits) == 10
+    assert (tmp_path / "evenmatch.db").exists()
+
+
+def test_serve_takes_its_settings_from_the_environment(start_server, tmp_path):
+    env = {"EVENMATCH_GAME": str(FOREST_FILE), "EVENMATCH_STORE": "sqlite:///mine.db"}
+    with Client("forest", start_server(None, games=(), env=env).grpc, timeout_s=60) as client:
+        client.spawn("wolf", "p")
+    assert (tmp_path / "mine.db").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
+def test_serve_stops_cleanly_when_terminated(start_server):
+    server = start_server(None, games=(FOREST_FILE, GAME_FILE))
+    server.process.terminate()
+    assert server.process.wait(60) == 0
+    assert len(server.log.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        (["--grpc-port", "{busy}"], "for gRPC"),
+        (["--http-port", "{busy}"], "for HTTP"),
+        (["--host", "0.0.0.0"], "loopback only"),
+        (["--store", "postgres://db"], "expected sqlite:///PATH"),
+        (["--store", "sqlite:///missing/folder.db"], "unable to open"),
+        (["--store", "redis://:hunter2@127.0.0.1:{free}"], "--store: Redis"),
+        (["--game", FOREST_FILE, "--game", FOREST_FILE], "also uses"),
+    ],
+)
+def test_serve_says_why_it_cannot_start(tmp_path, arguments, says):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        ports = {"busy": busy.getsockname()[1], "free": free_port()}
+        arguments = [str(argument).format(**ports) for argument in arguments]
+        result = run(tmp_path, "serve", "--grpc-port=0", "--http-port=0", *arguments)
+    assert result.returncode == 1
+    assert says in result.stderr
+    assert len(result.stderr.splitlines()) == 1
+    assert "hunter2" not in result.stderr
+
+
+def assert_demo_ran(result, folder):
+    assert result.returncode == 0, result.stderr
+    before, after = result.stdout.split("After the swap")
+    assert before.count("NCorAg") == after.count("NCorAg") == 3
+    assert (folder / "evenmatch-demo.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_demo_leaves_only_its_chart(tmp_path):
+    assert_demo_ran(run(tmp_path, "demo", "--deaths=200"), tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["evenmatch-demo.png"]
+
+
+def test_demo_runs_on_redis(tmp_path, redis_server):
+    assert_demo_ran(run(tmp_path, "demo", "--deaths=200", "--store", redis_server.url), tmp_path)
+    assert len(redis_server.client.keys("evenmatch:*:population:predator")) == 1
+
+
+def test_demo_uses_a_running_service(tmp_path, start_server):
+    server = start_server(None, games=())
+    assert_demo_ran(run(tmp_path, "demo", "--deaths=200", "--server", server.grpc), tmp_path)
+    assert server.metric("evenmatch_outcomes_total", fate="died") >= 200
+
+
+def test_demo_says_when_the_service_has_no_arena(tmp_path, server):
+    result = run(tmp_path, "demo", "--server", server.grpc)
+    assert result.returncode == 1
+    assert result.stderr.startswith('GAME_NOT_FOUND: game "arena" is not served here')

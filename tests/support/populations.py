@@ -1,0 +1,31 @@
+"""Drives a pure population, with no store or network."""
+
+from evenmatch_service.evolution.outcomes import Fate, Outcome
+from evenmatch_service.evolution.population import Population
+
+
+class Pen:
+    def __init__(self, species, seed=0, secret=b"secret"):
+        self.species, self.seed = species, seed
+        self.population = Population.found(species, secret, seed)
+
+    def spawn(self, count=1, level=None):
+        children = self.population.spawn(count, level, request=0, nonce=7, seed=self.seed)
+        return self.population.express(self.species, children, level)
+
+    def report(self, *outcomes):
+        return self.population.report(self.species, outcomes)
+
+    def census(self):
+        return self.population.census(self.species)
+
+    def families(self):
+        return {family.representative.family: family for family in self.census().families}
+
+
+def died(agent, score=0.0):
+    return Outcome(agent.id, Fate.DIED, [("score", score)])
+
+
+def progress(agent, score, sequence=0):
+    return Outcome(agent.id, Fate.ALIVE, [("score", score)], sequence)
