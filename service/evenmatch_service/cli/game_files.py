@@ -12,8 +12,7 @@ from evenmatch_service.game.wording import show
 def read_game(path: Path) -> Game:
     """Ends the command with an explanation if the file is not a valid game."""
     try:
-        with path.open("rb") as file:
-            return parse_game(file.read(MAX_FILE_BYTES + 1), str(path))
+        return parse_game(_read(path), str(path), lambda name: _read(path.parent / name))
     except OSError as error:
         fail(f"{path}: {error.strerror}")
     except GameFileError as error:
@@ -28,3 +27,8 @@ def read_games(paths: Sequence[Path]) -> list[Game]:
             fail(f"{path}: name: found {show(game.name)}, which {first_paths[game.name]} also uses")
         first_paths[game.name] = path
     return games
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MAX_FILE_BYTES + 1)

@@ -19,6 +19,10 @@ def print_summary(game: Game, seed: int) -> None:
         out.print(f"\nSpecies {show(name)}, under {species.selection} selection", style="bold")
         _print_extremes(species)
         _print_samples(species, rng)
+        if species.templates:
+            out.print("\nThe templates start these families:")
+            for name in dict.fromkeys(a.family for a in express(species, species.founders())):
+                out.print(name)
         terms = [f"{weight:g} * {stat}" for stat, weight in species.fitness.items() if weight]
         out.print(f"\nFitness: {' + '.join(terms) or 'every weight is 0, so nothing is learned'}")
         if untraded := species.layout.columns[species.layout.free_columns.start :]:

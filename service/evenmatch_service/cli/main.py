@@ -1,5 +1,8 @@
 """Lists the commands. Each imports what is slow to load only once it runs."""
 
+import io
+import sys
+
 import typer
 
 from evenmatch_service.cli.check import check
@@ -13,5 +16,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
+
+
+@app.callback()
+def _prepare() -> None:
+    # A name that the terminal cannot show is printed escaped, instead of ending the command.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 for command in (demo, check, serve):
     app.command()(command)

@@ -54,9 +54,8 @@ class Population:
 
     @classmethod
     def found(cls, species: Species, secret: bytes, seed: int) -> Population:
-        nobody = Agents.none(species.layout.width)
-        selection = SELECTIONS[species.selection].found(species.layout, nobody.genomes, seed)
-        return cls(secret, species.layout, selection, nobody)
+        selection = SELECTIONS[species.selection].found(species.layout, species.founders(), seed)
+        return cls(secret, species.layout, selection, Agents.none(species.layout.width))
 
     def follow(self, species: Species) -> None:
         """Catches up with an edit of the game, keeping what was learned by trait name."""

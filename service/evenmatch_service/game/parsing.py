@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Sequence
-from typing import get_args, get_origin
+from collections.abc import Callable, Sequence
+from typing import TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from evenmatch_service.game.definition import Game, MistakeError, Table
+from evenmatch_service.game.definition import Game
+from evenmatch_service.game.schema import MistakeError, Table
+from evenmatch_service.game.template_files import TemplateFile
 from evenmatch_service.game.wording import show, suggest
 
 MAX_FILE_BYTES = 1 << 20
 _MOST_MISTAKES = 20
+
+T = TypeVar("T", bound=Table)
 
 
 class GameFileError(ValueError):
@@ -24,14 +28,38 @@ class GameFileError(ValueError):
         super().__init__("\n".join(f"{source}: {mistake}" for mistake in mistakes))
 
 
-def parse_game(data: bytes, source: str) -> Game:
-    """Raises GameFileError, whose lines begin with `source`."""
+def parse_game(data: bytes, source: str, read: Callable[[str], bytes] | None = None) -> Game:
+    """Raises GameFileError. `read` gives the bytes of a templates file that the game names.
+
+    The game that comes back holds those templates itself, and needs no file.
+    """
     document = _parse_toml(data, source)
+    all_species = document.get("species")
+    for name, species in all_species.items() if isinstance(all_species, dict) else ():
+        if isinstance(species, dict) and isinstance(file := species.get("templates"), str):
+            place = f"{source}: {_dotted(['species', name, 'templates'])}: {show(file)}"
+            species["templates"] = _read_templates(file, place, read)
+    return _validate(Game, document, source)
+
+
+def _read_templates(
+    file: str, source: str, read: Callable[[str], bytes] | None
+) -> list[dict[str, object]]:
+    if read is None:
+        raise GameFileError(source, ["no file can be read from here; list the templates in place"])
     try:
-        return Game.model_validate(document)
+        data = read(file)
+    except (OSError, ValueError) as error:
+        raise GameFileError(source, [str(error)]) from None
+    return _validate(TemplateFile, _parse_toml(data, source), source).templates
+
+
+def _validate(table: type[T], document: dict[str, object], source: str) -> T:
+    try:
+        return table.model_validate(document)
     except ValidationError as error:
-        mistakes = dict.fromkeys(map(_explain, error.errors()[:_MOST_MISTAKES]))
-        raise GameFileError(source, list(mistakes)) from None
+        mistakes = (_explain(table, details) for details in error.errors()[:_MOST_MISTAKES])
+        raise GameFileError(source, list(dict.fromkeys(mistakes))) from None
 
 
 def _parse_toml(data: bytes, source: str) -> dict[str, object]:
@@ -52,13 +80,12 @@ def _parse_toml(data: bytes, source: str) -> dict[str, object]:
     raise GameFileError(source, [mistake])
 
 
-def _explain(error: ErrorDetails) -> str:
+def _explain(root: type[Table], error: ErrorDetails) -> str:
     path = [part for part in error["loc"] if isinstance(part, str) and part != "[key]"]
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, MistakeError):
         path.append(cause.key)
-    key = ".".join(part if re.fullmatch(r"[\w-]{1,64}", part) else show(part) for part in path)
-    table, field = _locate(path)
+    table, field = _locate(root, path)
     if cause is not None:
         problem = str(cause)
     elif error["type"] == "extra_forbidden":
@@ -68,12 +95,15 @@ def _explain(error: ErrorDetails) -> str:
         if error["type"] == "too_long":
             found = f"found {len(error['input'])} entries"
         problem = f"{found}; expected {table.model_fields[field].description}"
-    return f"{key}: {problem}" if key else problem
+    return f"{_dotted(path)}: {problem}" if path else problem
 
 
-def _locate(path: Sequence[str]) -> tuple[type[Table], str]:
+def _dotted(path: Sequence[str]) -> str:
+    return ".".join(part if re.fullmatch(r"[\w-]{1,64}", part) else show(part) for part in path)
+
+
+def _locate(table: type[Table], path: Sequence[str]) -> tuple[type[Table], str]:
     """The innermost table on the path, and the key of it that the path takes."""
-    table: type[Table] = Game
     while path and path[0] in table.model_fields:
         annotation = table.model_fields[path[0]].annotation
         inner = [a for a in get_args(annotation) if isinstance(a, type) and issubclass(a, Table)]

@@ -48,6 +48,14 @@ def test_check_prints_names_as_text(tmp_path):
     assert "[/red]:smile: 2 to 30" in output
 
 
+def test_check_works_in_a_terminal_that_cannot_show_a_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (tmp_path / "game.toml").write_bytes(FOREST_TEXT.replace("fire", "火\u200d").encode())
+    result = run(tmp_path, "check", "game.toml")
+    assert result.returncode == 0
+    assert r"\u706b" in result.stdout
+
+
 def test_check_does_not_load_numba():
     script = "import sys; from evenmatch_service.cli.main import app\n"
     script += (

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenmatch_service.game.definition import Trait
 from evenmatch_service.game.expression import InvalidStatsError, express, fitness
 from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.game.traits import Trait
 from evenmatch_sim.arena import GAME_FILE
 from tests.support.games import WOLF, any_species, species_of
 

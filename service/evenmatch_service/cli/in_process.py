@@ -1,0 +1,70 @@
+"""A stand-in for the client that runs the real use cases in this process, with no store.
+
+Experiments play millions of calls, which would spend most of their time in transit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any
+
+import evenmatch_client as client
+from evenmatch_service.app.games import Games
+from evenmatch_service.app.populations import PopulationName, Populations
+from evenmatch_service.app.records import Answer, Codec, Record, State
+from evenmatch_service.evolution.outcomes import Fate, Outcome
+from evenmatch_service.game.definition import Game
+from evenmatch_service.store.contract import Key
+
+
+class InProcess:
+    """An `Evolution` of one game. It answers as a server with the same seed would."""
+
+    def __init__(self, game: Game, seed: int) -> None:
+        self._game = game.name
+        self._populations = Populations(Games([game]), _MemoryRecords(), seed)
+
+    def spawn(
+        self, species: str, population: str, *, count: int = 1, level: float | None = None
+    ) -> list[client.Agent]:
+        name = PopulationName(self._game, species, population)
+        spawned = _finish(self._populations.spawn(name, count, level))
+        return [client.Agent(*agent) for agent in spawned.agents]
+
+    def report(
+        self, species: str, population: str, outcomes: Sequence[client.Outcome]
+    ) -> list[client.Receipt]:
+        name = PopulationName(self._game, species, population)
+        ours = [Outcome(o.agent_id, Fate(o.fate), [*o.stats.items()], o.sequence) for o in outcomes]
+        return [
+            client.Receipt(r.agent_id, client.Status(r.status), r.message, r.fitness)
+            for r in _finish(self._populations.report(name, ours))
+        ]
+
+    def get_population(self, species: str, population: str) -> client.Population:
+        census = _finish(self._populations.census(PopulationName(self._game, species, population)))
+        families = [
+            client.Family(f.representative.family, *f[1:], client.Agent(*f.representative))
+            for f in census.families
+        ]
+        return client.Population(families, *census[1:])
+
+
+class _MemoryRecords:
+    def __init__(self) -> None:
+        self._records: dict[Key, Record[Any]] = {}
+
+    async def decide(
+        self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], Answer]
+    ) -> Answer:
+        return decision(self._records.setdefault(key, Record(None)))
+
+
+def _finish(use_case: Coroutine[Any, Any, Answer]) -> Answer:
+    """Runs a use case with no event loop, which it needs only to wait for a store."""
+    try:
+        use_case.send(None)
+    except StopIteration as finished:
+        answer: Answer = finished.value
+        return answer
+    raise RuntimeError("a use case waited for something other than its records")

@@ -1,0 +1,34 @@
+"""The file that holds a list of templates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+import tomli_w
+from pydantic import Field
+
+from evenmatch_service.game.schema import Table
+from evenmatch_service.game.templates import MAX_TEMPLATES, Template
+
+FORMAT_VERSION = 1
+
+
+class TemplateFile(Table):
+    format_version: Literal[1] = Field(
+        description=f"{FORMAT_VERSION}, the only version that this release reads"
+    )
+    templates: list[dict[str, object]] = Field(
+        min_length=1,
+        max_length=MAX_TEMPLATES,
+        description=f"1 to {MAX_TEMPLATES} tables [[templates]], each with the values of traits",
+    )
+
+
+def write_templates(named: Sequence[tuple[str, Template]]) -> str:
+    """The text of a file. Each template comes with a line of comment to go above it."""
+    parts = [tomli_w.dumps({"format_version": FORMAT_VERSION})]
+    for comment, template in named:
+        printable = "".join(c if c.isprintable() else " " for c in comment)
+        parts.append(f"# {printable}\n[[templates]]\n{tomli_w.dumps(dict(template))}")
+    return "\n".join(parts)
