@@ -7,7 +7,9 @@ import typer
 
 from evenmatch_service.cli.check import check
 from evenmatch_service.cli.demo import demo
+from evenmatch_service.cli.experiment import experiment
 from evenmatch_service.cli.serve import serve
+from evenmatch_service.cli.templates import templates
 
 app = typer.Typer(
     help="Adjusts any game's difficulty to each player.",
@@ -25,5 +27,6 @@ def _prepare() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for command in (demo, check, serve):
+for command in (demo, check, serve, templates):
     app.command()(command)
+app.add_typer(experiment, name="experiment")
