@@ -10,9 +10,9 @@ import grpc
 
 from evenmatch.v1.difficulty_pb2_grpc import DifficultyServiceStub
 from evenmatch_client import calls
-from evenmatch_client.client import DEFAULT_ADDRESS, DEFAULT_TIMEOUT_S
+from evenmatch_client.channel import DEFAULT_ADDRESS, DEFAULT_TIMEOUT_S, channel_options
 from evenmatch_client.model import Agent, Outcome, Population, Receipt
-from evenmatch_client.retries import CHANNEL_OPTIONS, Attempts
+from evenmatch_client.retries import Attempts
 
 
 class AsyncClient:
@@ -24,7 +24,7 @@ class AsyncClient:
         self.game = game
         self.address = address
         self.timeout_s = timeout_s
-        self._channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+        self._channel = grpc.aio.insecure_channel(address, channel_options(address))
         self._stub = DifficultyServiceStub(self._channel)
 
     async def spawn(

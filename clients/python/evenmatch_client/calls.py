@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -56,7 +57,11 @@ def _outcome(outcome: Outcome) -> pb.Outcome:
     return pb.Outcome(
         agent_id=outcome.agent_id,
         fate=pb.Fate.ValueType(outcome.fate),
-        stats=[pb.NamedValue(name=name, value=value) for name, value in outcome.stats.items()],
+        # Protobuf would send None as a stat of zero. As NaN, the receipt names it.
+        stats=[
+            pb.NamedValue(name=name, value=math.nan if value is None else value)
+            for name, value in outcome.stats.items()
+        ],
         sequence=outcome.sequence,
     )
 

@@ -10,11 +10,9 @@ import grpc
 
 from evenmatch.v1.difficulty_pb2_grpc import DifficultyServiceStub
 from evenmatch_client import calls
+from evenmatch_client.channel import DEFAULT_ADDRESS, DEFAULT_TIMEOUT_S, channel_options
 from evenmatch_client.model import Agent, Outcome, Population, Receipt
-from evenmatch_client.retries import CHANNEL_OPTIONS, Attempts
-
-DEFAULT_ADDRESS = "127.0.0.1:7610"
-DEFAULT_TIMEOUT_S = 5.0
+from evenmatch_client.retries import Attempts
 
 
 class Client:
@@ -30,7 +28,7 @@ class Client:
         self.game = game
         self.address = address
         self.timeout_s = timeout_s
-        self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        self._channel = grpc.insecure_channel(address, channel_options(address))
         self._stub = DifficultyServiceStub(self._channel)
 
     def spawn(

@@ -10,13 +10,6 @@ import grpc
 
 from evenmatch_client.errors import EvenmatchError
 
-CHANNEL_OPTIONS = (
-    # gRPC would otherwise wait up to two minutes to notice that the service is back.
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.max_receive_message_length", 64 << 20),
-)
-
 _TRANSIENT = (
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
@@ -37,6 +30,7 @@ class Attempts:
         self._timeout_s = timeout_s
         self._deadline = time.monotonic() + timeout_s
         self._pause_s = _FIRST_PAUSE_S
+        self._refusal: EvenmatchError | None = None
 
     @property
     def timeout_s(self) -> float:
@@ -50,11 +44,16 @@ class Attempts:
         pause_s = self._pause_s * _jitter.uniform(0.5, 1)
         self._pause_s = min(self._pause_s * 2, _LONGEST_PAUSE_S)
         is_transient = code in _TRANSIENT or reason == "OVERLOADED"
+        error = EvenmatchError(code, reason, message)
+        if reason:
+            self._refusal = error
         if is_transient and time.monotonic() + pause_s < self._deadline:
             return pause_s
-        if is_transient and not reason:
-            message = (
+        if is_transient:
+            # What the service last said tells more than a final attempt that ran out of time.
+            silence = (
                 f"no answer from {self._address} within {self._timeout_s:g} s. Is the service "
                 f"running, and is that its gRPC port? ({message})"
             )
-        raise EvenmatchError(code, reason, message) from None
+            error = self._refusal or EvenmatchError(code, "", silence)
+        raise error from None

@@ -1,4 +1,4 @@
-"""The service is healthy while its store answers."""
+"""The service is healthy while its store takes writes."""
 
 from __future__ import annotations
 

@@ -30,7 +30,7 @@ class Metrics:
         self._registry = CollectorRegistry()
         ProcessCollector(namespace="evenmatch", registry=self._registry)
         self.store_up = Gauge(
-            "evenmatch_store_up", "1 while the store answers.", registry=self._registry
+            "evenmatch_store_up", "1 while the store takes writes.", registry=self._registry
         )
         self._calls = self._counter(
             "calls", "Calls answered.", "species", "method", "transport", "code"

@@ -10,6 +10,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import secrets
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -33,6 +34,7 @@ MAX_ATTEMPTS = 200
 _RECORDS_IN_ROUND = 128
 _CALLS_IN_GROUP = 128
 _CONTENDED_PAUSE_S = 0.002
+_LONGEST_STRETCH_S = 0.01
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +69,18 @@ class _Group:
     def refuse(self, reason: Reason, message: str) -> None:
         for call in self.calls:
             call.settle(RefusalError(reason, message))
+
+
+class _Pacer:
+    """Lets the event loop answer health checks and take in calls during a long round."""
+
+    def __init__(self) -> None:
+        self._since = time.perf_counter()
+
+    async def breathe(self) -> None:
+        if time.perf_counter() - self._since > _LONGEST_STRETCH_S:
+            await asyncio.sleep(0)
+            self._since = time.perf_counter()
 
 
 class Committer:
@@ -136,9 +150,9 @@ class Committer:
 
     async def _run_round(self, groups: list[_Group]) -> None:
         snapshots = await self._store.load([group.key for group in groups])
-        pending = []
+        pending, pacer = [], _Pacer()
         for group, snapshot in zip(groups, snapshots, strict=True):
-            if write := _run_decisions(group, snapshot):
+            if write := await _run_decisions(group, snapshot, pacer):
                 pending.append((group, write))
         if not pending:
             return
@@ -152,10 +166,10 @@ class Committer:
             await asyncio.sleep(_CONTENDED_PAUSE_S)  # It is another replica's turn.
 
 
-def _run_decisions(group: _Group, snapshot: Snapshot | None) -> Write | None:
+async def _run_decisions(group: _Group, snapshot: Snapshot | None, pacer: _Pacer) -> Write | None:
     """Returns what must be committed before the group is answered, or else answers it."""
     try:
-        while (record := _replay(group, snapshot)) is None:
+        while (record := await _replay(group, snapshot, pacer)) is None:
             pass
     except UnreadableRecordError as error:
         log.error("The record %r cannot be read: %s", tuple(group.key), error)
@@ -169,10 +183,11 @@ def _run_decisions(group: _Group, snapshot: Snapshot | None) -> Write | None:
     return Write(group.key, snapshot.version if snapshot else None, changed)
 
 
-def _replay(group: _Group, snapshot: Snapshot | None) -> Record[Any] | None:
+async def _replay(group: _Group, snapshot: Snapshot | None, pacer: _Pacer) -> Record[Any] | None:
     """None if a decision broke, and may have left the state half changed. It is not run again."""
     record = Record(group.codec.decode(snapshot.data) if snapshot else None)
     for call in group.calls:
+        await pacer.breathe()
         if call.future.done():
             continue
         try:

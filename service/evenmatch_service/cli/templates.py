@@ -97,7 +97,7 @@ class ArenaGenetics:
         return [Agent(*agent) for agent in express(self.species, genomes)]
 
     def fitness(self, stats: Mapping[str, float]) -> float:
-        from evenmatch_service.game.expression import fitness
+        from evenmatch_service.game.fitness import Scorer
 
         return fitness(self.species, list(stats.items()))
 

@@ -15,7 +15,8 @@ ROW = np.dtype(
         ("serial", "<i8"),  # Counts up from 0 within the population.
         ("request", "<u8"),  # A digest of the request id that spawned it; 0 for none.
         ("level", "<f8"),  # NaN if it was spawned unscaled.
-        ("fitness", "<f8"),  # NaN until it reports.
+        ("fitness", "<f8"),  # Its latest progress; NaN if it has none, or that is stale.
+        ("heard_at", "<i8"),  # The population's spawn count at its latest progress.
         ("nonce", "<u4"),  # The random part of its id.
         ("sequence", "<i4"),  # Of its latest progress.
         ("batch_size", "<u2"),  # How many agents its request asked for.

@@ -16,10 +16,15 @@ from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Re
 from evenmatch_service.evolution.selection import Selection
 from evenmatch_service.evolution.thesis import Thesis
 from evenmatch_service.game.definition import Species
-from evenmatch_service.game.expression import Agent, InvalidStatsError, express, fitness
+from evenmatch_service.game.expression import Agent, express
+from evenmatch_service.game.fitness import InvalidStatsError, Scorer
 from evenmatch_service.game.genes import Layout
 
 MAX_OPEN_AGENTS = 1024
+# The progress of an agent that has gone quiet stops counting, or one left behind by a player who
+# quit would sway the odds for ever. The agent stays open.
+TURNOVERS_UNTIL_STALE = 4
+MIN_SPAWNS_UNTIL_STALE = 16
 
 SELECTIONS: dict[str, type[Selection]] = {"thesis": Thesis}
 
@@ -67,7 +72,7 @@ class Population:
     def spawn(self, count: int, level: float | None, request: int, nonce: int, seed: int) -> Agents:
         """Breeds and opens agents. Past the cap, the oldest expire unscored."""
         rows = np.zeros(count, ROW)
-        rows[:] = (0, request, math.nan if level is None else level, math.nan, nonce, 0, count)
+        rows[:] = (0, request, math.nan if level is None else level, math.nan, 0, nonce, 0, count)
         rows["serial"] = range(self.spawn_count, self.spawn_count + count)
         seed = ids.digest(seed, self.spawn_count)
         children = Agents(rows, self.selection.breed(self.layout, self.living, count, seed))
@@ -77,6 +82,9 @@ class Population:
             requests[requests == request] = 0
         self.living = (self.living + children)[-MAX_OPEN_AGENTS:]
         self.spawn_count += count
+        patience = max(MIN_SPAWNS_UNTIL_STALE, TURNOVERS_UNTIL_STALE * len(self.living))
+        rows = self.living.rows
+        rows["fitness"][rows["heard_at"] < self.spawn_count - patience] = math.nan
         return children
 
     def spawned_for(self, request: int) -> Agents:
@@ -93,7 +101,7 @@ class Population:
         rows = self.living.rows
         numbers = zip(rows["serial"].tolist(), rows["nonce"].tolist(), strict=True)
         still_open = {number: row for row, number in enumerate(numbers)}
-        receipts, scored = [], []
+        receipts, scored, scorer = [], [], Scorer(species)
         for outcome in outcomes:
             number = ids.recognise(self.secret, outcome.agent_id)
             if number is None or number[0] >= self.spawn_count:
@@ -102,7 +110,7 @@ class Population:
                 message = "agent_id was closed earlier, by a report or by expiry"
                 receipt = Receipt(outcome.agent_id, Status.ALREADY_CLOSED, message)
             else:
-                receipt = self._record(species, still_open[number], outcome)
+                receipt = self._record(scorer, still_open[number], outcome)
                 if receipt.status is Status.RECORDED and outcome.fate is not Fate.ALIVE:
                     row = still_open.pop(number)
                     if outcome.fate in SCORED_FATES:
@@ -118,7 +126,7 @@ class Population:
             self.scored_count += len(scored)
         return receipts
 
-    def _record(self, species: Species, row: int, outcome: Outcome) -> Receipt:
+    def _record(self, scorer: Scorer, row: int, outcome: Outcome) -> Receipt:
         def invalid(message: str) -> Receipt:
             return Receipt(outcome.agent_id, Status.INVALID, message)
 
@@ -127,15 +135,18 @@ class Population:
         if outcome.sequence < 0:
             return invalid(f"sequence must not be negative, got {outcome.sequence}")
         try:
-            score = fitness(species, outcome.stats)
+            score = scorer.fitness(outcome.stats)
         except InvalidStatsError as error:
             return invalid(f"stats: {error}")
         if outcome.fate is Fate.UNUSED:
             return Receipt(outcome.agent_id, Status.RECORDED)
         agent = self.living.rows[row]
-        if outcome.fate is not Fate.ALIVE or outcome.sequence >= agent["sequence"]:
+        if outcome.fate is Fate.ALIVE and outcome.sequence < agent["sequence"]:
+            score = float(np.nan_to_num(agent["fitness"]))
+        else:
             agent["fitness"], agent["sequence"] = score, outcome.sequence
-        return Receipt(outcome.agent_id, Status.RECORDED, fitness=float(agent["fitness"]))
+            agent["heard_at"] = self.spawn_count
+        return Receipt(outcome.agent_id, Status.RECORDED, fitness=score)
 
     def census(self, species: Species) -> Census:
         wheel = self.selection.wheel(self.layout, self.living)

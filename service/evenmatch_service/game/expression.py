@@ -1,15 +1,13 @@
-"""Turns genomes into what the game applies, and reported stats into fitness."""
+"""Turns genomes into what the game applies."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.family_names import family_name
 from evenmatch_service.game.genes import Genomes
-from evenmatch_service.game.wording import show, suggest
 
 
 class Agent(NamedTuple):
@@ -17,10 +15,6 @@ class Agent(NamedTuple):
     family: str
     traits: dict[str, float]
     choices: dict[str, str]
-
-
-class InvalidStatsError(ValueError):
-    """Stats that give no fitness. The message names the stat."""
 
 
 def express(
@@ -41,22 +35,3 @@ def express(
                 agent.traits[name] = trait.value(genes[name], level)
         agents.append(agent)
     return agents
-
-
-def fitness(species: Species, stats: Sequence[tuple[str, float]]) -> float:
-    """The weighted sum of the stats, always finite. Raises InvalidStatsError."""
-    total = 0.0
-    seen = set()
-    for name, value in stats:
-        if name not in species.fitness:
-            hint = suggest(name, species.fitness)
-            raise InvalidStatsError(f"{show(name)} is not a stat of this species. {hint}")
-        if name in seen:
-            raise InvalidStatsError(f"{show(name)} is given twice; send one total")
-        if not math.isfinite(value):
-            raise InvalidStatsError(f"{show(name)} must be a finite number, got {value}")
-        seen.add(name)
-        total += species.fitness[name] * value
-        if not math.isfinite(total):
-            raise InvalidStatsError(f"{show(name)} makes the weighted sum overflow")
-    return total

@@ -90,6 +90,11 @@ def _explain(root: type[Table], error: ErrorDetails) -> str:
         problem = str(cause)
     elif error["type"] == "extra_forbidden":
         problem = f"unknown key. {suggest(path[-1], table.model_fields)}"
+    elif len(path) > 2 and path[-1] != field and path[-1] in table.model_fields:
+        problem = f"found under {field}; move it up, under the heading [{_dotted(path[:-2])}]"
+    elif error["type"] == "model_type" and path[-1] != field and isinstance(error["input"], list):
+        value = show(error["input"])
+        problem = f"found {value}; expected a table, such as {{ range = {value} }}"
     else:
         found = "missing" if error["type"] == "missing" else f"found {show(error['input'])}"
         if error["type"] == "too_long":

@@ -4,7 +4,6 @@ import json
 import reprlib
 from collections.abc import Collection
 from difflib import get_close_matches
-from functools import lru_cache
 
 _LONGEST_SHOWN = 70
 _MOST_LISTED = 12
@@ -22,14 +21,9 @@ def show(value: object) -> str:
 
 def suggest(name: str, known: Collection[str]) -> str:
     """A sentence with the nearest known name, or else the names that there are."""
-    return _suggest(name[:_LONGEST_SHOWN].casefold(), tuple(known))
-
-
-@lru_cache(maxsize=256)  # A game repeats its misspelling in every outcome.
-def _suggest(name: str, known: tuple[str, ...]) -> str:
     folded = {option.casefold(): option for option in known}
-    nearest = get_close_matches(name, folded, n=1)
+    nearest = get_close_matches(name[:_LONGEST_SHOWN].casefold(), folded, n=1)
     if nearest:
         return f"Did you mean {show(folded[nearest[0]])}?"
-    listed = ", ".join(map(show, known[:_MOST_LISTED])) or "none"
+    listed = ", ".join(map(show, list(known)[:_MOST_LISTED])) or "none"
     return f"Known: {listed}{', ...' if len(known) > _MOST_LISTED else '.'}"

@@ -54,6 +54,7 @@ class Store(Protocol):
         was written outlives the calling process.
         """
 
-    async def ping(self) -> None: ...
+    async def ping(self) -> None:
+        """Fails unless the store can take writes. It changes no record."""
 
     async def close(self) -> None: ...

@@ -83,7 +83,8 @@ class RedisStore:
 
     async def ping(self) -> None:
         with _failures_as_unavailable():
-            await self._redis.ping()
+            # A Redis that is full, or has become a replica, still answers PING.
+            await self._redis.set("evenmatch:health", "", px=1)
 
     async def close(self) -> None:
         await self._redis.aclose()

@@ -36,6 +36,7 @@ class SqliteStore:
     def __init__(self, path: Path) -> None:
         self._path = path.absolute()
         self._thread = ThreadPoolExecutor(1, "sqlite")
+        self._last_write_failed = False
 
     async def load(self, keys: Sequence[Key]) -> list[Snapshot | None]:
         def select() -> list[Snapshot | None]:
@@ -57,10 +58,15 @@ class SqliteStore:
             with self._database:  # One transaction, so one fsync serves every write.
                 return list(map(compare_and_set, writes))
 
-        return await self._run(transact)
+        return await self._write(transact)
 
     async def ping(self) -> None:
-        await self.load([Key("", "", "", "")])
+        # Only a write shows that a full or locked database works again. While all is well a
+        # read will do, and an idle service leaves the disk alone.
+        if self._last_write_failed:
+            await self._write(lambda: self._database.execute("PRAGMA user_version = 0"))
+        else:
+            await self.load([Key("", "", "", "")])
 
     async def close(self) -> None:
         if "_database" in vars(self):
@@ -76,6 +82,15 @@ class SqliteStore:
             database.close()
             raise
         return database
+
+    async def _write(self, work: Callable[[], T]) -> T:
+        try:
+            result = await self._run(work)
+        except StoreUnavailableError:
+            self._last_write_failed = True
+            raise
+        self._last_write_failed = False
+        return result
 
     async def _run(self, work: Callable[[], T]) -> T:
         try:

@@ -29,6 +29,9 @@ class Relay(grpc.GenericRpcHandler):
                 given_up = threading.Event()
                 if context.add_callback(given_up.set):
                     given_up.wait()
+            elif fault == "refuse":
+                context.set_trailing_metadata([("evenmatch-reason", "STORE_UNAVAILABLE")])
+                context.abort(grpc.StatusCode.UNAVAILABLE, "the store is unavailable")
             elif fault:
                 context.abort(fault, "the reply was lost")
             return reply
@@ -100,6 +103,27 @@ async def test_a_lasting_failure_is_not_retried(connect, relay, player):
     with pytest.raises(EvenmatchError):
         await connect(relay.address)("spawn", "wolf", player)
     assert len(relay.requests) == 1
+
+
+async def test_a_time_out_does_not_hide_what_the_service_said(connect, relay, player):
+    relay.faults = ["refuse", "hang", "hang", "hang"]
+    with pytest.raises(EvenmatchError, match="STORE_UNAVAILABLE"):
+        await connect(relay.address, timeout_s=2)("get_population", "wolf", player)
+
+
+async def test_a_stat_of_none_is_not_scored_as_zero(connect, server, player):
+    call = connect(server.grpc)
+    (wolf,) = await call("spawn", "wolf", player)
+    (receipt,) = await call(
+        "report", "wolf", player, [Outcome(wolf.id, Fate.DIED, {"score": None})]
+    )
+    assert receipt.status is Status.INVALID
+
+
+async def test_calls_to_this_machine_skip_the_proxy(connect, server, player, monkeypatch):
+    monkeypatch.setenv("grpc_proxy", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("no_grpc_proxy", "nothing.invalid")
+    assert await connect(server.grpc, timeout_s=10)("spawn", "wolf", player)
 
 
 async def test_a_refusal_has_its_code_reason_and_message(connect, server, player):

@@ -42,9 +42,14 @@ def test_a_stat_that_is_no_number_spoils_only_its_own_outcome(server, names, num
 @pytest.mark.parametrize(
     ("body", "says"),
     [
-        ('{"populationID": "a"}', "populationID"),
+        ('{"populationID": "a"}', '"populationID". Did you mean "population"?'),
         ('{"outcomes": [{"agent": "a"}]}', '"agent"'),
-        ('{"outcomes": [{"fate": "DIED"}]}', "fate"),
+        ('{"outcomes": [{"fate": true}]}', "outcomes[0].fate must be the name"),
+        ('{"outcomes": [{"fate": 2.7}]}', "outcomes[0].fate"),
+        ('{"outcomes": [{"stats": [{"value": true}]}]}', "stats[0].value must be a number"),
+        ('{"outcomes": [{"stats": {"kills": 1}}]}', "stats must be a JSON array"),
+        ('{"outcomes": [{"agent_id": "a", "agentId": "b"}]}', "given twice"),
+        ('{"outcomes": [""]}', "outcomes[0] must be a JSON object"),
         ('{"outcomes": [null]}', "outcomes"),
         ('{"outcomes": [7]}', "outcomes"),
         ('{"outcomes": [{"fate": []}]}', "fate"),
@@ -86,6 +91,14 @@ def test_what_is_not_a_call_is_refused(server, names, verb, path, headers, statu
     found, answer_headers, _ = server.request(verb, path, json.dumps(names), headers)
     assert (found, answer_headers["evenmatch-reason"]) == (status, reason)
     assert server.post("GetPopulation", names)[1]["openCount"] == 0
+
+
+def test_an_unknown_fate_spoils_only_its_own_outcome(server, names):
+    agent_id = server.post("Spawn", names)[1]["agents"][0]["id"]
+    outcomes = [{"agentId": agent_id, "fate": fate} for fate in ("DIED", 2**40, "FATE_DIED")]
+    *refused, recorded = server.post("Report", names | {"outcomes": outcomes})[1]["receipts"]
+    assert all("FATE_DIED" in receipt["message"] for receipt in refused)
+    assert recorded["status"] == "STATUS_RECORDED"
 
 
 def test_a_chunked_body_meets_the_same_limit(server):

@@ -81,6 +81,18 @@ def test_abandoned_agents_expire_unscored_and_never_block_spawns(pen):
     assert_sound(pen)
 
 
+def test_an_agent_abandoned_mid_fight_does_not_sway_evolution_for_long(pen):
+    abandoned = next(agent for agent in pen.spawn(20) if agent.choices["element"] != "ice")
+    pen.report(progress(abandoned, 500))
+    elements = []
+    for _ in range(600):
+        (agent,) = pen.spawn()
+        elements.append(agent.choices["element"])
+        pen.report(died(agent, 101 if elements[-1] == "ice" else 1))
+    assert elements[300:].count("ice") > 180
+    assert pen.report(died(abandoned))[0].status is Status.RECORDED
+
+
 def test_a_report_counts_however_many_have_come_and_gone_since(pen):
     (sleeper,) = pen.spawn()
     for _ in range(12):

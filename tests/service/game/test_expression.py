@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenmatch_service.game.expression import InvalidStatsError, express, fitness
+from evenmatch_service.game.expression import express
+from evenmatch_service.game.fitness import InvalidStatsError, Scorer
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.game.traits import Trait
 from evenmatch_sim.arena import GAME_FILE
@@ -73,8 +74,8 @@ def test_options_that_look_alike_still_name_different_families():
 
 
 def test_fitness_is_the_weighted_sum_and_a_missing_stat_is_zero():
-    assert fitness(WOLF, [("player_kills", 2), ("damage_dealt", 30), ("retired", 9)]) == 103
-    assert fitness(WOLF, []) == 0
+    assert Scorer(WOLF).fitness([("player_kills", 2), ("damage_dealt", 30), ("retired", 9)]) == 103
+    assert Scorer(WOLF).fitness([]) == 0
 
 
 @pytest.mark.parametrize(
@@ -90,5 +91,5 @@ def test_fitness_is_the_weighted_sum_and_a_missing_stat_is_zero():
 )
 def test_bad_stats_are_named(stats, says):
     with pytest.raises(InvalidStatsError) as caught:
-        fitness(WOLF, stats)
+        Scorer(WOLF).fitness(stats)
     assert says in str(caught.value)

@@ -2,6 +2,8 @@
 
 import asyncio
 import secrets
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -72,6 +74,29 @@ async def test_redis_fails_while_down_and_works_once_back(redis_server):
             await attempt
     redis_server.start()
     assert await store.commit([write(b"3", first.snapshot.version)]) == [True]
+    await store.close()
+
+
+async def test_a_full_redis_is_not_healthy(redis_server):
+    store = open_store(redis_server.url)
+    redis_server.client.config_set("maxmemory", 1)
+    for attempt in (store.ping(), store.commit([write(b"1")])):
+        with pytest.raises(StoreUnavailableError, match="maxmemory"):
+            await attempt
+    await store.close()
+
+
+async def test_sqlite_is_not_healthy_until_it_takes_writes_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("evenmatch_service.store.sqlite._BUSY_TIMEOUT_S", 0)
+    store = open_store(f"sqlite:///{tmp_path / 'store.db'}")
+    await store.ping()
+    with closing(sqlite3.connect(tmp_path / "store.db")) as intruder:
+        intruder.execute("BEGIN IMMEDIATE")
+        for attempt in (store.commit([write(b"1")]), store.ping()):
+            with pytest.raises(StoreUnavailableError, match="locked"):
+                await attempt
+    await store.ping()
+    assert await store.commit([write(b"1")]) == [True]
     await store.close()
 
 
