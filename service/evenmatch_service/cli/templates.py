@@ -99,7 +99,7 @@ class ArenaGenetics:
     def fitness(self, stats: Mapping[str, float]) -> float:
         from evenmatch_service.game.fitness import Scorer
 
-        return fitness(self.species, list(stats.items()))
+        return Scorer(self.species).fitness(list(stats.items()))
 
 
 def _from_arena(trial_count: int, seed: int) -> _Commented:
@@ -204,7 +204,7 @@ def _write(found: _Commented, file: Path, force: bool, species: str) -> None:
             opened.write(write_templates(found).encode())
     except OSError as error:
         fail(f"{file}: {error.strerror}")
-    table, line = tomli_w.dumps({"species": {species: {"templates": file.name}}}).split("\n", 1)
+    table, line = tomli_w.dumps({"species": {species: {"templates": file.name}}}).split("\n")[:2]
     out.print(f"\nWrote {len(found)} template{'s' * (len(found) != 1)} to {file}")
     out.print(f"Keep it beside your game file, and add this line there, under {table}:\n")
     out.print(f"    {line}")
