@@ -67,6 +67,7 @@ async def serving(
         http_socket = stack.enter_context(_listen(host, http_port, "HTTP"))
         # gRPC does not say why it cannot bind, so the port is tried here first.
         _listen(host, grpc_port, "gRPC").close()
+        games.warm_up()
         grpc_server = build_grpc_server(methods, health)
         grpc_port = grpc_server.add_insecure_port(f"{name}:{grpc_port}")
         await grpc_server.start()

@@ -12,6 +12,7 @@ import logging
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -43,6 +44,7 @@ log = logging.getLogger(__name__)
 class _Call:
     decision: Callable[[Record[Any]], Any]
     future: asyncio.Future[Any]
+    waits_for_commit: bool
     result: Any = None
     """The answer or the exception, held back until the commit."""
 
@@ -96,21 +98,42 @@ class Committer:
     def decide(
         self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], Answer]
     ) -> asyncio.Future[Answer]:
+        return self._enqueue(key, codec, decision, waits_for_commit=True)
+
+    def peek(
+        self, key: Key, codec: Codec[State], read: Callable[[State | None], Answer]
+    ) -> asyncio.Future[Answer]:
+        return self._enqueue(key, codec, lambda record: read(record.state), waits_for_commit=False)
+
+    def decide_later(
+        self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], object]
+    ) -> None:
+        with suppress(RefusalError):
+            self.decide(key, codec, decision).add_done_callback(_log_fault)
+
+    async def drain(self) -> None:
+        """Waits until every decision handed over so far is answered."""
+        if self._rounds is not None:
+            await self._rounds
+
+    def _enqueue(
+        self,
+        key: Key,
+        codec: Codec[State],
+        decision: Callable[[Record[State]], Answer],
+        *,
+        waits_for_commit: bool,
+    ) -> asyncio.Future[Answer]:
         queue = self._queues.get(key) or _Group(key, codec)
         if len(queue.calls) >= MAX_WAITING_FOR_RECORD or self._waiting_count >= MAX_WAITING:
             raise RefusalError(Reason.OVERLOADED, "too many calls are waiting; try again shortly")
-        call = _Call(decision, asyncio.get_running_loop().create_future())
+        call = _Call(decision, asyncio.get_running_loop().create_future(), waits_for_commit)
         queue.calls.append(call)
         self._queues[key] = queue
         self._waiting_count += 1
         if self._rounds is None or self._rounds.done():
             self._rounds = asyncio.create_task(self._run_rounds())
         return call.future
-
-    async def drain(self) -> None:
-        """Waits until every decision handed over so far is answered."""
-        if self._rounds is not None:
-            await self._rounds
 
     async def _run_rounds(self) -> None:
         while self._queues:
@@ -140,6 +163,7 @@ class Committer:
 
     def _put_back(self, group: _Group) -> None:
         group.attempts += 1
+        group.calls = [call for call in group.calls if not call.future.done()]
         if group.attempts >= MAX_ATTEMPTS:
             group.refuse(Reason.CONTENDED, "other replicas keep changing this record; try again")
             return
@@ -164,6 +188,11 @@ class Committer:
                 self._put_back(group)
         if not any(written) and all(group.attempts > 1 for group in self._queues.values()):
             await asyncio.sleep(_CONTENDED_PAUSE_S)  # It is another replica's turn.
+
+
+def _log_fault(future: asyncio.Future[Any]) -> None:
+    if (error := future.exception()) and not isinstance(error, RefusalError):
+        log.error("A decision failed", exc_info=error)
 
 
 async def _run_decisions(group: _Group, snapshot: Snapshot | None, pacer: _Pacer) -> Write | None:
@@ -197,4 +226,6 @@ async def _replay(group: _Group, snapshot: Snapshot | None, pacer: _Pacer) -> Re
         except Exception as error:
             call.settle(error)
             return None
+        if not call.waits_for_commit:
+            call.settle(call.result)
     return record

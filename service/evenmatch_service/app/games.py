@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.limits import check_id
+from evenmatch_service.evolution import population
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.wording import show, suggest
 
@@ -14,6 +15,12 @@ class Games:
 
     def __iter__(self) -> Iterator[Game]:
         return iter(self._games.values())
+
+    def warm_up(self) -> None:
+        """Compiles what the games need. The first time on a machine, that takes some seconds."""
+        for game in self:
+            for species in {s.selection: s for s in game.species.values()}.values():
+                population.warm_up(species)
 
     def find(self, name: str) -> Game | None:
         return self._games.get(name)

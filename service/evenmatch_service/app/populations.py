@@ -11,10 +11,11 @@ from evenmatch_service.app import limits
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.games import Games
 from evenmatch_service.app.records import Codec, Record, Records
+from evenmatch_service.app.sharing import Sharing
 from evenmatch_service.evolution import ids
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import Outcome, Receipt, Status
-from evenmatch_service.evolution.population import Census, Population, not_issued
+from evenmatch_service.evolution.population import Census, Contribution, Population, not_issued
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent
 from evenmatch_service.game.wording import show
@@ -60,10 +61,7 @@ class Populations:
         request = ids.digest(request_id) | 1 if request_id else 0
         seed = ids.digest(self._seed, *name)
 
-        def decide(record: Record[Population]) -> Spawned:
-            population = record.state or Population.found(
-                species, secrets.token_bytes(ids.SECRET_BYTES), seed
-            )
+        def spawn_in(record: Record[Population], population: Population) -> Spawned:
             population.follow(species)
             if request and len(earlier := population.spawned_for(request)):
                 _check_same_arguments(earlier, count, level, request_id)
@@ -75,21 +73,37 @@ class Populations:
             agents = population.express(species, children, level)
             return Spawned(agents, expired_count=uncapped_count - len(population.living))
 
-        return await self._records.decide(name.key, _POPULATION, decide)
+        if spawned := await self._records.decide(
+            name.key, _POPULATION, lambda record: record.state and spawn_in(record, record.state)
+        ):
+            return spawned
+
+        # Only a population's first spawn needs to know what the others share.
+        prior = await self._sharing(name, species).prior() if species.shares else None
+
+        def found_and_spawn(record: Record[Population]) -> Spawned:
+            secret = secrets.token_bytes(ids.SECRET_BYTES)
+            return spawn_in(record, record.state or Population.found(species, secret, seed, prior))
+
+        return await self._records.decide(name.key, _POPULATION, found_and_spawn)
 
     async def report(self, name: PopulationName, outcomes: Sequence[Outcome]) -> list[Receipt]:
         species = self._species(name)
 
-        def decide(record: Record[Population]) -> list[Receipt]:
+        def decide(record: Record[Population]) -> tuple[list[Receipt], Contribution | None]:
             if (population := record.state) is None:
-                return list(map(not_issued, outcomes))
+                return list(map(not_issued, outcomes)), None
             population.follow(species)
+            scored_before = population.scored_count
             receipts = population.report(species, outcomes)
             if any(receipt.status is Status.RECORDED for receipt in receipts):
                 record.save(population)
-            return receipts
+            return receipts, population.contribution(scored_before)
 
-        return await self._records.decide(name.key, _POPULATION, decide)
+        receipts, contribution = await self._records.decide(name.key, _POPULATION, decide)
+        if contribution and species.shares:
+            self._sharing(name, species).contribute(contribution)
+        return receipts
 
     async def census(self, name: PopulationName) -> Census:
         """A population that has never spawned is empty."""
@@ -107,6 +121,9 @@ class Populations:
         species = self._games.species(name.game, name.species)
         limits.check_id("population", name.population)
         return species
+
+    def _sharing(self, name: PopulationName, species: Species) -> Sharing:
+        return Sharing(self._records, name.game, name.species, species.layout)
 
 
 def _check_same_arguments(

@@ -39,3 +39,16 @@ class Records(Protocol):
         on a newer record, so it must touch nothing else. It may raise RefusalError only before it
         changes the state.
         """
+
+    def decide_later(
+        self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], object]
+    ) -> None:
+        """Hands over a decision that no call waits for. If it cannot be committed, it is dropped.
+
+        Later decisions about the record still come after it.
+        """
+
+    def peek(
+        self, key: Key, codec: Codec[State], read: Callable[[State | None], Answer]
+    ) -> Awaitable[Answer]:
+        """Reads the record as earlier decisions leave it, without waiting for them to commit."""

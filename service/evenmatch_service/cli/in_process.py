@@ -59,6 +59,16 @@ class _MemoryRecords:
     ) -> Answer:
         return decision(self._records.setdefault(key, Record(None)))
 
+    async def peek(
+        self, key: Key, codec: Codec[State], read: Callable[[State | None], Answer]
+    ) -> Answer:
+        return await self.decide(key, codec, lambda record: read(record.state))
+
+    def decide_later(
+        self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], object]
+    ) -> None:
+        _finish(self.decide(key, codec, decision))
+
 
 def _finish(use_case: Coroutine[Any, Any, Answer]) -> Answer:
     """Runs a use case with no event loop, which it needs only to wait for a store."""

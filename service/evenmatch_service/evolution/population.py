@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evenmatch_service.evolution import ids
+from evenmatch_service.evolution.adaptive import Adaptive, Prior
 from evenmatch_service.evolution.agents import ROW, Agents
 from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Receipt, Status
 from evenmatch_service.evolution.selection import Selection
+from evenmatch_service.evolution.sharing import fold_is_due
 from evenmatch_service.evolution.thesis import Thesis
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent, express
@@ -25,8 +28,10 @@ MAX_OPEN_AGENTS = 1024
 # quit would sway the odds for ever. The agent stays open.
 TURNOVERS_UNTIL_STALE = 4
 MIN_SPAWNS_UNTIL_STALE = 16
+_FAMILIES_HANDED_ON = 8
+"""To a new selection rule, as its founders."""
 
-SELECTIONS: dict[str, type[Selection]] = {"thesis": Thesis}
+SELECTIONS: dict[str, type[Selection]] = {"adaptive": Adaptive, "thesis": Thesis}
 
 
 class Family(NamedTuple):
@@ -46,6 +51,13 @@ class Census(NamedTuple):
     growth_rate: float = 0.0
 
 
+class Contribution(NamedTuple):
+    """What a population shares with others. The tag is random, so it names no player."""
+
+    tag: int
+    summary: NDArray[np.float32]
+
+
 @dataclass
 class Population:
     secret: bytes
@@ -58,8 +70,13 @@ class Population:
     scored_count: int = 0
 
     @classmethod
-    def found(cls, species: Species, secret: bytes, seed: int) -> Population:
-        selection = SELECTIONS[species.selection].found(species.layout, species.founders(), seed)
+    def found(
+        cls, species: Species, secret: bytes, seed: int, prior: Prior | None = None
+    ) -> Population:
+        """Starts from the species' templates, and from what other populations share, if any."""
+        start = (species.layout, species.founders(), seed)
+        rule = SELECTIONS[species.selection]
+        selection = Adaptive.found(*start, prior) if prior else rule.found(*start)
         return cls(secret, species.layout, selection, Agents.none(species.layout.width))
 
     def follow(self, species: Species) -> None:
@@ -68,6 +85,13 @@ class Population:
             self.selection = self.selection.inherit(species.layout, self.layout)
             self.living.genomes = species.layout.inherit(self.living.genomes, self.layout)
             self.layout = species.layout
+        rule = SELECTIONS[species.selection]
+        if type(self.selection) is not rule:
+            wheel = self.selection.wheel(self.layout, self.living)
+            likeliest = np.argsort(-wheel.probability, kind="stable")[:_FAMILIES_HANDED_ON]
+            self.selection = rule.found(
+                self.layout, wheel.representatives[likeliest], self.spawn_count
+            )
 
     def spawn(self, count: int, level: float | None, request: int, nonce: int, seed: int) -> Agents:
         """Breeds and opens agents. Past the cap, the oldest expire unscored."""
@@ -148,6 +172,12 @@ class Population:
             agent["heard_at"] = self.spawn_count
         return Receipt(outcome.agent_id, Status.RECORDED, fitness=score)
 
+    def contribution(self, scored_before: int) -> Contribution | None:
+        """What to share, if the scores since then have made that due."""
+        if isinstance(self.selection, Adaptive) and fold_is_due(scored_before, self.scored_count):
+            return Contribution(ids.digest(self.secret), self.selection.summary())
+        return None
+
     def census(self, species: Species) -> Census:
         wheel = self.selection.wheel(self.layout, self.living)
         living_keys = self.layout.family_keys(self.living.genomes)
@@ -175,3 +205,10 @@ def not_issued(outcome: Outcome) -> Receipt:
     return Receipt(
         outcome.agent_id, Status.UNKNOWN_ID, "agent_id was not issued by this population"
     )
+
+
+def warm_up(species: Species) -> None:
+    """Compiles the species' kernels, or loads them, so that no player's call waits for that."""
+    population = Population.found(species, b"", 0)
+    (agent,) = population.express(species, population.spawn(1, None, 0, 0, 0), None)
+    population.report(species, [Outcome(agent.id, Fate.DIED)])

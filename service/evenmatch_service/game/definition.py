@@ -32,7 +32,10 @@ class Species(Table):
     trade_offs: list[Annotated[list[str], Field(min_length=2)]] = Field(
         [], description='groups of two or more traits, such as [["health", "attack"]]'
     )
-    selection: Literal["thesis"] = Field("thesis", description='"thesis"')
+    selection: Literal["adaptive", "thesis"] = Field(
+        "adaptive", description='"adaptive" or "thesis"'
+    )
+    sharing: bool = Field(True, description="true or false")
     # The parser puts a file's templates here, in place of its name.
     templates: list[dict[str, object]] = Field(
         [],
@@ -60,6 +63,11 @@ class Species(Table):
     def _templates_fit(self) -> Self:
         self.founders()
         return self
+
+    @property
+    def shares(self) -> bool:
+        """The thesis's rule has no sharing."""
+        return self.sharing and self.selection == "adaptive"
 
     def founders(self) -> Genomes:
         """The templates as genomes."""

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 VERSION_BYTES = 12
+NOBODY = ""
+"""The owner of what is learned across players. No caller may use the empty id."""
 
 
 class Key(NamedTuple):

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from evenmatch_service.evolution.agents import ROW, Agents
 from evenmatch_service.evolution.population import SELECTIONS, Population
+from evenmatch_service.evolution.sharing import Shared
 from evenmatch_service.game.genes import Layout
 
 FORMAT_VERSION = 1
@@ -47,6 +48,11 @@ class _Population(msgspec.Struct, array_like=True):
     selection_arrays: list[_Array]
 
 
+class _Shared(msgspec.Struct, array_like=True):
+    layout: bytes
+    arrays: list[_Array]
+
+
 def encode_population(population: Population) -> bytes:
     selection = population.selection
     return _seal(
@@ -74,6 +80,15 @@ def decode_population(data: bytes) -> Population:
         stored.spawn_count,
         stored.scored_count,
     )
+
+
+def encode_shared(state: tuple[Layout, Shared]) -> bytes:
+    return _seal(_Shared(_encode_layout(state[0]), _pack_fields(state[1])))
+
+
+def decode_shared(data: bytes) -> tuple[Layout, Shared]:
+    stored = _unseal(data, _Shared)
+    return _decode_layout(stored.layout), Shared(*map(_unpack, stored.arrays))
 
 
 def _seal(record: msgspec.Struct) -> bytes:

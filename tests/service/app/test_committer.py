@@ -81,6 +81,14 @@ async def test_a_conflict_replays_on_the_newer_record_ahead_of_later_calls(store
     await rival.close()
 
 
+async def test_a_peek_sees_earlier_decisions_and_waits_for_no_commit(store):
+    watched = Watched(store)
+    committer = Committer(watched)
+    written, peeked = append(committer, 7), committer.peek(KEY, LIST, list)
+    watched.before_commit = lambda: asyncio.wait_for(peeked, 60)
+    assert (await written, await peeked) == (1, [7])
+
+
 async def test_a_read_writes_nothing(store):
     assert await Committer(store).decide(KEY, LIST, lambda record: record.state) is None
     assert await store.load([KEY]) == [None]
