@@ -13,16 +13,17 @@ from evenmatch_sim.arena.history import History
 from evenmatch_sim.experiments.chart_frame import TYPE_COLOURS, Frame, type_label
 from evenmatch_sim.experiments.series import Series, scores_by_type
 
-_LEAST_SCORES = 5
-"""A mean of fewer deaths is mostly luck, so the line breaks there."""
+_LEAST_SCORES = 10
+"""A mean of fewer deaths is mostly luck, so the line breaks. A short run makes do with fewer."""
 
 
 def mean_fitness_chart(history: History, *, title: str) -> Figure:
     frame = Frame(history)
+    least = min(_LEAST_SCORES, frame.window / 10)
     lines = {}
     for family_type, scores in scores_by_type(history).items():
         scored = frame.smooth(np.isfinite(scores).astype(float))
-        scored[(scored * frame.window).round() < min(_LEAST_SCORES, frame.window)] = np.nan
+        scored[(scored * frame.window).round() < least] = np.nan
         lines[family_type] = frame.smooth(np.nan_to_num(scores)) / scored
     return _draw(frame, lines, title, "Mean fitness at death")
 
