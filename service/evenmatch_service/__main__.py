@@ -2,4 +2,5 @@
 
 from evenmatch_service.cli.main import app
 
-app(prog_name="evenmatch")
+if __name__ == "__main__":
+    app(prog_name="evenmatch")

@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from evenmatch_service.cli.bench import bench
 from evenmatch_service.cli.check import check
 from evenmatch_service.cli.demo import demo
 from evenmatch_service.cli.experiment import experiment
@@ -30,3 +31,4 @@ def _prepare() -> None:
 for command in (demo, check, serve, templates):
     app.command()(command)
 app.add_typer(experiment, name="experiment")
+app.add_typer(bench, name="bench")

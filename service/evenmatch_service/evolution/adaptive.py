@@ -53,7 +53,8 @@ USUAL_GENE_COUNT = 7
 USUAL_MEMORY = 110.0
 """Deaths over which an outcome's weight fades. More genes, or more in play, stretch it."""
 GENE_STRETCH = 0.6
-CROWD_STRETCH = 0.2
+CROWD_STRETCH = 0.35
+"""More would score better against a steady horde, but be too slow to follow a change."""
 RING_STEP = 128
 LARGEST_RING = 512
 MOST_PASSES = 6

@@ -80,7 +80,15 @@ async def test_no_call_depends_on_the_shared_record(store):
     assert await store.load([SHARED]) == [damaged]
 
 
-async def test_a_change_of_selection_keeps_the_leading_families(store):
+async def test_a_change_of_selection_keeps_the_leading_families_and_open_agents(store):
     await play(replica(store), "player")
-    assert mean_speed(await first_spawns(replica(store, 'selection = "thesis"'), "player")) > 5.5
-    assert (await replica(store).census(crows("player")))[1:3] == (50, 120)
+    (agent,) = (await replica(store).spawn(crows("player"))).agents
+    leader = (await replica(store).census(crows("player"))).families[0].representative
+
+    edited = replica(store, 'selection = "thesis"')
+
+    census = await edited.census(crows("player"))
+    assert leader in [family.representative for family in census.families]
+    assert census.growth_rate == 2
+    await edited.report(crows("player"), [died(agent)])
+    assert (await replica(store).census(crows("player")))[1:3] == (0, 121)

@@ -1,0 +1,1 @@
+"""Simulated players, and the well-known methods that Evenmatch is measured against."""

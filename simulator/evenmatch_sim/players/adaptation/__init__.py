@@ -1,0 +1,1 @@
+"""Simulated players for evolution to adapt to."""
