@@ -1,5 +1,6 @@
 """Durability and consistency, against real server processes."""
 
+import asyncio
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,9 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from evenmatch_client import Client, EvenmatchError, Fate, Outcome, Status
+from evenmatch_client import AsyncClient, Client, EvenmatchError, Fate, Outcome, Result, Status
+from evenmatch_service.store.contract import NOBODY, Key
+from evenmatch_service.store.director_format import decode_knowledge, decode_player
 from tests.support.processes import wait_for
 
 SPECIES = "crow"
@@ -93,6 +96,49 @@ def test_two_replicas_racing_lose_nothing_and_count_nothing_twice(start_server, 
             population = client.get_population(SPECIES, "p")
         assert (population.open_count, population.scored_count) == (total, total)
     assert sum(server.metric("evenmatch_spawns_total") for server in servers) == 2 * total
+
+
+def test_kill_9_loses_no_encounter(start_server, store_url):
+    server = start_server(store_url)
+    with connect(server) as client:
+        ended = [client.begin_encounter("p") for _ in range(5)]
+        for encounter in ended:
+            client.end_encounter("p", encounter.id, Result.LOST)
+        last = client.begin_encounter("p", request_id="last")
+    server.kill()
+    with connect(start_server(store_url)) as client:
+        assert client.begin_encounter("p", request_id="last") == last
+        assert client.begin_encounter("p").opponent_level == last.opponent_level
+        statuses = [client.end_encounter("p", e.id, Result.WON).status for e in [*ended, last]]
+    assert statuses == [*[Status.ALREADY_CLOSED] * 5, Status.RECORDED]
+    assert last.opponent_level < ended[0].opponent_level
+
+
+async def test_two_replicas_racing_count_each_encounter_once(start_server, store_url, store):
+    servers = [start_server(store_url) for _ in range(2)]
+    clients = [AsyncClient("forest", server.grpc, timeout_s=60) for server in servers]
+
+    async def play(lane):
+        for turn in range(25):
+            first, second = await asyncio.gather(
+                *(client.begin_encounter("p", request_id=f"{lane}/{turn}") for client in clients)
+            )
+            assert first == second
+            receipts = await asyncio.gather(
+                *(client.end_encounter("p", first.id, Result.WON) for client in clients)
+            )
+            assert {r.status for r in receipts} == {Status.RECORDED, Status.ALREADY_CLOSED}
+
+    await asyncio.gather(*map(play, range(4)))
+    await asyncio.gather(*(client.close() for client in clients))
+    keys = [Key("forest", "p", "player", ""), Key("forest", NOBODY, "knowledge", "")]
+    for _ in range(1000):  # The last lesson is folded after its call is answered.
+        player, knowledge = await store.load(keys)
+        if decode_knowledge(knowledge.data).lesson_count >= 100:
+            break
+        await asyncio.sleep(0.02)
+    assert decode_player(player.data).skill.round_count == 100
+    assert decode_knowledge(knowledge.data).lesson_count == 100
 
 
 def test_while_redis_is_down_calls_and_health_say_so(start_server, redis_server):

@@ -5,19 +5,28 @@ from evenmatch_client.client import Client
 from evenmatch_client.errors import EvenmatchError
 from evenmatch_client.model import (
     Agent,
+    Brief,
+    Director,
+    Encounter,
+    EncounterReceipt,
     Evolution,
     Family,
     Fate,
     Outcome,
     Population,
     Receipt,
+    Result,
     Status,
 )
 
 __all__ = [
     "Agent",
     "AsyncClient",
+    "Brief",
     "Client",
+    "Director",
+    "Encounter",
+    "EncounterReceipt",
     "EvenmatchError",
     "Evolution",
     "Family",
@@ -25,5 +34,6 @@ __all__ = [
     "Outcome",
     "Population",
     "Receipt",
+    "Result",
     "Status",
 ]

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
-from typing import Self
+from typing import Self, Unpack
 
 import grpc
 
 from evenmatch.v1.difficulty_pb2_grpc import DifficultyServiceStub
 from evenmatch_client import calls
 from evenmatch_client.channel import DEFAULT_ADDRESS, DEFAULT_TIMEOUT_S, channel_options
-from evenmatch_client.model import Agent, Outcome, Population, Receipt
+from evenmatch_client.model import (
+    Agent,
+    Brief,
+    Encounter,
+    EncounterReceipt,
+    Outcome,
+    Population,
+    Receipt,
+    Result,
+)
 from evenmatch_client.retries import Attempts
 
 
@@ -54,6 +63,31 @@ class AsyncClient:
         self, species: str, population: str, *, timeout_s: float | None = None
     ) -> Population:
         return await self._send(calls.get_population(self.game, species, population), timeout_s)
+
+    async def begin_encounter(
+        self,
+        player: str,
+        *,
+        request_id: str = "",
+        timeout_s: float | None = None,
+        **brief: Unpack[Brief],
+    ) -> Encounter:
+        return await self._send(
+            calls.begin_encounter(self.game, player, request_id, brief), timeout_s
+        )
+
+    async def end_encounter(
+        self,
+        player: str,
+        encounter_id: str,
+        result: Result,
+        *,
+        margin: float | None = None,
+        assisted: bool = False,
+        timeout_s: float | None = None,
+    ) -> EncounterReceipt:
+        call = calls.end_encounter(self.game, player, encounter_id, result, margin, assisted)
+        return await self._send(call, timeout_s)
 
     async def close(self) -> None:
         await self._channel.close()

@@ -4,14 +4,25 @@ from __future__ import annotations
 
 import math
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from google.protobuf.message import Message
 
 from evenmatch.v1 import difficulty_pb2 as pb
-from evenmatch_client.model import Agent, Family, Outcome, Population, Receipt, Status
+from evenmatch_client.model import (
+    Agent,
+    Brief,
+    Encounter,
+    EncounterReceipt,
+    Family,
+    Outcome,
+    Population,
+    Receipt,
+    Result,
+    Status,
+)
 
 T = TypeVar("T")
 
@@ -53,6 +64,44 @@ def get_population(game: str, species: str, population: str) -> Call[Population]
     return Call("GetPopulation", request, _population)
 
 
+def begin_encounter(game: str, player: str, request_id: str, brief: Brief) -> Call[Encounter]:
+    request_id = request_id or uuid.uuid4().hex
+    request = pb.BeginEncounterRequest(game=game, player=player, request_id=request_id, **brief)
+    return Call("BeginEncounter", request, _encounter)
+
+
+def end_encounter(
+    game: str, player: str, encounter_id: str, result: Result, margin: float | None, assisted: bool
+) -> Call[EncounterReceipt]:
+    if not isinstance(result, Result):  # A bare `won` would send False as no result at all.
+        raise TypeError(f"result must be a Result, such as Result.WON, got {result!r}")
+    request = pb.EndEncounterRequest(
+        game=game,
+        player=player,
+        encounter_id=encounter_id,
+        result=pb.Result.ValueType(result),
+        margin=margin,
+        assisted=assisted,
+    )
+    return Call("EndEncounter", request, lambda r: EncounterReceipt(Status(r.status), r.message))
+
+
+def _encounter(response: pb.BeginEncounterResponse) -> Encounter:
+    return Encounter(
+        response.encounter_id,
+        response.opponent_level,
+        response.ally_level,
+        response.win_chance,
+        _by_name(response.knobs),
+        response.saturated,
+        _by_name(response.species_levels),
+    )
+
+
+def _by_name(values: Iterable[pb.NamedValue]) -> dict[str, float]:
+    return {named.name: named.value for named in values}
+
+
 def _outcome(outcome: Outcome) -> pb.Outcome:
     return pb.Outcome(
         agent_id=outcome.agent_id,
@@ -67,7 +116,7 @@ def _outcome(outcome: Outcome) -> pb.Outcome:
 
 
 def _agent(agent: pb.Agent) -> Agent:
-    traits = {trait.name: trait.value for trait in agent.traits}
+    traits = _by_name(agent.traits)
     return Agent(agent.id, agent.family, traits, {c.name: c.choice for c in agent.choices})
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Protocol
+from typing import Protocol, TypedDict, Unpack
 
 
 class Fate(IntEnum):
@@ -16,6 +16,15 @@ class Fate(IntEnum):
     """Left play alive, as when it beat the player. Scored like a death."""
     UNUSED = 4
     """Fetched but never put into play. Closed without a score."""
+
+
+class Result(IntEnum):
+    WON = 1
+    LOST = 2
+    QUIT = 3
+    """The player left, or reloaded a save. A loss, unless the game file says otherwise."""
+    CANCELLED = 4
+    """Never played, or cut short by the game. Counts as neither."""
 
 
 class Status(IntEnum):
@@ -80,6 +89,38 @@ class Population:
     growth_rate: float
 
 
+class Brief(TypedDict, total=False):
+    """What a game may ask of one encounter. Levels are in [0, 1]."""
+
+    content: str
+    """The map, boss or mode. Its own difficulty is learned across players."""
+    target_win_rate: float | None
+    opponent_level: float | None
+    """Fixes this level. The director still predicts and learns."""
+    ally_level: float | None
+    min_opponent_level: float | None
+    max_opponent_level: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Encounter:
+    id: str
+    opponent_level: float
+    ally_level: float
+    win_chance: float
+    knobs: Mapping[str, float]
+    saturated: bool
+    """The game's range is too narrow to reach the target for this player."""
+    species_levels: Mapping[str, float] = field(default_factory=dict)
+    """For each species, the `level` to spawn it at."""
+
+
+@dataclass(frozen=True, slots=True)
+class EncounterReceipt:
+    status: Status
+    message: str = ""
+
+
 class Evolution(Protocol):
     """The calls that evolve one game's enemies. `Client` has them; so may a stand-in."""
 
@@ -92,3 +133,19 @@ class Evolution(Protocol):
     ) -> list[Receipt]: ...
 
     def get_population(self, species: str, population: str) -> Population: ...
+
+
+class Director(Protocol):
+    """The calls that steer one game's levels. `Client` has them; so may a stand-in."""
+
+    def begin_encounter(self, player: str, **brief: Unpack[Brief]) -> Encounter: ...
+
+    def end_encounter(
+        self,
+        player: str,
+        encounter_id: str,
+        result: Result,
+        *,
+        margin: float | None = None,
+        assisted: bool = False,
+    ) -> EncounterReceipt: ...

@@ -75,6 +75,35 @@ STATUS_INVALID: Status.ValueType  # 4
 """No fate, a stat that the game does not define, or a number that is not finite. Still open."""
 Global___Status: _TypeAlias = Status  # noqa: Y015
 
+class _Result:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ResultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Result.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RESULT_UNSPECIFIED: _Result.ValueType  # 0
+    RESULT_WON: _Result.ValueType  # 1
+    RESULT_LOST: _Result.ValueType  # 2
+    RESULT_QUIT: _Result.ValueType  # 3
+    """The player left, or reloaded a save. A loss, unless the game file says otherwise:
+    hidden losses would make the game harder for those who struggle most.
+    """
+    RESULT_CANCELLED: _Result.ValueType  # 4
+    """Never played, or cut short by the game. Counts as neither."""
+
+class Result(_Result, metaclass=_ResultEnumTypeWrapper): ...
+
+RESULT_UNSPECIFIED: Result.ValueType  # 0
+RESULT_WON: Result.ValueType  # 1
+RESULT_LOST: Result.ValueType  # 2
+RESULT_QUIT: Result.ValueType  # 3
+"""The player left, or reloaded a save. A loss, unless the game file says otherwise:
+hidden losses would make the game harder for those who struggle most.
+"""
+RESULT_CANCELLED: Result.ValueType  # 4
+"""Never played, or cut short by the game. Counts as neither."""
+Global___Result: _TypeAlias = Result  # noqa: Y015
+
 @_typing.final
 class NamedValue(_message.Message):
     """A named finite number. Lists of these replace maps, which engine JSON readers drop."""
@@ -144,7 +173,7 @@ class SpawnRequest(_message.Message):
     open. The same id with other arguments is INVALID_ARGUMENT.
     """
     level: _builtins.float
-    """In [0, 1]. Unset leaves traits unscaled."""
+    """In [0, 1], usually from BeginEncounter. Unset leaves traits unscaled."""
     def __init__(
         self,
         *,
@@ -428,3 +457,179 @@ class Family(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Family: _TypeAlias = Family  # noqa: Y015
+
+@_typing.final
+class BeginEncounterRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
+    OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
+    ALLY_LEVEL_FIELD_NUMBER: _builtins.int
+    MIN_OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
+    MAX_OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    player: _builtins.str
+    request_id: _builtins.str
+    """Optional. A repeat returns the first answer while the encounter is open.
+    The same id with other arguments is INVALID_ARGUMENT.
+    """
+    content: _builtins.str
+    """Optional name of the map, boss or mode. Its own difficulty is learned across players."""
+    target_win_rate: _builtins.float
+    """In (0, 1). Overrides the game's target for this encounter."""
+    opponent_level: _builtins.float
+    """In [0, 1]. The game fixes this level; the director still predicts and learns."""
+    ally_level: _builtins.float
+    min_opponent_level: _builtins.float
+    """In [0, 1]. Narrow the opponent level for this encounter, as an Easy or Hard menu would."""
+    max_opponent_level: _builtins.float
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        player: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        content: _builtins.str = ...,
+        target_win_rate: _builtins.float | None = ...,
+        opponent_level: _builtins.float | None = ...,
+        ally_level: _builtins.float | None = ...,
+        min_opponent_level: _builtins.float | None = ...,
+        max_opponent_level: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_max_opponent_level", b"_max_opponent_level", "_min_opponent_level", b"_min_opponent_level", "_opponent_level", b"_opponent_level", "_target_win_rate", b"_target_win_rate", "ally_level", b"ally_level", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "opponent_level", b"opponent_level", "target_win_rate", b"target_win_rate"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_max_opponent_level", b"_max_opponent_level", "_min_opponent_level", b"_min_opponent_level", "_opponent_level", b"_opponent_level", "_target_win_rate", b"_target_win_rate", "ally_level", b"ally_level", "content", b"content", "game", b"game", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "opponent_level", b"opponent_level", "player", b"player", "request_id", b"request_id", "target_win_rate", b"target_win_rate"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__ally_level: _TypeAlias = _typing.Literal["ally_level"]  # noqa: Y015
+    _WhichOneofArgType__ally_level: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level"]  # noqa: Y015
+    _WhichOneofReturnType__max_opponent_level: _TypeAlias = _typing.Literal["max_opponent_level"]  # noqa: Y015
+    _WhichOneofArgType__max_opponent_level: _TypeAlias = _typing.Literal["_max_opponent_level", b"_max_opponent_level"]  # noqa: Y015
+    _WhichOneofReturnType__min_opponent_level: _TypeAlias = _typing.Literal["min_opponent_level"]  # noqa: Y015
+    _WhichOneofArgType__min_opponent_level: _TypeAlias = _typing.Literal["_min_opponent_level", b"_min_opponent_level"]  # noqa: Y015
+    _WhichOneofReturnType__opponent_level: _TypeAlias = _typing.Literal["opponent_level"]  # noqa: Y015
+    _WhichOneofArgType__opponent_level: _TypeAlias = _typing.Literal["_opponent_level", b"_opponent_level"]  # noqa: Y015
+    _WhichOneofReturnType__target_win_rate: _TypeAlias = _typing.Literal["target_win_rate"]  # noqa: Y015
+    _WhichOneofArgType__target_win_rate: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ally_level) -> _WhichOneofReturnType__ally_level | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_opponent_level) -> _WhichOneofReturnType__max_opponent_level | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_opponent_level) -> _WhichOneofReturnType__min_opponent_level | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__opponent_level) -> _WhichOneofReturnType__opponent_level | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__target_win_rate) -> _WhichOneofReturnType__target_win_rate | None: ...
+
+Global___BeginEncounterRequest: _TypeAlias = BeginEncounterRequest  # noqa: Y015
+
+@_typing.final
+class BeginEncounterResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENCOUNTER_ID_FIELD_NUMBER: _builtins.int
+    OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
+    ALLY_LEVEL_FIELD_NUMBER: _builtins.int
+    WIN_CHANCE_FIELD_NUMBER: _builtins.int
+    KNOBS_FIELD_NUMBER: _builtins.int
+    SATURATED_FIELD_NUMBER: _builtins.int
+    SPECIES_LEVELS_FIELD_NUMBER: _builtins.int
+    encounter_id: _builtins.str
+    opponent_level: _builtins.float
+    """In [0, 1]. Higher is a stronger opponent."""
+    ally_level: _builtins.float
+    """In [0, 1]. Higher is a stronger ally. Zero in a game without allies."""
+    win_chance: _builtins.float
+    """The predicted chance that the player wins at these levels."""
+    saturated: _builtins.bool
+    """True when the game's range is too narrow to reach the target for this player."""
+    @_builtins.property
+    def knobs(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedValue]:
+        """The game's knobs at these levels."""
+
+    @_builtins.property
+    def species_levels(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedValue]:
+        """For each species, the level to give Spawn: the opponent's, or the ally's if it follows that."""
+
+    def __init__(
+        self,
+        *,
+        encounter_id: _builtins.str = ...,
+        opponent_level: _builtins.float = ...,
+        ally_level: _builtins.float = ...,
+        win_chance: _builtins.float = ...,
+        knobs: _abc.Iterable[Global___NamedValue] | None = ...,
+        saturated: _builtins.bool = ...,
+        species_levels: _abc.Iterable[Global___NamedValue] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ally_level", b"ally_level", "encounter_id", b"encounter_id", "knobs", b"knobs", "opponent_level", b"opponent_level", "saturated", b"saturated", "species_levels", b"species_levels", "win_chance", b"win_chance"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BeginEncounterResponse: _TypeAlias = BeginEncounterResponse  # noqa: Y015
+
+@_typing.final
+class EndEncounterRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    ENCOUNTER_ID_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    MARGIN_FIELD_NUMBER: _builtins.int
+    ASSISTED_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    player: _builtins.str
+    encounter_id: _builtins.str
+    result: Global___Result.ValueType
+    margin: _builtins.float
+    """In [0, 1]: how decisive the win or loss was. Zero is by a hair. Speeds up learning."""
+    assisted: _builtins.bool
+    """The player used a continue or a booster. Such a win says that it was too hard: it counts as a loss."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        player: _builtins.str = ...,
+        encounter_id: _builtins.str = ...,
+        result: Global___Result.ValueType = ...,
+        margin: _builtins.float | None = ...,
+        assisted: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "margin", b"margin"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "assisted", b"assisted", "encounter_id", b"encounter_id", "game", b"game", "margin", b"margin", "player", b"player", "result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__margin: _TypeAlias = _typing.Literal["margin"]  # noqa: Y015
+    _WhichOneofArgType__margin: _TypeAlias = _typing.Literal["_margin", b"_margin"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__margin) -> _WhichOneofReturnType__margin | None: ...
+
+Global___EndEncounterRequest: _TypeAlias = EndEncounterRequest  # noqa: Y015
+
+@_typing.final
+class EndEncounterResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    status: Global___Status.ValueType
+    message: _builtins.str
+    def __init__(
+        self,
+        *,
+        status: Global___Status.ValueType = ...,
+        message: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndEncounterResponse: _TypeAlias = EndEncounterResponse  # noqa: Y015

@@ -26,7 +26,11 @@ if _version_not_supported:
 
 
 class DifficultyServiceStub:
-    """What a running game calls. Report is safe to repeat; Spawn is, given a request_id.
+    """What a running game calls. Report and EndEncounter are safe to repeat;
+    Spawn and BeginEncounter are, given a request_id.
+
+    Evolution (Spawn, Report) decides what kind of enemy appears. The director
+    (BeginEncounter, EndEncounter) decides how strong. Either works alone.
     """
 
     def __init__(self, channel):
@@ -50,10 +54,24 @@ class DifficultyServiceStub:
                 request_serializer=evenmatch_dot_v1_dot_difficulty__pb2.GetPopulationRequest.SerializeToString,
                 response_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.GetPopulationResponse.FromString,
                 _registered_method=True)
+        self.BeginEncounter = channel.unary_unary(
+                '/evenmatch.v1.DifficultyService/BeginEncounter',
+                request_serializer=evenmatch_dot_v1_dot_difficulty__pb2.BeginEncounterRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.BeginEncounterResponse.FromString,
+                _registered_method=True)
+        self.EndEncounter = channel.unary_unary(
+                '/evenmatch.v1.DifficultyService/EndEncounter',
+                request_serializer=evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterResponse.FromString,
+                _registered_method=True)
 
 
 class DifficultyServiceServicer:
-    """What a running game calls. Report is safe to repeat; Spawn is, given a request_id.
+    """What a running game calls. Report and EndEncounter are safe to repeat;
+    Spawn and BeginEncounter are, given a request_id.
+
+    Evolution (Spawn, Report) decides what kind of enemy appears. The director
+    (BeginEncounter, EndEncounter) decides how strong. Either works alone.
     """
 
     def Spawn(self, request, context):
@@ -77,6 +95,20 @@ class DifficultyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def BeginEncounter(self, request, context):
+        """Picks the levels at which this player should win at the target rate.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndEncounter(self, request, context):
+        """Records how the encounter ended.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DifficultyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -95,6 +127,16 @@ def add_DifficultyServiceServicer_to_server(servicer, server):
                     request_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.GetPopulationRequest.FromString,
                     response_serializer=evenmatch_dot_v1_dot_difficulty__pb2.GetPopulationResponse.SerializeToString,
             ),
+            'BeginEncounter': grpc.unary_unary_rpc_method_handler(
+                    servicer.BeginEncounter,
+                    request_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.BeginEncounterRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_difficulty__pb2.BeginEncounterResponse.SerializeToString,
+            ),
+            'EndEncounter': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndEncounter,
+                    request_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'evenmatch.v1.DifficultyService', rpc_method_handlers)
@@ -104,7 +146,11 @@ def add_DifficultyServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class DifficultyService:
-    """What a running game calls. Report is safe to repeat; Spawn is, given a request_id.
+    """What a running game calls. Report and EndEncounter are safe to repeat;
+    Spawn and BeginEncounter are, given a request_id.
+
+    Evolution (Spawn, Report) decides what kind of enemy appears. The director
+    (BeginEncounter, EndEncounter) decides how strong. Either works alone.
     """
 
     @staticmethod
@@ -178,6 +224,60 @@ class DifficultyService:
             '/evenmatch.v1.DifficultyService/GetPopulation',
             evenmatch_dot_v1_dot_difficulty__pb2.GetPopulationRequest.SerializeToString,
             evenmatch_dot_v1_dot_difficulty__pb2.GetPopulationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BeginEncounter(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.DifficultyService/BeginEncounter',
+            evenmatch_dot_v1_dot_difficulty__pb2.BeginEncounterRequest.SerializeToString,
+            evenmatch_dot_v1_dot_difficulty__pb2.BeginEncounterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EndEncounter(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.DifficultyService/EndEncounter',
+            evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterRequest.SerializeToString,
+            evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,12 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class DifficultyServiceStub:
-    """What a running game calls. Report is safe to repeat; Spawn is, given a request_id."""
+    """What a running game calls. Report and EndEncounter are safe to repeat;
+    Spawn and BeginEncounter are, given a request_id.
+
+    Evolution (Spawn, Report) decides what kind of enemy appears. The director
+    (BeginEncounter, EndEncounter) decides how strong. Either works alone.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -39,10 +44,19 @@ class DifficultyServiceStub:
     """Records how agents did."""
     GetPopulation: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.GetPopulationRequest, _difficulty_pb2.GetPopulationResponse]
     """Shows a population's families and their odds. Changes nothing."""
+    BeginEncounter: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.BeginEncounterRequest, _difficulty_pb2.BeginEncounterResponse]
+    """Picks the levels at which this player should win at the target rate."""
+    EndEncounter: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.EndEncounterRequest, _difficulty_pb2.EndEncounterResponse]
+    """Records how the encounter ended."""
 
 @_typing.type_check_only
 class DifficultyServiceAsyncStub(DifficultyServiceStub):
-    """What a running game calls. Report is safe to repeat; Spawn is, given a request_id."""
+    """What a running game calls. Report and EndEncounter are safe to repeat;
+    Spawn and BeginEncounter are, given a request_id.
+
+    Evolution (Spawn, Report) decides what kind of enemy appears. The director
+    (BeginEncounter, EndEncounter) decides how strong. Either works alone.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Spawn: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.SpawnRequest, _difficulty_pb2.SpawnResponse]  # type: ignore[assignment]
@@ -51,9 +65,18 @@ class DifficultyServiceAsyncStub(DifficultyServiceStub):
     """Records how agents did."""
     GetPopulation: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.GetPopulationRequest, _difficulty_pb2.GetPopulationResponse]  # type: ignore[assignment]
     """Shows a population's families and their odds. Changes nothing."""
+    BeginEncounter: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.BeginEncounterRequest, _difficulty_pb2.BeginEncounterResponse]  # type: ignore[assignment]
+    """Picks the levels at which this player should win at the target rate."""
+    EndEncounter: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.EndEncounterRequest, _difficulty_pb2.EndEncounterResponse]  # type: ignore[assignment]
+    """Records how the encounter ended."""
 
 class DifficultyServiceServicer(metaclass=_abc_1.ABCMeta):
-    """What a running game calls. Report is safe to repeat; Spawn is, given a request_id."""
+    """What a running game calls. Report and EndEncounter are safe to repeat;
+    Spawn and BeginEncounter are, given a request_id.
+
+    Evolution (Spawn, Report) decides what kind of enemy appears. The director
+    (BeginEncounter, EndEncounter) decides how strong. Either works alone.
+    """
 
     @_abc_1.abstractmethod
     def Spawn(
@@ -78,5 +101,21 @@ class DifficultyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_difficulty_pb2.GetPopulationResponse, _abc.Awaitable[_difficulty_pb2.GetPopulationResponse]]:
         """Shows a population's families and their odds. Changes nothing."""
+
+    @_abc_1.abstractmethod
+    def BeginEncounter(
+        self,
+        request: _difficulty_pb2.BeginEncounterRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_difficulty_pb2.BeginEncounterResponse, _abc.Awaitable[_difficulty_pb2.BeginEncounterResponse]]:
+        """Picks the levels at which this player should win at the target rate."""
+
+    @_abc_1.abstractmethod
+    def EndEncounter(
+        self,
+        request: _difficulty_pb2.EndEncounterRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_difficulty_pb2.EndEncounterResponse, _abc.Awaitable[_difficulty_pb2.EndEncounterResponse]]:
+        """Records how the encounter ended."""
 
 def add_DifficultyServiceServicer_to_server(servicer: DifficultyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -26,6 +26,7 @@ _STATUSES: dict[Reason, tuple[StatusCode, int]] = {
     Reason.MESSAGE_TOO_LARGE: (StatusCode.RESOURCE_EXHAUSTED, 413),
     Reason.GAME_NOT_FOUND: (StatusCode.NOT_FOUND, 404),
     Reason.SPECIES_NOT_FOUND: (StatusCode.NOT_FOUND, 404),
+    Reason.NO_DIRECTOR: (StatusCode.FAILED_PRECONDITION, 400),
     Reason.METHOD_NOT_FOUND: (StatusCode.UNIMPLEMENTED, 404),
     Reason.WRONG_HTTP_METHOD: (StatusCode.UNIMPLEMENTED, 405),
     Reason.WRONG_CONTENT_TYPE: (StatusCode.INVALID_ARGUMENT, 415),

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from google.protobuf.message import Message
+
 from evenmatch.v1 import difficulty_pb2 as pb
 from evenmatch_service.api.metrics import Metrics
+from evenmatch_service.app.encounters import Encounters, PlayerName
 from evenmatch_service.app.limits import MAX_OUTCOMES, check_count
 from evenmatch_service.app.populations import PopulationName, Populations
+from evenmatch_service.director.player import Brief, Ending, Result
 from evenmatch_service.evolution.outcomes import Fate, Outcome
 from evenmatch_service.game.expression import Agent
 
 _FATES: dict[int, Fate] = {fate: fate for fate in Fate}
+_RESULTS: dict[int, Result] = {result: result for result in Result}
 _MAX_INT32 = 2**31 - 1
 
 
@@ -20,13 +25,14 @@ class DifficultyHandlers:
 
     service = pb.DESCRIPTOR.services_by_name["DifficultyService"]
 
-    def __init__(self, populations: Populations, metrics: Metrics) -> None:
+    def __init__(self, populations: Populations, encounters: Encounters, metrics: Metrics) -> None:
+        self._encounters = encounters
         self._populations = populations
         self._metrics = metrics
 
     async def spawn(self, request: pb.SpawnRequest) -> pb.SpawnResponse:
         name = PopulationName(request.game, request.species, request.population)
-        level = request.level if request.HasField("level") else None
+        level = _optional(request, "level")
         spawned = await self._populations.spawn(name, request.count, level, request.request_id)
         self._metrics.spawned(name, spawned)
         return pb.SpawnResponse(agents=map(_agent, spawned.agents))
@@ -74,6 +80,34 @@ class DifficultyHandlers:
             scored_count=min(census.scored_count, _MAX_INT32),
             growth_rate=census.growth_rate,
         )
+
+    async def begin_encounter(self, request: pb.BeginEncounterRequest) -> pb.BeginEncounterResponse:
+        brief = Brief(request.content, *(_optional(request, field) for field in Brief._fields[1:]))
+        name = PlayerName(request.game, request.player)
+        begun = await self._encounters.begin(name, brief, request.request_id)
+        self._metrics.encounters.begun(name.game, begun)
+        return pb.BeginEncounterResponse(
+            encounter_id=begun.encounter_id,
+            opponent_level=begun.encounter.opponent_level,
+            ally_level=begun.encounter.ally_level or 0.0,
+            win_chance=begun.encounter.win_chance,
+            knobs=_named_values(begun.knobs),
+            saturated=begun.encounter.saturated,
+            species_levels=_named_values(begun.species_levels),
+        )
+
+    async def end_encounter(self, request: pb.EndEncounterRequest) -> pb.EndEncounterResponse:
+        result, margin = _RESULTS.get(request.result), _optional(request, "margin")
+        ending = Ending(request.encounter_id, result, margin, request.assisted)
+        ended = await self._encounters.end(PlayerName(request.game, request.player), ending)
+        self._metrics.encounters.ended(request.game, ending, ended)
+        return pb.EndEncounterResponse(
+            status=pb.Status.ValueType(ended.status), message=ended.message
+        )
+
+
+def _optional(request: Message, field: str) -> float | None:
+    return getattr(request, field) if request.HasField(field) else None
 
 
 def _agent(agent: Agent) -> pb.Agent:

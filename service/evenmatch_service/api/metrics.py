@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from prometheus_client import (
-    CollectorRegistry,
-    Counter,
     Gauge,
-    Histogram,
     ProcessCollector,
     disable_created_metrics,
     generate_latest,
 )
 
+from evenmatch_service.api.encounter_metrics import EncounterMetrics
+from evenmatch_service.api.registry import Registry
 from evenmatch_service.app.games import Games
 from evenmatch_service.app.populations import PopulationName, Spawned
-from evenmatch_service.evolution.outcomes import SCORED_FATES, Outcome, Receipt, Status
+from evenmatch_service.evolution.outcomes import SCORED_FATES, Outcome, Receipt
+from evenmatch_service.ids import Status
 
 _LATENCY_BUCKETS_S = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
 # Each game has its own scale of fitness, so these span many.
@@ -27,26 +27,29 @@ class Metrics:
     def __init__(self, games: Games) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._games = games
-        self._registry = CollectorRegistry()
+        self._registry = Registry()
+        self.encounters = EncounterMetrics(self._registry)
         ProcessCollector(namespace="evenmatch", registry=self._registry)
         self.store_up = Gauge(
             "evenmatch_store_up", "1 while the store takes writes.", registry=self._registry
         )
-        self._calls = self._counter(
+        self._calls = self._registry.counter(
             "calls", "Calls answered.", "species", "method", "transport", "code"
         )
-        self._latency = self._histogram(
+        self._latency = self._registry.histogram(
             "call_duration_seconds", "Time to answer.", _LATENCY_BUCKETS_S, "species", "method"
         )
-        self._spawns = self._counter("spawns", "Agents bred. Repeats do not count.", "species")
-        self._expired = self._counter(
+        self._spawns = self._registry.counter(
+            "spawns", "Agents bred. Repeats do not count.", "species"
+        )
+        self._expired = self._registry.counter(
             "expired_agents", "Agents pushed out unreported by newer ones.", "species"
         )
-        self._outcomes = self._counter("outcomes", "Outcomes recorded.", "species", "fate")
-        self._ignored = self._counter(
+        self._outcomes = self._registry.counter("outcomes", "Outcomes recorded.", "species", "fate")
+        self._ignored = self._registry.counter(
             "ignored_outcomes", "Outcomes that changed nothing.", "species", "status"
         )
-        self._fitness = self._histogram(
+        self._fitness = self._registry.histogram(
             "fitness", "Fitness of agents closed with a score.", _FITNESS_BUCKETS, "species"
         )
 
@@ -78,17 +81,3 @@ class Metrics:
             self._outcomes.labels(name.game, name.species, outcome.fate.name.lower()).inc()
             if outcome.fate in SCORED_FATES:
                 self._fitness.labels(name.game, name.species).observe(receipt.fitness)
-
-    def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
-        return Counter(f"evenmatch_{name}", meaning, ("game", *labels), registry=self._registry)
-
-    def _histogram(
-        self, name: str, meaning: str, buckets: Sequence[float], *labels: str
-    ) -> Histogram:
-        return Histogram(
-            f"evenmatch_{name}",
-            meaning,
-            ("game", *labels),
-            registry=self._registry,
-            buckets=buckets,
-        )

@@ -18,6 +18,7 @@ from evenmatch_service.api.loopback import is_loopback
 from evenmatch_service.api.methods import methods_of
 from evenmatch_service.api.metrics import Metrics
 from evenmatch_service.app.committer import Committer
+from evenmatch_service.app.encounters import Encounters
 from evenmatch_service.app.games import Games
 from evenmatch_service.app.populations import Populations
 from evenmatch_service.store.contract import Store
@@ -56,7 +57,8 @@ async def serving(
         )
     metrics = Metrics(games)
     committer = Committer(store)
-    handlers = DifficultyHandlers(Populations(games, committer, seed), metrics)
+    encounters = Encounters(games, committer, seed)
+    handlers = DifficultyHandlers(Populations(games, committer, seed), encounters, metrics)
     methods = methods_of(handlers, metrics)
     health = Health(store, [handlers.service.full_name], metrics)
     await health.check()
@@ -64,6 +66,7 @@ async def serving(
 
     async with AsyncExitStack() as stack:
         stack.push_async_callback(committer.drain)
+        stack.callback(encounters.flush)
         http_socket = stack.enter_context(_listen(host, http_port, "HTTP"))
         # gRPC does not say why it cannot bind, so the port is tried here first.
         _listen(host, grpc_port, "gRPC").close()

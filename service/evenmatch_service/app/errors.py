@@ -14,6 +14,7 @@ class Reason(StrEnum):
     MESSAGE_TOO_LARGE = auto()
     GAME_NOT_FOUND = auto()
     SPECIES_NOT_FOUND = auto()
+    NO_DIRECTOR = auto()
     METHOD_NOT_FOUND = auto()
     WRONG_HTTP_METHOD = auto()
     WRONG_CONTENT_TYPE = auto()

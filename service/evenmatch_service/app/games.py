@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.limits import check_id
+from evenmatch_service.director import warming
 from evenmatch_service.evolution import population
 from evenmatch_service.game.definition import Game, Species
+from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.wording import show, suggest
 
 
@@ -21,6 +23,8 @@ class Games:
         for game in self:
             for species in {s.selection: s for s in game.species.values()}.values():
                 population.warm_up(species)
+        if any(game.director for game in self):
+            warming.warm_up()
 
     def find(self, name: str) -> Game | None:
         return self._games.get(name)
@@ -39,3 +43,9 @@ class Games:
             message = f"species {show(name)} is not in game {show(game)}. {suggest(name, known)}"
             raise RefusalError(Reason.SPECIES_NOT_FOUND, message)
         return known[name]
+
+    def direction(self, game: str) -> Direction:
+        if (direction := self.game(game).director) is None:
+            message = f"game {show(game)} has no encounters; add a [director] table to its file"
+            raise RefusalError(Reason.NO_DIRECTOR, message)
+        return direction

@@ -1,5 +1,6 @@
 """The limits on what a call may say, and the checks that hold them."""
 
+from evenmatch_service import ids
 from evenmatch_service.app.errors import Reason, RefusalError
 
 MAX_MESSAGE_BYTES = 1 << 20
@@ -27,3 +28,9 @@ def check_count(field: str, count: int, limit: int) -> None:
 def check_fraction(field: str, value: float | None) -> None:
     if value is not None and not 0 <= value <= 1:
         raise RefusalError(Reason.FIELD_INVALID, f"{field} must be in [0, 1], got {value}")
+
+
+def request_digest(request_id: str) -> int:
+    """What a record keeps of a request id, after checking it. 0 stands for none."""
+    check_id("request_id", request_id, required=False)
+    return ids.digest(request_id) | 1 if request_id else 0

@@ -7,20 +7,21 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from evenmatch_service import ids
 from evenmatch_service.app import limits
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.games import Games
 from evenmatch_service.app.records import Codec, Record, Records
 from evenmatch_service.app.sharing import Sharing
-from evenmatch_service.evolution import ids
 from evenmatch_service.evolution.agents import Agents
-from evenmatch_service.evolution.outcomes import Outcome, Receipt, Status
+from evenmatch_service.evolution.outcomes import Outcome, Receipt
 from evenmatch_service.evolution.population import Census, Contribution, Population, not_issued
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent
 from evenmatch_service.game.wording import show
+from evenmatch_service.ids import Status
 from evenmatch_service.store.contract import Key
-from evenmatch_service.store.format import decode_population, encode_population
+from evenmatch_service.store.evolution_format import decode_population, encode_population
 
 _POPULATION = Codec(encode_population, decode_population)
 
@@ -56,9 +57,8 @@ class Populations:
         species = self._species(name)
         limits.check_count("count", count, limits.MAX_SPAWN_COUNT)
         limits.check_fraction("level", level)
-        limits.check_id("request_id", request_id, required=False)
         count = count or 1
-        request = ids.digest(request_id) | 1 if request_id else 0
+        request = limits.request_digest(request_id)
         seed = ids.digest(self._seed, *name)
 
         def spawn_in(record: Record[Population], population: Population) -> Spawned:

@@ -9,7 +9,7 @@ from evenmatch_service.evolution.population import Contribution
 from evenmatch_service.evolution.sharing import Shared
 from evenmatch_service.game.genes import Layout
 from evenmatch_service.store.contract import NOBODY, Key
-from evenmatch_service.store.format import decode_shared, encode_shared
+from evenmatch_service.store.evolution_format import decode_shared, encode_shared
 
 _SHARED = Codec(encode_shared, decode_shared)
 

@@ -5,18 +5,26 @@ from pathlib import Path
 
 from evenmatch_service.cli.terminal import fail
 from evenmatch_service.game.definition import Game
-from evenmatch_service.game.parsing import MAX_FILE_BYTES, GameFileError, parse_game
+from evenmatch_service.game.parsing import MAX_KNOWLEDGE_BYTES, GameFileError, parse_game
 from evenmatch_service.game.wording import show
 
 
 def read_game(path: Path) -> Game:
     """Ends the command with an explanation if the file is not a valid game."""
     try:
-        return parse_game(_read(path), str(path), lambda name: _read(path.parent / name))
+        game = parse_game(_read(path), str(path), lambda name: _read(path.parent / name))
     except OSError as error:
         fail(f"{path}: {error.strerror}")
     except GameFileError as error:
         fail(error)
+    if game.director and game.director.knowledge is not None:
+        from evenmatch_service.director.exchange import StartingKnowledge  # Loads numba.
+
+        try:
+            StartingKnowledge(game.director.knowledge)
+        except ValueError as error:
+            fail(f"{path}: director.knowledge: {error}")
+    return game
 
 
 def read_games(paths: Sequence[Path]) -> list[Game]:
@@ -31,4 +39,4 @@ def read_games(paths: Sequence[Path]) -> list[Game]:
 
 def _read(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(MAX_FILE_BYTES + 1)
+        return file.read(MAX_KNOWLEDGE_BYTES + 1)  # Just past the largest limit of any file.

@@ -6,6 +6,7 @@ import numpy as np
 
 from evenmatch_service.cli.terminal import out, print_table
 from evenmatch_service.game.definition import Game, Species
+from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.expression import express
 from evenmatch_service.game.wording import show
 
@@ -29,6 +30,27 @@ def print_summary(game: Game, seed: int) -> None:
             out.print(f"\nIn no trade-off: {', '.join(untraded)}", style="yellow")
             out.print("Evolution maxes out whatever helps for free. If more of one of these is")
             out.print("simply better, put it in a trade-off or narrow its range.")
+    if game.director:
+        _print_direction(game.director)
+
+
+def _print_direction(direction: Direction) -> None:
+    targets = ", ".join(f"{rate:.0%}" for rate in direction.pacing or [direction.target_win_rate])
+    aim = f"win rates of {targets}, in turn" if direction.pacing else f"a win rate of {targets}"
+    out.print(f"\nThe director aims at {aim}", style="bold")
+    for axis, level in (("opponent", direction.opponent_level), ("ally", direction.ally_level)):
+        if level is not None:
+            out.print(f"The {axis} level is fixed at {level:g}.")
+    levels = (0, direction.default_level, 1)
+    rows = [
+        [name, knob.follows, *(f"{knob.value(level):.15g}" for level in levels)]
+        for name, knob in direction.knobs.items()
+    ]
+    if rows:
+        print_table(
+            ["Knob", "Follows", "At level 0", f"At {levels[1]:g}, as authored", "At 1"], rows
+        )
+    out.print("\n`evenmatch simulate` shows the levels that simulated players would meet.")
 
 
 def _print_extremes(species: Species) -> None:

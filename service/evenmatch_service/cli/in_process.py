@@ -6,23 +6,29 @@ Experiments play millions of calls, which would spend most of their time in tran
 from __future__ import annotations
 
 from collections.abc import Callable, Coroutine, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import evenmatch_client as client
+from evenmatch_service.app.encounters import Encounters, PlayerName
 from evenmatch_service.app.games import Games
 from evenmatch_service.app.populations import PopulationName, Populations
 from evenmatch_service.app.records import Answer, Codec, Record, State
+from evenmatch_service.director.content import Content
+from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.player import Brief, Ending, Result
 from evenmatch_service.evolution.outcomes import Fate, Outcome
 from evenmatch_service.game.definition import Game
 from evenmatch_service.store.contract import Key
 
 
 class InProcess:
-    """An `Evolution` of one game. It answers as a server with the same seed would."""
+    """One game's `Evolution` and `Director`. It answers as a server with the same seed would."""
 
     def __init__(self, game: Game, seed: int) -> None:
         self._game = game.name
-        self._populations = Populations(Games([game]), _MemoryRecords(), seed)
+        games, records = Games([game]), _MemoryRecords()
+        self._populations = Populations(games, records, seed)
+        self._encounters = Encounters(games, records, seed)
 
     def spawn(
         self, species: str, population: str, *, count: int = 1, level: float | None = None
@@ -48,6 +54,40 @@ class InProcess:
             for f in census.families
         ]
         return client.Population(families, *census[1:])
+
+    def begin_encounter(self, player: str, **brief: Unpack[client.Brief]) -> client.Encounter:
+        begun = _finish(self._encounters.begin(PlayerName(self._game, player), Brief(**brief)))
+        return client.Encounter(
+            begun.encounter_id,
+            begun.encounter.opponent_level,
+            begun.encounter.ally_level or 0.0,
+            begun.encounter.win_chance,
+            begun.knobs,
+            begun.encounter.saturated,
+            begun.species_levels,
+        )
+
+    def end_encounter(
+        self,
+        player: str,
+        encounter_id: str,
+        result: client.Result,
+        *,
+        margin: float | None = None,
+        assisted: bool = False,
+    ) -> client.EncounterReceipt:
+        ending = Ending(encounter_id, Result(result), margin, assisted)
+        ended = _finish(self._encounters.end(PlayerName(self._game, player), ending))
+        return client.EncounterReceipt(client.Status(ended.status), ended.message)
+
+    def knowledge(self) -> Knowledge:
+        """All that the game's players have taught the director so far."""
+        self._encounters.flush()
+        return _finish(self._encounters.learning[self._game].knowledge())
+
+    def content(self, name: str) -> Content:
+        self._encounters.flush()
+        return _finish(self._encounters.learning[self._game].content(name))
 
 
 class _MemoryRecords:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from evenmatch_service.ids import Status
+
 
 class Fate(IntEnum):
     ALIVE = 1
@@ -13,13 +15,6 @@ class Fate(IntEnum):
 
 
 SCORED_FATES = (Fate.DIED, Fate.SURVIVED)
-
-
-class Status(IntEnum):
-    RECORDED = 1
-    ALREADY_CLOSED = 2
-    UNKNOWN_ID = 3
-    INVALID = 4
 
 
 class Outcome(NamedTuple):

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evenmatch_service.evolution import ids
+from evenmatch_service import ids
 from evenmatch_service.evolution.adaptive import Adaptive, Prior
 from evenmatch_service.evolution.agents import ROW, Agents
-from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Receipt, Status
+from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Receipt
 from evenmatch_service.evolution.selection import Selection
 from evenmatch_service.evolution.sharing import fold_is_due
 from evenmatch_service.evolution.thesis import Thesis
@@ -22,6 +22,7 @@ from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent, express
 from evenmatch_service.game.fitness import InvalidStatsError, Scorer
 from evenmatch_service.game.genes import Layout
+from evenmatch_service.ids import Status
 
 MAX_OPEN_AGENTS = 1024
 # The progress of an agent that has gone quiet stops counting, or one left behind by a player who

@@ -7,10 +7,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from evenmatch_service.game.direction import NO_ALLY, Direction
 from evenmatch_service.game.genes import Genomes, Layout
 from evenmatch_service.game.schema import MistakeError, Name, Table
 from evenmatch_service.game.templates import MAX_TEMPLATES, template_genomes
-from evenmatch_service.game.traits import Trait
+from evenmatch_service.game.traits import Axis, Trait
 from evenmatch_service.game.wording import show, suggest
 
 MAX_SPECIES = 256
@@ -35,6 +36,7 @@ class Species(Table):
     selection: Literal["adaptive", "thesis"] = Field(
         "adaptive", description='"adaptive" or "thesis"'
     )
+    follows: Axis = Field("opponent", description='"opponent" or "ally"')
     sharing: bool = Field(True, description="true or false")
     # The parser puts a file's templates here, in place of its name.
     templates: list[dict[str, object]] = Field(
@@ -87,7 +89,17 @@ class Species(Table):
 class Game(Table):
     name: Name = Field(description='the name that calls use, such as "forest"')
     species: dict[Name, Species] = Field(
-        min_length=1,
+        {},
         max_length=MAX_SPECIES,
-        description=f"1 to {MAX_SPECIES} species, such as a table [species.wolf]",
+        description=f"up to {MAX_SPECIES} species, such as a table [species.wolf]",
     )
+    director: Direction | None = Field(None, description="a table [director]")
+
+    @model_validator(mode="after")
+    def _has_something_to_adjust(self) -> Self:
+        if not (self.species or self.director):
+            raise MistakeError("species", "missing; expected [species.NAME], [director] or both")
+        for name, species in self.species.items():
+            if species.follows == "ally" and not (self.director and self.director.ally):
+                raise MistakeError(("species", name, "follows"), NO_ALLY)
+        return self

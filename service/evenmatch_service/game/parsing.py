@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import tomllib
 from collections.abc import Callable, Sequence
@@ -16,8 +17,10 @@ from evenmatch_service.game.template_files import TemplateFile
 from evenmatch_service.game.wording import show, suggest
 
 MAX_FILE_BYTES = 1 << 20
+MAX_KNOWLEDGE_BYTES = 16 << 20
 _MOST_MISTAKES = 20
 
+Reader = Callable[[str], bytes]
 T = TypeVar("T", bound=Table)
 
 
@@ -28,30 +31,43 @@ class GameFileError(ValueError):
         super().__init__("\n".join(f"{source}: {mistake}" for mistake in mistakes))
 
 
-def parse_game(data: bytes, source: str, read: Callable[[str], bytes] | None = None) -> Game:
-    """Raises GameFileError. `read` gives the bytes of a templates file that the game names.
+def parse_game(data: bytes, source: str, read: Reader | None = None) -> Game:
+    """Raises GameFileError. `read` gives the bytes of a file that the game names.
 
-    The game that comes back holds those templates itself, and needs no file.
+    The game that comes back holds those files' contents itself, and needs no file.
     """
     document = _parse_toml(data, source)
+
+    def include(table: object, path: list[str], parse: Callable[[bytes, str], object]) -> None:
+        if isinstance(table, dict) and isinstance(file := table.get(path[-1]), str):
+            place = f"{source}: {_dotted(path)}: {show(file)}"
+            if read is None:
+                raise GameFileError(place, ["no file can be read from here"])
+            try:
+                contents = read(file)
+            except (OSError, ValueError) as error:
+                raise GameFileError(place, [str(error)]) from None
+            table[path[-1]] = parse(contents, place)
+
     all_species = document.get("species")
     for name, species in all_species.items() if isinstance(all_species, dict) else ():
-        if isinstance(species, dict) and isinstance(file := species.get("templates"), str):
-            place = f"{source}: {_dotted(['species', name, 'templates'])}: {show(file)}"
-            species["templates"] = _read_templates(file, place, read)
+        include(species, ["species", name, "templates"], _parse_templates)
+    include(document.get("director"), ["director", "knowledge"], _parse_knowledge)
     return _validate(Game, document, source)
 
 
-def _read_templates(
-    file: str, source: str, read: Callable[[str], bytes] | None
-) -> list[dict[str, object]]:
-    if read is None:
-        raise GameFileError(source, ["no file can be read from here; list the templates in place"])
-    try:
-        data = read(file)
-    except (OSError, ValueError) as error:
-        raise GameFileError(source, [str(error)]) from None
+def _parse_templates(data: bytes, source: str) -> object:
     return _validate(TemplateFile, _parse_toml(data, source), source).templates
+
+
+def _parse_knowledge(data: bytes, source: str) -> object:
+    """What the numbers mean is the director's to check."""
+    if len(data) > MAX_KNOWLEDGE_BYTES:
+        raise GameFileError(source, [f"is larger than the limit of {MAX_KNOWLEDGE_BYTES:,} bytes"])
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise GameFileError(source, [f"is not valid JSON: {error}"]) from None
 
 
 def _validate(table: type[T], document: dict[str, object], source: str) -> T:
@@ -84,7 +100,7 @@ def _explain(root: type[Table], error: ErrorDetails) -> str:
     path = [part for part in error["loc"] if isinstance(part, str) and part != "[key]"]
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, MistakeError):
-        path.append(cause.key)
+        path += cause.path
     table, field = _locate(root, path)
     if cause is not None:
         problem = str(cause)

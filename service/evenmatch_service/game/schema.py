@@ -20,9 +20,9 @@ MAX_MAGNITUDE = 1e15
 class MistakeError(ValueError):
     """A mistake in a key below the table that is being checked."""
 
-    def __init__(self, key: str, message: str) -> None:
+    def __init__(self, key: str | tuple[str, ...], message: str) -> None:
         super().__init__(message)
-        self.key = key
+        self.path = (key,) if isinstance(key, str) else key
 
 
 def _check_name(name: str) -> str:

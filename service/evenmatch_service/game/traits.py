@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from fractions import Fraction
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -14,6 +14,8 @@ from evenmatch_service.game.schema import MistakeError, Multiplier, Name, Number
 from evenmatch_service.game.wording import show
 
 MAX_OPTIONS = 32
+
+Axis = Literal["opponent", "ally"]
 
 
 def between(ends: list[float], share: float) -> float:
@@ -28,6 +30,18 @@ def bounds(ends: list[float], multipliers: list[float], integer: bool) -> tuple[
     if integer:
         return float(math.ceil(min(products))), float(math.floor(max(products)))
     return float(min(products)), float(max(products))
+
+
+def within(value: float, bounds: tuple[float, float], integer: bool) -> float:
+    # Clamp last: rounding can also leave the bounds.
+    return float(min(max(round(value) if integer else value, bounds[0]), bounds[1]))
+
+
+def check_can_be_whole(ends: list[float], integer: bool) -> None:
+    low, high = bounds(ends, [1.0], integer)
+    if low > high:
+        message = f"found {ends} for an integer; expected a whole number in the range"
+        raise MistakeError("range", message)
 
 
 class Trait(Table):
@@ -62,11 +76,9 @@ class Trait(Table):
             raise ValueError(
                 'found no range or choices; expected range = [40, 200] or choices = ["fire", "ice"]'
             )
-        elif self.unscaled_bounds[0] > self.unscaled_bounds[1]:
-            raise MistakeError(
-                "range", f"found {self.range} for an integer; expected a whole number in the range"
-            )
-        elif self.scaled_bounds[0] > self.scaled_bounds[1]:
+        else:
+            check_can_be_whole(self.range, self.integer)
+        if self.range and self.scaled_bounds[0] > self.scaled_bounds[1]:
             raise MistakeError(
                 "scale", f"found {self.scale}; expected a whole number in the range times the scale"
             )
@@ -86,8 +98,6 @@ class Trait(Table):
         """A number trait in the game's own units. No level means unscaled."""
         assert self.range is not None
         value = between(self.range, gene)
-        low, high = self.unscaled_bounds if level is None else self.scaled_bounds
-        if level is not None:
-            value *= between(self.scale, level)
-        # Clamp last: rounding can also leave the bounds.
-        return float(min(max(round(value) if self.integer else value, low), high))
+        if level is None:
+            return within(value, self.unscaled_bounds, self.integer)
+        return within(value * between(self.scale, level), self.scaled_bounds, self.integer)

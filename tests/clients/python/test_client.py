@@ -10,7 +10,7 @@ import grpc
 import pytest
 
 from evenmatch.v1 import difficulty_pb2 as pb
-from evenmatch_client import AsyncClient, Client, EvenmatchError, Fate, Outcome, Status
+from evenmatch_client import AsyncClient, Client, EvenmatchError, Fate, Outcome, Result, Status
 from tests.support.processes import free_port
 
 
@@ -98,6 +98,18 @@ async def test_a_lost_reply_is_retried_and_takes_effect_once(connect, relay, pla
     assert relay.requests[2] == relay.requests[3]
 
 
+async def test_an_encounter_with_lost_replies_begins_and_ends_once(connect, relay, player):
+    call = connect(relay.address)
+    relay.faults = [grpc.StatusCode.UNAVAILABLE, None, grpc.StatusCode.UNAVAILABLE]
+    encounter = await call("begin_encounter", player, content="den", opponent_level=1)
+    assert encounter.id.startswith("0-")
+    assert (encounter.knobs, encounter.species_levels["wolf"]) == ({"wolf_count": 12}, 1)
+    receipt = await call("end_encounter", player, encounter.id, Result.LOST, margin=0.5)
+    assert receipt.status is Status.ALREADY_CLOSED
+    with pytest.raises(TypeError, match=r"Result\.WON"):
+        await call("end_encounter", player, encounter.id, False)
+
+
 async def test_a_lasting_failure_is_not_retried(connect, relay, player):
     relay.faults = [grpc.StatusCode.INTERNAL]
     with pytest.raises(EvenmatchError):
@@ -145,5 +157,6 @@ async def test_a_count_of_zero_is_not_turned_into_one(connect, server):
 
 def test_enums_are_numbered_as_in_the_protocol_and_tolerate_newer_values():
     assert all(pb.Fate.Value(f"FATE_{fate.name}") == fate for fate in Fate)
+    assert all(pb.Result.Value(f"RESULT_{result.name}") == result for result in Result)
     assert {f"STATUS_{status.name}": status for status in Status} == dict(pb.Status.items())
     assert Status(99) is Status.UNSPECIFIED

@@ -11,10 +11,12 @@ from google.rpc.status_pb2 import Status
 
 from evenmatch.v1 import difficulty_pb2 as pb
 from evenmatch.v1.difficulty_pb2_grpc import DifficultyServiceStub
+from evenmatch_service import ids
 from evenmatch_service.api.errors import grpc_code, http_status
 from evenmatch_service.app.errors import Reason
 from evenmatch_service.app.limits import MAX_ID_BYTES, MAX_MESSAGE_BYTES
-from evenmatch_service.evolution import outcomes
+from evenmatch_service.director.player import Result
+from evenmatch_service.evolution.outcomes import Fate
 from tests.support.games import AWKWARD_IDS
 
 
@@ -46,7 +48,12 @@ def over_grpc(server, method, fields):
 @pytest.fixture(params=[over_grpc, over_http])
 def call(request, server, player):
     names = {"game": "forest", "species": "wolf", "population": player}
-    return lambda method, **fields: request.param(server, method, names | fields)
+
+    def call(method, **fields):
+        usual = {"game": "forest", "player": player} if "Encounter" in method else names
+        return request.param(server, method, usual | fields)
+
+    return call
 
 
 def death(agent, **stats):
@@ -74,6 +81,36 @@ def test_spawn_report_and_look(call):
     (family,) = (f for f in population["families"] if f["name"] == agent["family"])
     assert family["meanFitness"] == 52
     assert family["representative"] == agent | {"id": ""}
+
+
+def test_begin_and_end_an_encounter(call):
+    begun = call("BeginEncounter", opponentLevel=0, content="den")
+    assert begun == {
+        "encounterId": begun["encounterId"],
+        "opponentLevel": 0,
+        "allyLevel": 0,
+        "winChance": begun["winChance"],
+        "knobs": [{"name": "wolf_count", "value": 3}],
+        "saturated": False,
+        "speciesLevels": [{"name": "wolf", "value": 0}, {"name": "crow", "value": 0}],
+    }
+    assert begun["winChance"] > 0.75
+
+    def end(**fields):
+        return call("EndEncounter", encounterId=begun["encounterId"], **fields)
+
+    assert "result" in end()["message"]
+    assert end(result="RESULT_WON", margin=2)["status"] == "STATUS_INVALID"
+    assert end(result="RESULT_WON", margin=0) == {"status": "STATUS_RECORDED", "message": ""}
+    assert end(result="RESULT_LOST")["status"] == "STATUS_ALREADY_CLOSED"
+
+
+def test_players_and_contents_are_plain_text(call, player):
+    for text in AWKWARD_IDS:
+        begun = call("BeginEncounter", player=text + player, content=text)
+        assert begun["encounterId"].startswith("0-")
+        ending = {"encounterId": begun["encounterId"], "result": "RESULT_CANCELLED"}
+        assert call("EndEncounter", player=text + player, **ending)["status"] == "STATUS_RECORDED"
 
 
 def test_level_zero_is_not_taken_for_unset(call):
@@ -136,6 +173,38 @@ def test_calls_at_the_limits_are_answered(call, player):
         ("Spawn", {"game": "x" * 99_999}, "invalid_argument", "LIMIT_EXCEEDED", "game"),
         ("Spawn", {"requestId": "x" * 257}, "invalid_argument", "LIMIT_EXCEEDED", "request_id"),
         ("Report", {"outcomes": [{}] * 1025}, "invalid_argument", "LIMIT_EXCEEDED", "outcomes"),
+        ("BeginEncounter", {"player": ""}, "invalid_argument", "FIELD_REQUIRED", "player"),
+        ("BeginEncounter", {"content": "x" * 257}, "invalid_argument", "LIMIT_EXCEEDED", "content"),
+        (
+            "BeginEncounter",
+            {"targetWinRate": 0},
+            "invalid_argument",
+            "FIELD_INVALID",
+            "target_win_rate",
+        ),
+        (
+            "BeginEncounter",
+            {"targetWinRate": 1},
+            "invalid_argument",
+            "FIELD_INVALID",
+            "target_win_rate",
+        ),
+        ("BeginEncounter", {"allyLevel": "NaN"}, "invalid_argument", "FIELD_INVALID", "ally_level"),
+        (
+            "BeginEncounter",
+            {"opponentLevel": -0.1},
+            "invalid_argument",
+            "FIELD_INVALID",
+            "opponent_level",
+        ),
+        (
+            "BeginEncounter",
+            {"minOpponentLevel": 0.6, "maxOpponentLevel": 0.5},
+            "invalid_argument",
+            "FIELD_INVALID",
+            "min_opponent_level",
+        ),
+        ("EndEncounter", {"game": "x"}, "not_found", "GAME_NOT_FOUND", "game"),
     ],
 )
 def test_bad_input_changes_nothing_and_names_the_field(call, method, fields, code, reason, says):
@@ -144,6 +213,7 @@ def test_bad_input_changes_nothing_and_names_the_field(call, method, fields, cod
     assert caught.value.args[:2] == (code, reason)
     assert says in caught.value.args[2]
     assert call("GetPopulation")["families"] == []
+    assert call("BeginEncounter")["encounterId"].startswith("0-")
 
 
 def test_a_message_past_the_size_limit_is_refused(call):
@@ -163,7 +233,8 @@ def test_every_reason_has_a_status_on_both_transports():
     assert all(grpc_code(r) != grpc.StatusCode.OK and http_status(r) >= 400 for r in Reason)
 
 
-@pytest.mark.parametrize("name", ["Fate", "Status"])
-def test_enums_are_numbered_as_in_the_protocol(name):
-    ours = {f"{name.upper()}_{member.name}": member.value for member in getattr(outcomes, name)}
+@pytest.mark.parametrize("enum", [Fate, Result, ids.Status])
+def test_enums_are_numbered_as_in_the_protocol(enum):
+    name = enum.__name__
+    ours = {f"{name.upper()}_{member.name}": member.value for member in enum}
     assert ours | {f"{name.upper()}_UNSPECIFIED": 0} == dict(getattr(pb, name).items())

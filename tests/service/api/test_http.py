@@ -4,6 +4,7 @@ import json
 import pytest
 
 from evenmatch_service.app.limits import MAX_MESSAGE_BYTES
+from tests.support.games import FOREST_TEXT
 
 SPAWN = "/evenmatch.v1.DifficultyService/Spawn"
 JSON = {"Content-Type": "application/json"}
@@ -103,3 +104,11 @@ def test_an_unknown_fate_spoils_only_its_own_outcome(server, names):
 
 def test_a_chunked_body_meets_the_same_limit(server):
     assert server.request("POST", SPAWN, iter([b" " * MAX_MESSAGE_BYTES, b"{}"]), JSON)[0] == 413
+
+
+def test_a_game_without_a_director_says_how_to_get_one(start_server, tmp_path):
+    (tmp_path / "game.toml").write_text(FOREST_TEXT.split("[director]")[0])
+    server = start_server(None, games=["game.toml"])
+    status, answer = server.post("BeginEncounter", {"game": "forest", "player": "p"})
+    assert (status, answer["code"]) == (400, "failed_precondition")
+    assert "[director]" in answer["message"]

@@ -1,4 +1,6 @@
-from evenmatch_client import Client, Fate, Outcome
+import pytest
+
+from evenmatch_client import Client, Fate, Outcome, Result
 
 
 def test_metrics_count_what_happened_once(start_server):
@@ -25,6 +27,29 @@ def test_metrics_count_what_happened_once(start_server):
     assert server.metric("evenmatch_calls_total", transport="http", code="invalid_argument") == 1
     assert server.metric("evenmatch_call_duration_seconds_count", **wolf) == 8
     assert all(sample.name.startswith("evenmatch_") for sample in server.samples())
+
+
+def test_director_metrics_give_the_win_rate_calibration_levels_and_saturation(start_server):
+    server, chances = start_server(None), []
+    with Client("forest", server.grpc, timeout_s=60) as client:
+        for result, assisted in [*((result, False) for result in Result), (Result.WON, True)]:
+            encounter = client.begin_encounter("p", target_win_rate=0.6, request_id="r")
+            client.begin_encounter("p", target_win_rate=0.6, request_id="r")
+            for _ in range(2):
+                client.end_encounter("p", encounter.id, result, assisted=assisted)
+            chances += [encounter.win_chance] * (result is not Result.CANCELLED)
+        client.begin_encounter("p", min_opponent_level=1)
+
+    for result in ("won", "lost", "quit", "cancelled", "assisted"):
+        assert server.metric("evenmatch_results_total", game="forest", result=result) == 1
+    assert server.metric("evenmatch_ignored_results_total", status="already_closed") == 5
+    assert server.metric("evenmatch_counted_encounters_total", chance="0.6") == 4
+    assert server.metric("evenmatch_wins_total", chance="0.6") == 1
+    assert server.metric("evenmatch_predicted_wins_total") == pytest.approx(sum(chances))
+    assert server.metric("evenmatch_target_wins_total") == pytest.approx(2.4)
+    assert server.metric("evenmatch_encounters_total", saturated="no") == 5
+    assert server.metric("evenmatch_encounters_total", saturated="too_hard") == 1
+    assert server.metric("evenmatch_level_bucket", axis="opponent", le="0.9") == 5
 
 
 def test_callers_cannot_add_series(server):

@@ -7,8 +7,8 @@ from evenmatch_service.app.committer import Committer
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.games import Games
 from evenmatch_service.app.populations import PopulationName, Populations
-from evenmatch_service.evolution.outcomes import Status
 from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.ids import Status
 from evenmatch_service.store.contract import VERSION_BYTES, Snapshot, Write
 from evenmatch_service.store.urls import open_store
 from tests.support.games import FOREST, FOREST_TEXT

@@ -27,6 +27,7 @@ def test_check_shows_extremes_samples_and_free_traits():
     assert code == 0
     assert "health 40 to 200 20 to 300 attack" in output
     assert "caution_m 2 to 30 2 to 30" in output
+    assert "wolf_count opponent 3 8 12" in output
     assert "1 is of the family Cor" in output
     assert output.count("In no trade-off") == 1
     assert "In no trade-off: caution_m, element Evolution" in output

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenmatch_service.evolution.outcomes import Fate, Outcome, Status
+from evenmatch_service.evolution.outcomes import Fate, Outcome
 from evenmatch_service.evolution.population import MAX_OPEN_AGENTS, SELECTIONS
-from evenmatch_service.store.format import decode_population, encode_population
+from evenmatch_service.ids import Status
+from evenmatch_service.store.evolution_format import decode_population, encode_population
 from tests.support.games import WOLF, any_species, assert_valid, plain_species, species_of
 from tests.support.populations import Pen, died, progress
 

@@ -64,6 +64,21 @@ def test_bom_and_crlf_read_as_the_clean_file_does(bom, newline):
         ('"thesis"', '"best"', "species.wolf.selection", 'found "best"; expected'),
         ("player_kills = 50", "player_kills = inf", "wolf.fitness.player_kills", "finite weight"),
         ("player_kills = 50", "player_kills = true", "wolf.fitness.player_kills", "found true"),
+        ("rate = 0.7", "rate = 70", "director.target_win_rate", "found 70; expected a rate above"),
+        ("target_win_rate", "target", "director.target", "unknown key"),
+        ("target_win_rate = 0.7", "pacing = [0.5, 1]", "director.pacing", "found 1; expected"),
+        ("target_win_rate = 0.7", 'content = "equalize"', "director.content", '"equalise"'),
+        ("target_win_rate = 0.7", "ally_level = 0.5", "director.ally_level", "ally = true"),
+        ("target_win_rate = 0.7", 'knowledge = "k.json"', "director.knowledge", '"k.json"'),
+        (
+            "target_win_rate = 0.7",
+            "min_opponent_level = 0.6\nmax_opponent_level = 0.5",
+            "director.min_opponent_level",
+            "at most",
+        ),
+        ("[3, 12]", "[0.2, 0.3]", "director.knobs.wolf_count.range", "whole number"),
+        ("[3, 12]", '[3, 12], follows = "ally"', "knobs.wolf_count.follows", "ally = true"),
+        ("[species.crow]", '[species.crow]\nfollows = "ally"', "crow.follows", "ally = true"),
         ("[species.crow.fitness]\nscore = 1", "", "species.crow.fitness", "missing"),
     ],
 )
@@ -96,8 +111,9 @@ def test_64_traits_are_the_limit():
         ("a = " + "[" * 100_000, "nest"),
         ("#" * (MAX_FILE_BYTES + 1), "larger than the limit"),
         ("", "name: missing"),
+        ('name = "a"', "expected [species.NAME], [director] or both"),
     ],
-    ids=["utf-16", "cp1252", "syntax", "deep", "huge", "empty"],
+    ids=["utf-16", "cp1252", "syntax", "deep", "huge", "empty", "bare"],
 )
 def test_a_file_that_cannot_be_read_says_why(data, says):
     assert says in mistakes_in(data)

@@ -2,11 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evenmatch_service.store.evolution_format import decode_population, encode_population
 from evenmatch_service.store.format import (
     FORMAT_VERSION,
     UnreadableRecordError,
-    decode_population,
-    encode_population,
 )
 from tests.support.games import WOLF
 from tests.support.populations import Pen, died

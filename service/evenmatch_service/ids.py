@@ -8,10 +8,20 @@ nonce keeps ids unique even if the store rolls back and a serial is issued twice
 from __future__ import annotations
 
 import re
+from enum import IntEnum
 from hashlib import blake2b
 
 SECRET_BYTES = 16
 _FORM = re.compile(r"([0-9]{1,18})-([0-9a-f]{8})[0-9a-f]{12}")
+
+
+class Status(IntEnum):
+    """What became of a report about an id."""
+
+    RECORDED = 1
+    ALREADY_CLOSED = 2
+    UNKNOWN_ID = 3
+    INVALID = 4
 
 
 def issue(secret: bytes, serial: int, nonce: int) -> str:

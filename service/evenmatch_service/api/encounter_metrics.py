@@ -1,0 +1,50 @@
+"""The director's metrics. Sums of chances stand beside counts, so that a query gives any rate."""
+
+from __future__ import annotations
+
+from evenmatch_service.api.registry import Registry
+from evenmatch_service.app.encounters import Begun
+from evenmatch_service.director.player import Ended, Ending, Result
+
+_LEVEL_BUCKETS = tuple(tenths / 10 for tenths in range(11))
+
+
+class EncounterMetrics:
+    def __init__(self, registry: Registry) -> None:
+        self._begun = registry.counter("encounters", "Encounters begun.", "saturated")
+        self._levels = registry.histogram("level", "Levels given out.", _LEVEL_BUCKETS, "axis")
+        self._results = registry.counter("results", "Encounters ended.", "result")
+        self._ignored = registry.counter(
+            "ignored_results", "Results that changed nothing.", "status"
+        )
+        self._counted = registry.counter(
+            "counted_encounters", "Encounters that counted as a win or a loss.", "chance"
+        )
+        self._wins = registry.counter("wins", "Those that counted as a win.", "chance")
+        self._predicted = registry.counter("predicted_wins", "Their predicted chances.", "chance")
+        self._targets = registry.counter("target_wins", "Their target win rates.")
+
+    def begun(self, game: str, begun: Begun) -> None:
+        if begun.is_repeat:
+            return
+        encounter = begun.encounter
+        side = "too_hard" if encounter.win_chance < encounter.target else "too_easy"
+        self._begun.labels(game, side if encounter.saturated else "no").inc()
+        self._levels.labels(game, "opponent").observe(encounter.opponent_level)
+        if encounter.ally_level is not None:
+            self._levels.labels(game, "ally").observe(encounter.ally_level)
+
+    def ended(self, game: str, ending: Ending, ended: Ended) -> None:
+        if ended.encounter is None or ending.result is None:
+            self._ignored.labels(game, ended.status.name.lower()).inc()
+            return
+        is_assisted_win = ending.result is Result.WON and ending.assisted
+        self._results.labels(
+            game, "assisted" if is_assisted_win else ending.result.name.lower()
+        ).inc()
+        if ended.lesson:
+            chance = f"{ended.encounter.win_chance:.1f}"
+            self._counted.labels(game, chance).inc()
+            self._wins.labels(game, chance).inc(ended.lesson.won)
+            self._predicted.labels(game, chance).inc(ended.encounter.win_chance)
+            self._targets.labels(game).inc(ended.encounter.target)

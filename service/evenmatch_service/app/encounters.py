@@ -1,0 +1,127 @@
+"""The use cases of the director: begin an encounter, and end it."""
+
+from __future__ import annotations
+
+import secrets
+from typing import NamedTuple
+
+from evenmatch_service import ids
+from evenmatch_service.app import limits
+from evenmatch_service.app.errors import Reason, RefusalError
+from evenmatch_service.app.games import Games
+from evenmatch_service.app.learning import Learning
+from evenmatch_service.app.records import Codec, Record, Records
+from evenmatch_service.director.exchange import StartingKnowledge
+from evenmatch_service.director.player import NOT_ISSUED, Brief, Encounter, Ended, Ending, Player
+from evenmatch_service.director.skill import Skill
+from evenmatch_service.game.wording import show
+from evenmatch_service.ids import Status
+from evenmatch_service.store.contract import Key
+from evenmatch_service.store.director_format import decode_player, encode_player
+
+_PLAYER = Codec(encode_player, decode_player)
+
+
+class PlayerName(NamedTuple):
+    game: str
+    player: str
+
+    @property
+    def key(self) -> Key:
+        return Key(self.game, self.player, "player", "")
+
+
+class Begun(NamedTuple):
+    encounter_id: str
+    encounter: Encounter
+    knobs: dict[str, float]
+    species_levels: dict[str, float]
+    is_repeat: bool
+
+
+class Encounters:
+    """Each call raises RefusalError, and then has changed nothing."""
+
+    def __init__(self, games: Games, records: Records, seed: int) -> None:
+        self._games = games
+        self._records = records
+        self._seed = seed
+        self.learning = {
+            game.name: Learning(records, game.name, StartingKnowledge(game.director.knowledge))
+            for game in games
+            if game.director
+        }
+
+    async def begin(self, name: PlayerName, brief: Brief, request_id: str = "") -> Begun:
+        direction = self._games.direction(name.game)
+        limits.check_id("player", name.player)
+        request = limits.request_digest(request_id)
+        _check_brief(brief)
+        knowledge = await self.learning[name.game].knowledge()
+        content = await self.learning[name.game].content(brief.content) if brief.content else None
+
+        def decide(record: Record[Player]) -> tuple[str, Encounter, bool]:
+            player = record.state or Player(
+                secrets.token_bytes(ids.SECRET_BYTES), Skill.new(ids.digest(self._seed, *name))
+            )
+            if request and (earlier := player.begun_for(request)):
+                _check_same_arguments(earlier.brief, brief, request_id)
+                return player.id_of(earlier), earlier, True
+            nonce = secrets.randbits(32)
+            encounter = player.begin(direction, knowledge, content, brief, request, nonce)
+            record.save(player)
+            return player.id_of(encounter), encounter, False
+
+        encounter_id, encounter, is_repeat = await self._records.decide(name.key, _PLAYER, decide)
+        levels = {"opponent": encounter.opponent_level, "ally": encounter.ally_level or 0.0}
+        all_species = self._games.game(name.game).species
+        species_levels = {key: levels[species.follows] for key, species in all_species.items()}
+        knobs = direction.knob_values(*levels.values())
+        return Begun(encounter_id, encounter, knobs, species_levels, is_repeat)
+
+    async def end(self, name: PlayerName, ending: Ending) -> Ended:
+        direction = self._games.direction(name.game)
+        limits.check_id("player", name.player)
+        knowledge = await self.learning[name.game].knowledge()
+
+        def decide(record: Record[Player]) -> Ended:
+            if (player := record.state) is None:
+                return NOT_ISSUED
+            ended = player.end(direction, knowledge, ending)
+            if ended.status is Status.RECORDED:
+                record.save(player)
+            return ended
+
+        ended = await self._records.decide(name.key, _PLAYER, decide)
+        if ended.encounter and ended.lesson:
+            content = ended.encounter.brief.content
+            self.learning[name.game].teach(content, ended.lesson, knowledge.lesson_count)
+        return ended
+
+    def flush(self) -> None:
+        """Hands over the lessons that are still waiting, as before a shutdown."""
+        for learning in self.learning.values():
+            learning.flush()
+
+
+def _check_brief(brief: Brief) -> None:
+    limits.check_id("content", brief.content, required=False)
+    if brief.target_win_rate is not None and not 0 < brief.target_win_rate < 1:
+        message = f"target_win_rate must be above 0 and below 1, got {brief.target_win_rate}"
+        raise RefusalError(Reason.FIELD_INVALID, message)
+    for field in ("opponent_level", "ally_level", "min_opponent_level", "max_opponent_level"):
+        limits.check_fraction(field, getattr(brief, field))
+    low, high = brief.min_opponent_level, brief.max_opponent_level
+    if low is not None and high is not None and low > high:
+        message = f"min_opponent_level, {low}, must not be above max_opponent_level, {high}"
+        raise RefusalError(Reason.FIELD_INVALID, message)
+
+
+def _check_same_arguments(first: Brief, again: Brief, request_id: str) -> None:
+    for field, was, now in zip(Brief._fields, first, again, strict=True):
+        if was != now:
+            raise RefusalError(
+                Reason.REQUEST_ID_REUSED,
+                f"request_id {show(request_id)} was first used with another {field}; "
+                "use a new id for a new call",
+            )

@@ -1,0 +1,135 @@
+"""Choosing the levels of an encounter."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from evenmatch_service.director.content import SEAT_COUNT, Content
+from evenmatch_service.director.curve import NEUTRAL_ALLY, Curve
+from evenmatch_service.director.forecast import Forecast
+from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.parameters import Floats
+from evenmatch_service.director.setting import Setting, setting_of
+from evenmatch_service.director.skill import DIET_SIZE, Skill
+
+_ALLY_SPAN = 0.7
+"""The width of the span that ally levels sweep: an sd of 0.2, short of the extremes."""
+_ALLY_PERIOD = 20
+"""Rounds for the ally to rise and fall. Fresh draws would make the opponent lurch to balance."""
+_ORDINARY_ROUNDS = 6
+"""A newcomer is assumed to have played this much ordinary content, so one tutorial is no diet."""
+
+
+@dataclass(frozen=True, slots=True)
+class Wish:
+    """What the designer asks of one encounter. The caller checks the ranges, and floor <= ceiling.
+
+    A fixed level wins over the floor and ceiling, and they win over the largest step.
+    """
+
+    target: float = 0.7
+    has_ally: bool = False
+    opponent_level: float | None = None
+    ally_level: float | None = None
+    floor: float = 0.0
+    ceiling: float = 1.0
+    largest_step: float | None = None
+    previous_opponent_level: float | None = None
+    previous_ally_level: float | None = None
+    content_mode: Literal["preserve", "equalise"] = "preserve"
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    opponent_level: float
+    ally_level: float
+    """Zero in a game without an ally."""
+    win_chance: float
+    saturated: bool
+    """No allowed levels reach the target. The largest step, which only delays, is not counted.
+
+    When every level is fixed, this tells whether the director could have reached it.
+    """
+
+
+class _Span(NamedTuple):
+    low: float
+    high: float
+
+    def clip(self, level: float) -> float:
+        return float(min(max(level, self.low), self.high))
+
+    def near(self, level: float | None, step: float | None) -> "_Span":
+        if level is None or step is None:
+            return self
+        return _Span(self.clip(level - step), self.clip(level + step))
+
+    def fixed_at(self, level: float | None) -> "_Span":
+        return self if level is None else _Span(level, level)
+
+
+def choose(skill: Skill, knowledge: Knowledge, content: Content | None, wish: Wish) -> Choice:
+    """Picks the levels at which the predicted chance of a win is the target. Changes nothing."""
+    setting = setting_of(knowledge, content)
+    weights, offset = skill.current(knowledge, content, setting.content_difficulty)
+    forecast = Forecast(weights, offset, setting.steepness)
+    curve = Curve(knowledge.parameters)
+    wanted = forecast.difficulty_for(wish.target, _extras(skill, content, setting, wish))
+
+    all_opponents = _Span(wish.floor, wish.ceiling)
+    all_allies = _Span(0.0, 1.0) if wish.has_ally else _Span(NEUTRAL_ALLY, NEUTRAL_ALLY)
+    opponents = all_opponents.fixed_at(wish.opponent_level)
+    allies = all_allies.fixed_at(wish.ally_level if wish.has_ally else None)
+    if wish.opponent_level is not None and allies.low == allies.high:
+        saturated = not _reaches(curve, wanted, all_opponents, all_allies)
+    else:
+        saturated = not _reaches(curve, wanted, opponents, allies)
+
+    ally_level = _sweep(_balanced_allies(curve, wanted, opponents, allies), skill)
+    opponents = opponents.near(wish.previous_opponent_level, wish.largest_step)
+    allies = allies.near(wish.previous_ally_level, wish.largest_step)
+    ally_level = _balanced_allies(curve, wanted, opponents, allies).clip(ally_level)
+    opponent_level = opponents.clip(curve.opponent_level_for(wanted + curve.support(ally_level)))
+    win_chance = forecast.win_chance(curve.difficulty(opponent_level, ally_level) + setting.extra)
+    return Choice(opponent_level, ally_level if wish.has_ally else 0.0, win_chance, saturated)
+
+
+def newcomer_win_chances(knowledge: Knowledge, opponent_levels: Iterable[float]) -> list[float]:
+    """The learned curve: a first round on ordinary content, beside a middling ally if any."""
+    weights, offset = Skill.new(0).current(knowledge, None, 0.0)
+    forecast = Forecast(weights, offset, knowledge.slope)
+    curve = Curve(knowledge.parameters)
+    return [forecast.win_chance(curve.threat(float(level))) for level in opponent_levels]
+
+
+def _extras(skill: Skill, content: Content | None, setting: Setting, wish: Wish) -> Floats:
+    """The difficulties of content over which the target is to be met on average."""
+    if content is None or wish.content_mode == "equalise":
+        return np.array([setting.extra])
+    # The level must not depend on this content, or it would cancel the designer's ordering.
+    diet = skill.diet[: min(skill.diet_count + _ORDINARY_ROUNDS, DIET_SIZE)]
+    return np.divide(diet, setting.slope, dtype=np.float64)
+
+
+def _reaches(curve: Curve, wanted: float, opponents: _Span, allies: _Span) -> bool:
+    easiest = curve.difficulty(opponents.low, allies.high)
+    return easiest <= wanted <= curve.difficulty(opponents.high, allies.low)
+
+
+def _balanced_allies(curve: Curve, wanted: float, opponents: _Span, allies: _Span) -> _Span:
+    """The allies that some opponent can balance; failing any, the one that comes nearest."""
+    if allies.low == allies.high:
+        return allies
+    weakest = curve.ally_level_for(curve.threat(opponents.low) - wanted)
+    strongest = curve.ally_level_for(curve.threat(opponents.high) - wanted)
+    return _Span(allies.clip(weakest), allies.clip(strongest))
+
+
+def _sweep(allies: _Span, skill: Skill) -> float:
+    """A triangle wave, as near the middle as it fits. Players start at different phases."""
+    width = min(allies.high - allies.low, _ALLY_SPAN)
+    bottom = _Span(allies.low, allies.high - width).clip(NEUTRAL_ALLY - width / 2.0)
+    phase = (skill.round_count / _ALLY_PERIOD + skill.seat / SEAT_COUNT) % 1.0
+    return bottom + width * abs(2.0 * phase - 1.0)

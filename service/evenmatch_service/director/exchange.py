@@ -1,0 +1,124 @@
+"""Knowledge and contents as plain JSON values, to serve as a game's starting point."""
+
+import copy
+from collections.abc import Mapping
+
+import numpy as np
+
+from evenmatch_service.director.content import Content
+from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.margins import SAMPLE_SIZE
+from evenmatch_service.director.parameters import (
+    LEAST,
+    MOST,
+    NAMES,
+    PARAMETER_COUNT,
+    PRIOR_COVARIANCE,
+    Floats,
+)
+from evenmatch_service.game.wording import show
+
+FORMAT_VERSION = 1
+_HARDEST_LOGITS = 1000
+_MARGIN_KEYS = ("loss_margins", "win_margins")
+_ROUNDING = 1e-5
+"""How far single precision may have pushed a number past its bounds."""
+
+
+class StartingKnowledge:
+    """What a game assumes until its store has learned something. None is the built-in prior.
+
+    Raises ValueError, naming the key, unless given what `export_knowledge` gives.
+    """
+
+    def __init__(self, exported: Mapping[str, object] | None) -> None:
+        self._knowledge = Knowledge.new()
+        self._contents: dict[str, list[float]] = {}
+        if exported is not None:
+            if (version := exported.get("format_version")) != FORMAT_VERSION:
+                raise ValueError(f"format_version must be {FORMAT_VERSION}, got {version!r}")
+            self._knowledge = _knowledge(exported)
+            self._contents = _contents(exported.get("contents", {}))
+
+    def knowledge(self) -> Knowledge:
+        return copy.deepcopy(self._knowledge)
+
+    def content(self, name: str) -> Content:
+        return Content.new(name, *self._contents.get(name, ()))
+
+
+def export_knowledge(knowledge: Knowledge, contents: Mapping[str, Content]) -> dict[str, object]:
+    exported: dict[str, object] = {
+        "format_version": FORMAT_VERSION,
+        "parameters": dict(zip(NAMES, knowledge.parameters.tolist(), strict=True)),
+        "covariance": knowledge.covariance.tolist(),
+    }
+    for row, key in enumerate(_MARGIN_KEYS):
+        exported[key] = knowledge.margin_samples[row, : int(knowledge.margins_taken[row])].tolist()
+    exported["contents"] = {
+        name: [round(content.estimate, 4), round(content.precision, 4)]
+        for name, content in contents.items()
+    }
+    return exported
+
+
+def _contents(named: object) -> dict[str, list[float]]:
+    if not isinstance(named, Mapping):
+        raise ValueError("contents must be an object, with an entry for each name")
+    contents = {}
+    for name, pair in named.items():
+        numbers = _numbers(f"contents.{show(name)}", pair)
+        if numbers.shape != (2,) or abs(numbers[0]) > _HARDEST_LOGITS or numbers[1] < 0:
+            raise ValueError(
+                f"contents.{show(name)} must be a difficulty within ±{_HARDEST_LOGITS} logits, "
+                "and a precision of at least 0"
+            )
+        contents[name] = numbers.tolist()
+    return contents
+
+
+def _knowledge(exported: Mapping[str, object]) -> Knowledge:
+    """The counts of lessons start again from zero."""
+    knowledge = Knowledge.new()
+    knowledge.parameters[:] = _parameters(exported.get("parameters"))
+    knowledge.covariance[:] = _covariance(exported.get("covariance"))
+    for row, key in enumerate(_MARGIN_KEYS):
+        sample = _numbers(key, exported.get(key, []))
+        if sample.ndim != 1 or len(sample) > SAMPLE_SIZE or ((sample < 0) | (sample > 1)).any():
+            raise ValueError(f"{key} must be a list of at most {SAMPLE_SIZE} numbers in [0, 1]")
+        knowledge.margin_samples[row, : len(sample)] = sample
+        knowledge.margins_taken[row] = len(sample)
+    return knowledge
+
+
+def _parameters(named: object) -> Floats:
+    if not isinstance(named, Mapping) or set(named) != set(NAMES):
+        raise ValueError(f"parameters must have exactly the keys {', '.join(NAMES)}")
+    for name, least, most in zip(NAMES, LEAST, MOST, strict=True):
+        value = named[name]
+        if not (isinstance(value, int | float) and least - _ROUNDING <= value <= most + _ROUNDING):
+            raise ValueError(f"parameters.{name} must be in [{least:g}, {most:g}], got {value!r}")
+    return np.array([named[name] for name in NAMES], np.float64)
+
+
+def _covariance(rows: object) -> Floats:
+    covariance = _numbers("covariance", rows)
+    if covariance.shape != PRIOR_COVARIANCE.shape:
+        raise ValueError(f"covariance must be {PARAMETER_COUNT} rows of {PARAMETER_COUNT} numbers")
+    if (
+        np.abs(covariance).max() > PRIOR_COVARIANCE.max() + _ROUNDING
+        or not np.allclose(covariance, covariance.T, atol=_ROUNDING)
+        or np.linalg.eigvalsh(covariance).min() <= 0.0
+    ):
+        raise ValueError("covariance must be symmetric, positive definite and within the prior's")
+    return covariance
+
+
+def _numbers(key: str, values: object) -> Floats:
+    try:
+        numbers = np.array(values, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        numbers = np.array(np.nan)
+    if not np.isfinite(numbers).all():
+        raise ValueError(f"{key} must hold only finite numbers")
+    return numbers

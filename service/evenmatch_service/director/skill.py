@@ -1,0 +1,195 @@
+"""What is known about one player."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenmatch_service.director import belief
+from evenmatch_service.director.content import SEAT_COUNT, Content
+from evenmatch_service.director.curve import Curve
+from evenmatch_service.director.grid import CELL, CELL_COUNT, SKILLS
+from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.parameters import (
+    COLUMN_COUNT,
+    CONTENT,
+    LOG_DRIFT_SD,
+    LOG_NEWCOMER_SD,
+    NEWCOMER_MEAN,
+    PARAMETER_COUNT,
+    PRACTICE_GAIN,
+    SHAPING_COUNT,
+    Floats,
+    Stored,
+)
+
+DIET_SIZE = 64
+NO_CONTENT = -1
+
+_STRANGER_SHARE = 0.015
+_STRANGER_SPREAD = 3.0
+"""A few newcomers are unlike the rest: they spread this many times as widely."""
+_PRACTICE_ROUNDS = 30.0
+"""The time constant of a newcomer's improvement. Its size is learned."""
+_APTITUDE_SD = 0.1
+"""Some newcomers improve much, and some not at all."""
+_LARGEST_CORRECTION = 0.25
+"""Shifts are linear, so they are not followed further than this."""
+_ONE_SD_QUANTILES = (0.1587, 0.5, 0.8413)
+
+_FULL_CREDIT = 120.0
+"""The total weight of lessons that one player may give in a row."""
+_TAPER_CREDIT = 50.0
+"""Below this much credit, lessons lose weight in proportion."""
+_CREDIT_SHARE = 0.01
+"""Credit regained for each lesson that the game learns, so veterans can teach it a patch."""
+
+
+@dataclass(slots=True)
+class Skill:
+    weights: Stored
+    """The belief, for the next round. Unused before the first: see `current`."""
+    offset: float
+    tangents: NDArray[np.float16]
+    """This and `shifts` are derivatives of the belief: see `belief`. Three digits are enough."""
+    shifts: Stored
+    basis: Stored
+    """The parameters and content difficulty that the belief was last brought up to date with."""
+    round_count: int
+    aptitude: float
+    """How much more than the usual newcomer this player gains from practice."""
+    aptitude_precision: float
+    content_tag: int
+    diet: Stored
+    """A ring of the difficulties of the contents most recently played, in logits."""
+    diet_count: int
+    seat: int
+    credit: float
+    """The weight of lessons that this player may still give the game."""
+    credited_at: float
+    """The game's `total_weight` when credit was last regained."""
+
+    @classmethod
+    def new(cls, seed: int) -> Skill:
+        """The seed only picks a seat, so its low bits should differ at random between players."""
+        return cls(
+            weights=np.zeros(CELL_COUNT, np.float32),
+            offset=0.0,
+            tangents=np.zeros((SHAPING_COUNT, CELL_COUNT), np.float16),
+            shifts=np.zeros(COLUMN_COUNT, np.float32),
+            basis=np.zeros(COLUMN_COUNT, np.float32),
+            round_count=0,
+            aptitude=0.0,
+            aptitude_precision=_APTITUDE_SD**-2,
+            content_tag=NO_CONTENT,
+            diet=np.zeros(DIET_SIZE, np.float32),
+            diet_count=0,
+            seat=seed % SEAT_COUNT,
+            credit=_FULL_CREDIT,
+            credited_at=0.0,
+        )
+
+    def estimate(self, knowledge: Knowledge, target: float) -> tuple[float, float]:
+        """The opponent level that this player beats at the target rate: its median and sd.
+
+        That is on ordinary content, beside a middling ally if any. It may lie outside [0, 1].
+        Give the game's usual target: play is concentrated there, so that is what is known best.
+        """
+        weights, offset = self.current(knowledge, None, 0.0)
+        # Quantiles, since the small chance of a restart would swamp a mean and a variance.
+        cell_tops = SKILLS + CELL / 2.0 + offset
+        skills = np.interp(_ONE_SD_QUANTILES, weights.cumsum(), cell_tops)
+        threats = skills - math.log(target / (1.0 - target)) / knowledge.slope
+        curve = Curve(knowledge.parameters)
+        low, middle, high = (
+            curve.opponent_level_for(threat) + min(threat, 0.0) + max(threat - 1.0, 0.0)
+            for threat in threats.tolist()
+        )
+        return middle, (high - low) / 2.0
+
+    def current(
+        self, knowledge: Knowledge, content: Content | None, content_difficulty: float
+    ) -> tuple[Stored, float]:
+        """The weights and offset of the belief, in the light of what the game now knows."""
+        if self.round_count == 0:
+            return _newcomer(knowledge)[0], 0.0
+        news = knowledge.parameters - self.basis[:PARAMETER_COUNT]
+        correction = float(self.shifts[:PARAMETER_COUNT].dot(news))
+        if content is not None and content.tag == self.content_tag:
+            change = content_difficulty - self.basis.item(CONTENT)
+            correction += self.shifts.item(CONTENT) * change
+        correction = min(max(correction, -_LARGEST_CORRECTION), _LARGEST_CORRECTION)
+        return self.weights, self.offset + correction
+
+    def catch_up(
+        self, knowledge: Knowledge, content: Content | None, content_difficulty: float
+    ) -> None:
+        """Adopts the `current` belief, ahead of learning from a round."""
+        if self.round_count == 0:
+            self.weights, self.tangents[LOG_NEWCOMER_SD] = _newcomer(knowledge)
+            self.shifts[NEWCOMER_MEAN] = 1.0
+        else:
+            self.offset = self.current(knowledge, content, content_difficulty)[1]
+        tag = NO_CONTENT if content is None else content.tag
+        if tag != self.content_tag:
+            self.content_tag = tag
+            self.shifts[CONTENT] = 0.0
+        self.basis[:PARAMETER_COUNT] = knowledge.parameters
+        self.basis[CONTENT] = content_difficulty
+
+    def learn(
+        self, knowledge: Knowledge, table: Floats, steepness: float, lead: float, gradient: Floats
+    ) -> Floats:
+        """Takes in a round, as `belief.update` does, and moves the belief on to the next."""
+        weights, tangents = self.weights, self.tangents.astype(np.float32)
+        score = belief.update(weights, tangents, self.shifts, table, steepness, lead, gradient)
+
+        self._practise(knowledge, score.item(PRACTICE_GAIN))
+        # Whole cells of offset go into the weights, so the grid stays over the level range.
+        if cells := int(self.offset / CELL):
+            belief.slide(weights, tangents, cells)
+            self.offset -= cells * CELL
+        belief.drift(weights, tangents, math.exp(knowledge.parameters[LOG_DRIFT_SD]))
+
+        self.tangents = tangents.astype(np.float16)
+        self.round_count += 1
+        return score
+
+    def _practise(self, knowledge: Knowledge, score: float) -> None:
+        """Refines the aptitude by a Newton step, then adds one round's improvement."""
+        self.aptitude_precision += score * score
+        step = score / self.aptitude_precision
+        self.aptitude += step
+        self.offset += step * self.shifts.item(PRACTICE_GAIN)
+        share = math.exp(-self.round_count / _PRACTICE_ROUNDS) / _PRACTICE_ROUNDS
+        self.offset += share * (knowledge.parameters.item(PRACTICE_GAIN) + self.aptitude)
+        self.shifts[PRACTICE_GAIN] += share
+
+    def add_to_diet(self, content_difficulty: float) -> None:
+        self.diet[self.diet_count % DIET_SIZE] = content_difficulty
+        self.diet_count += 1
+
+    def spend_credit(self, knowledge: Knowledge) -> float:
+        """Returns the weight of this player's next lesson, and charges them for it."""
+        regained = _CREDIT_SHARE * max(knowledge.total_weight - self.credited_at, 0.0)
+        self.credited_at = max(knowledge.total_weight, self.credited_at)
+        credit = min(self.credit + regained, _FULL_CREDIT)
+        weight = min(credit / _TAPER_CREDIT, 1.0)
+        self.credit = credit - weight
+        return weight
+
+
+def _newcomer(knowledge: Knowledge) -> tuple[Stored, Floats]:
+    """The weights of a newcomer, and their derivative in LOG_NEWCOMER_SD."""
+    mean = knowledge.parameters.item(NEWCOMER_MEAN)
+    squares = ((SKILLS - mean) / math.exp(knowledge.parameters[LOG_NEWCOMER_SD])) ** 2
+    wide_squares = squares / _STRANGER_SPREAD**2
+    usual = (1.0 - _STRANGER_SHARE) * np.exp(-0.5 * squares)
+    strangers = _STRANGER_SHARE / _STRANGER_SPREAD * np.exp(-0.5 * wide_squares)
+    total = (usual + strangers).sum()
+    weights = (usual + strangers) / total
+    tangent = (usual * squares + strangers * wide_squares) / total
+    return weights.astype(np.float32), tangent - weights * tangent.sum()

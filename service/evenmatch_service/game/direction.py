@@ -1,0 +1,98 @@
+"""The [director] table of a game file."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from evenmatch_service.game.schema import MistakeError, Name, Number, Table
+from evenmatch_service.game.traits import Axis, between, bounds, check_can_be_whole, within
+
+MAX_KNOBS = 64
+MAX_PACING = 256
+
+Rate = Annotated[float, Field(gt=0, lt=1)]
+Level = Annotated[float, Field(ge=0, le=1)]
+_LEVEL = "a level from 0 to 1"
+NO_ALLY = "found an ally, but the game has none; expected ally = true under [director]"
+
+
+class Knob(Table):
+    range: list[Number] = Field(
+        min_length=2,
+        max_length=2,
+        description="the numbers at level 0 and level 1, within ±1e15, such as [3, 12]",
+    )
+    integer: bool = Field(False, description="true or false")
+    follows: Axis = Field("opponent", description='"opponent" or "ally"')
+
+    @model_validator(mode="after")
+    def _can_be_whole(self) -> Self:
+        check_can_be_whole(self.range, self.integer)
+        return self
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        return bounds(self.range, [1.0], self.integer)
+
+    def value(self, level: float) -> float:
+        return within(between(self.range, level), self.bounds, self.integer)
+
+
+class Direction(Table):
+    target_win_rate: Rate = Field(0.7, description="a rate above 0 and below 1, such as 0.7")
+    pacing: list[Rate] = Field(
+        [],
+        max_length=MAX_PACING,
+        description=f"up to {MAX_PACING} rates above 0 and below 1, such as [0.9, 0.7, 0.5]",
+    )
+    ally: bool = Field(False, description="true or false")
+    default_level: Level = Field(0.5, description=_LEVEL)
+    content: Literal["preserve", "equalise"] = Field(
+        "preserve", description='"preserve" or "equalise"'
+    )
+    quits: Literal["loss", "ignore"] = Field("loss", description='"loss" or "ignore"')
+    assisted_wins: Literal["loss", "ignore", "win"] = Field(
+        "loss", description='"loss", "ignore" or "win"'
+    )
+    min_opponent_level: Level = Field(0.0, description=_LEVEL)
+    max_opponent_level: Level = Field(1.0, description=_LEVEL)
+    max_step: Annotated[float, Field(gt=0, le=1)] | None = Field(
+        None, description="a change of level above 0 and at most 1, such as 0.1"
+    )
+    opponent_level: Level | None = Field(None, description=_LEVEL)
+    ally_level: Level | None = Field(None, description=_LEVEL)
+    # The parser puts the file's contents here, in place of its name.
+    knowledge: dict[str, object] | None = Field(
+        None, description="the name of a file that `evenmatch replay` wrote"
+    )
+    knobs: dict[Name, Knob] = Field(
+        {},
+        max_length=MAX_KNOBS,
+        description=f"up to {MAX_KNOBS} knobs, such as wolf_count = {{ range = [3, 12] }}",
+    )
+
+    @model_validator(mode="after")
+    def _agrees_with_itself(self) -> Self:
+        if self.min_opponent_level > self.max_opponent_level:
+            raise MistakeError(
+                "min_opponent_level",
+                f"found {self.min_opponent_level}; expected at most max_opponent_level, "
+                f"{self.max_opponent_level}",
+            )
+        if self.ally_level is not None and not self.ally:
+            raise MistakeError("ally_level", NO_ALLY)
+        for name, knob in self.knobs.items():
+            if knob.follows == "ally" and not self.ally:
+                raise MistakeError(("knobs", name, "follows"), NO_ALLY)
+        return self
+
+    def target(self, round_count: int) -> float:
+        """For a player who has had this many encounters counted."""
+        return self.pacing[round_count % len(self.pacing)] if self.pacing else self.target_win_rate
+
+    def knob_values(self, opponent_level: float, ally_level: float) -> dict[str, float]:
+        levels = {"opponent": opponent_level, "ally": ally_level}
+        return {name: knob.value(levels[knob.follows]) for name, knob in self.knobs.items()}

@@ -1,0 +1,90 @@
+"""The records of evolution: a population, and what a species' populations share."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import msgspec
+import numpy as np
+
+from evenmatch_service.evolution.agents import ROW, Agents
+from evenmatch_service.evolution.population import SELECTIONS, Population
+from evenmatch_service.evolution.sharing import Shared
+from evenmatch_service.game.genes import Layout
+from evenmatch_service.store.format import (
+    Array,
+    Fields,
+    pack,
+    pack_fields,
+    seal,
+    unpack,
+    unpack_fields,
+    unseal,
+)
+
+
+class _Population(msgspec.Struct, array_like=True):
+    secret: bytes
+    layout: bytes
+    spawn_count: int
+    scored_count: int
+    living_rows: bytearray
+    living_genomes: Array
+    selection: str
+    selection_arrays: Fields
+
+
+class _Shared(msgspec.Struct, array_like=True):
+    layout: bytes
+    arrays: Fields
+
+
+def encode_population(population: Population) -> bytes:
+    selection = population.selection
+    return seal(
+        _Population(
+            population.secret,
+            _encode_layout(population.layout),
+            population.spawn_count,
+            population.scored_count,
+            bytearray(population.living.rows.tobytes()),
+            pack(population.living.genomes),
+            next(name for name, rule in SELECTIONS.items() if type(selection) is rule),
+            pack_fields(selection),
+        )
+    )
+
+
+def decode_population(data: bytes) -> Population:
+    """Raises UnreadableRecordError."""
+    stored = unseal(data, _Population)
+    return Population(
+        stored.secret,
+        _decode_layout(stored.layout),
+        SELECTIONS[stored.selection](*unpack_fields(stored.selection_arrays)),
+        Agents(np.frombuffer(stored.living_rows, ROW), unpack(stored.living_genomes)),
+        stored.spawn_count,
+        stored.scored_count,
+    )
+
+
+def encode_shared(state: tuple[Layout, Shared]) -> bytes:
+    return seal(_Shared(_encode_layout(state[0]), pack_fields(state[1])))
+
+
+def decode_shared(data: bytes) -> tuple[Layout, Shared]:
+    stored = unseal(data, _Shared)
+    return _decode_layout(stored.layout), Shared(*unpack_fields(stored.arrays))
+
+
+# A species' populations all hold the same layout, so it is worked out once.
+@lru_cache(maxsize=1024)
+def _encode_layout(layout: Layout) -> bytes:
+    return msgspec.msgpack.encode((layout.trade_offs, layout.free, layout.choices))
+
+
+@lru_cache(maxsize=1024)
+def _decode_layout(data: bytes) -> Layout:
+    names = tuple[str, ...]
+    form = tuple[tuple[names, ...], names, tuple[tuple[str, names], ...]]
+    return Layout(*msgspec.msgpack.decode(data, type=form))
