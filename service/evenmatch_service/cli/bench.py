@@ -22,3 +22,14 @@ def adaptation(
     from evenmatch_service.cli.bench_adaptation import run
 
     run(range(seed, seed + seeds), player or [])
+
+
+@bench.command()
+def director(
+    seeds: Annotated[int, typer.Option(min=1, help="New games of 120 simulated players.")] = 5,
+    seed: FirstSeed = 1,
+) -> None:
+    """How near its target the director holds players, beside four baselines."""
+    from evenmatch_service.cli.bench_director import run
+
+    run(range(seed, seed + seeds))
