@@ -66,7 +66,8 @@ def _shares(
     given = {name: genes[name] for name in group if name in genes and spans[name]}
     rest = [name for name in group if name not in given]
     spent = sum(given.values())
-    tolerance = _BUDGET_TOLERANCE + sum(0.5 / spans[n] for n in given if traits[n].integer)
+    # Rounding inward from a fractional end can move an integer by almost 1.
+    tolerance = _BUDGET_TOLERANCE + sum(1 / spans[n] for n in given if traits[n].integer)
     if spent > 1 + tolerance or (spent < 1 - tolerance and not rest):
         *others, last = given
         message = f"{' and '.join(given)} take {spent:.0%} of their trade-off; expected 100%"

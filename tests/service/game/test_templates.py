@@ -8,7 +8,7 @@ from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import express
 from evenmatch_service.game.parsing import GameFileError, parse_game
 from evenmatch_service.game.template_files import write_templates
-from tests.support.games import FOREST_TEXT, any_species, assert_valid
+from tests.support.games import FOREST_TEXT, any_species, assert_valid, species_of
 
 
 def wolf_with(templates, file=b""):
@@ -81,3 +81,13 @@ def test_any_spawned_agent_is_a_valid_template(species):
     templates = [{**agent.traits, **agent.choices} for agent in express(species, genomes)]
     keys = species.model_dump(exclude_unset=True) | {"templates": templates}
     assert_valid(species.layout, Species.model_validate(keys).founders())
+
+
+def test_agents_of_integer_traits_with_fractional_ends_are_valid_templates():
+    traits = {name: {"range": [2.1, 9.9], "integer": True} for name in "ab"}
+    traits["c"] = {"range": [0, 1]}
+    keys = {"trade_offs": [["a", "b", "c"]]}
+    species = species_of(traits, **keys)
+    templates = [agent.traits for agent in express(species, np.eye(3, dtype=np.float32))]
+    founders = species_of(traits, templates=templates, **keys).founders()
+    assert founders.argmax(axis=1).tolist() == [0, 1, 2]
