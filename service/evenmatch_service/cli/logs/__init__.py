@@ -1,0 +1,1 @@
+"""What `evenmatch replay` does with a studio's log: read, predict, score and draw it."""

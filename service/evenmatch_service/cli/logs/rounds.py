@@ -1,0 +1,116 @@
+"""Reads a log's rounds, and explains the first mistake in each of its columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from evenmatch_service.cli.logs import cells
+from evenmatch_service.cli.logs.sheet import NUMBER_COLUMNS, LogError, Sheet, listing
+from evenmatch_service.game.wording import show
+
+MAX_NAMES = {"player": 250_000, "content": 50_000}
+
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
+
+
+@dataclass(frozen=True)
+class Log:
+    """Each list has an entry for each round, in file order. Numbers are in [0, 1]."""
+
+    rows: list[int]
+    """As a spreadsheet numbers them."""
+    players: list[str]
+    won: list[bool]
+    levels: list[float] | None
+    ally_levels: list[float] | None
+    contents: list[str] | None
+    """An empty name is ordinary content."""
+    margins: list[float | None] | None
+    notes: list[str]
+    """What the user should know about how the file was read."""
+
+
+def read_log(sheet: Sheet, ranges: Mapping[str, tuple[float, float]], decimal_marks: str) -> Log:
+    """Raises LogError. `ranges` has the numbers that stand for 0 and 1, by column."""
+    columns = _filled_columns(sheet)
+    readers: dict[str, Callable[[str], object]] = {
+        "player": cells.read_required_name,
+        "won": cells.read_result,
+        "content": cells.read_name if "level" in columns else cells.read_required_name,
+    }
+    for column in NUMBER_COLUMNS:
+        scale = cells.Scale(column, ranges.get(column), decimal_marks)
+        readers[column] = scale.read_optional if column == "margin" else scale.read
+    for column in ranges:
+        _check_range_applies(column, sheet)
+    values: dict[str, list[Any]] = {}
+    mistakes = []
+    for column in columns:
+        try:
+            values[column] = _read_column(sheet, column, readers[column])
+        except LogError as error:
+            mistakes.append(str(error))
+    if mistakes:
+        raise LogError("\n".join(mistakes))
+    optional = (values.get(column) for column in ("level", "ally_level", "content", "margin"))
+    levels, ally_levels, contents, margins = optional
+    players, notes = values["player"], _notes(sheet, columns)
+    return Log(sheet.rows, players, values["won"], levels, ally_levels, contents, margins, notes)
+
+
+def _filled_columns(sheet: Sheet) -> list[str]:
+    """Leaves out a column with nothing in it, if the log can do without."""
+    columns = list(sheet.cells)
+    for column, other in (("content", "level"), ("level", "content")):
+        if column in columns and other in columns and not any(sheet.cells[column]):
+            columns.remove(column)
+    for column in ("ally_level", "margin"):
+        if column in columns and all(map(cells.is_empty, sheet.cells[column])):
+            columns.remove(column)
+    return columns
+
+
+def _check_range_applies(column: str, sheet: Sheet) -> None:
+    option = cells.RANGE_OPTIONS[column]
+    if column not in sheet.cells:
+        raise LogError(f"found no {column} column for {option}; leave the option out")
+    firsts: dict[bool, str] = {}
+    for row, cell in zip(sheet.rows, sheet.cells[column], strict=True):
+        if cell.endswith("%") not in firsts and not cells.is_empty(cell):
+            firsts[cell.endswith("%")] = f"{show(cell)} in row {row}"
+    if len(firsts) > 1:
+        raise LogError(
+            f"column {column}: found {' and '.join(firsts.values())}; with {option}, expected "
+            "percentages in every row or in none"
+        )
+
+
+def _read_column(sheet: Sheet, column: str, read: Callable[[str], object]) -> list[object]:
+    known: dict[str, object] = {}
+    limit = MAX_NAMES.get(column, len(sheet.rows))
+    for row, cell in zip(sheet.rows, sheet.cells[column], strict=True):
+        if cell not in known:
+            try:
+                if len(known) == limit:
+                    raise ValueError(f"expected at most {limit:,} different ones in a log")
+                known[cell] = read(cell)
+            except ValueError as error:
+                found = show(cell) if cell else "an empty cell"
+                raise LogError(f"row {row}, column {column}: found {found}; {error}") from None
+    return [known[cell] for cell in sheet.cells[column]]
+
+
+def _notes(sheet: Sheet, columns: list[str]) -> list[str]:
+    notes = []
+    if ignored := sheet.ignored + [column for column in sheet.cells if column not in columns]:
+        notes.append(f"Columns not used: {listing(ignored)}")
+    if rounded := next(filter(_ROUNDED_ID.fullmatch, sheet.cells["player"]), None):
+        row = sheet.rows[sheet.cells["player"].index(rounded)]
+        notes.append(
+            f"Row {row} has the player {show(rounded)}. A spreadsheet seems to have rounded long "
+            "ids, which merges players. Export them as text."
+        )
+    return notes
