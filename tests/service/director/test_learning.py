@@ -1,0 +1,155 @@
+"""What the director learns of players and games, and how little any one player can bend it."""
+
+import copy
+import dataclasses
+import math
+
+import numpy as np
+import pytest
+
+from evenmatch_client import Result
+from evenmatch_service.director.choice import Wish, choose, newcomer_win_chances
+from evenmatch_service.director.content import Content
+from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.observation import observe
+from evenmatch_service.director.parameters import NAMES
+from evenmatch_service.director.skill import Skill
+from evenmatch_sim.players.direction.cohort import Study
+from evenmatch_sim.players.direction.play import play
+from tests.support.directors import director_for, director_of, play_contents, play_round, settle
+
+ROUNDS = np.arange(80)
+
+
+@pytest.mark.parametrize(
+    "skills",
+    [
+        0.35 + 0.4 * (1 - np.exp(-ROUNDS / 25)),
+        0.75 - 0.01 * np.clip(ROUNDS - 30, 0, 25),
+        0.45 + 0.3 * (ROUNDS >= 40),
+        0.75 - 0.3 * (ROUNDS >= 40),
+    ],
+    ids=["learns", "rusts", "suddenly better", "suddenly worse"],
+)
+def test_a_player_who_changes_is_followed(skills, rng):
+    director = director_of()
+    play(director, Study(slope=10, player_count=20), seed=0)
+    chances = np.array(
+        [[play_round(director, str(n), skill, rng)[1] for skill in skills] for n in range(20)]
+    )
+    assert chances[:, -10:].mean() == pytest.approx(0.7, abs=0.06)
+
+
+def test_only_the_order_of_margins_matters():
+    first, second = (
+        play(director_of(), Study(slope=12, player_count=20, squash=squash), seed=1).error
+        for squash in (lambda size: size / (1 + size), lambda size: 1e-9 * size**3)
+    )
+    assert first == pytest.approx(second, rel=0.01)
+
+
+@pytest.mark.parametrize("target", [0.3, 0.9])
+def test_other_targets_are_met(target):
+    study = Study(slope=9, target=target)
+    record = play(director_for(study), study, seed=1)
+    assert record.true_chances.mean() == pytest.approx(target, abs=0.025)
+
+
+def test_predictions_are_calibrated_at_fixed_levels(rng):
+    director, pairs = director_of(), []
+    for player in map(str, range(80)):
+        skill = rng.uniform(0.2, 0.7)
+        for level in rng.random(50):
+            encounter = director.begin_encounter(player, opponent_level=level)
+            chance = settle(director, player, encounter, 9 * (skill - level**2), rng)
+            pairs.append((encounter.win_chance, chance))
+    predicted, true = np.array(pairs[1000:]).T
+    for band in range(5):
+        inside = (predicted * 5).astype(int) == band
+        assert true[inside].mean() == pytest.approx(predicted[inside].mean(), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "name", ["log_slope", "log_drift_sd", "log_newcomer_sd", "newcomer_mean", "log_steepness_7"]
+)
+def test_scores_are_derivatives_of_the_log_probability(name, rng):
+    column = NAMES.index(name)
+    rounds = list(zip(rng.uniform(0.2, 0.7, 30), rng.random(30) < 0.6, strict=True))
+
+    def replay(nudge):
+        knowledge, skill, rows = Knowledge.new(), Skill.new(0), []
+        knowledge.parameters[column] += nudge
+        for level, won in rounds:
+            chance = choose(skill, knowledge, None, Wish(opponent_level=level)).win_chance
+            lesson = observe(skill, knowledge, None, level, None, bool(won))
+            rows.append((math.log(chance if won else 1 - chance), lesson.score[column]))
+        return np.array(rows)
+
+    measured = (replay(0.01) - replay(-0.01))[:, 0] / 0.02
+    assert np.linalg.norm(replay(0)[:, 1] - measured) < 0.25 * np.linalg.norm(measured)
+
+
+def throw_round(director, won, margin=None, **brief):
+    encounter = director.begin_encounter("hostile", **brief)
+    result = Result.WON if won else Result.LOST
+    director.end_encounter("hostile", encounter.id, result, margin=margin)
+
+
+@pytest.mark.parametrize(
+    "wins",
+    [lambda _: False, lambda _: True, lambda turn: turn // 8 % 2 == 0],
+    ids=["loses", "wins", "streaks"],
+)
+def test_one_player_barely_moves_the_game(learned, wins, rng):
+    before = copy.deepcopy(learned)
+    for turn in range(3000):
+        throw_round(learned, wins(turn), rng.random())
+    levels = [game.begin_encounter("newcomer").opponent_level for game in (before, learned)]
+    assert levels[0] == pytest.approx(levels[1], abs=0.03)
+
+    # Their credit is spent, so no number of further rounds could do more.
+    weight = learned.knowledge().total_weight
+    throw_round(learned, wins(3000))
+    assert learned.knowledge().total_weight - weight < 2e-8
+
+
+def test_one_player_barely_moves_a_content(learned, rng):
+    play_contents(learned, {"cave": 0, "swamp": 0}, rng, player_count=30, round_count=40)
+    before = learned.begin_encounter("newcomer", content="cave").win_chance
+    for _ in range(2000):
+        for name in ("cave", "swamp"):
+            throw_round(learned, name == "swamp", content=name)
+    after = learned.begin_encounter("newcomer", content="cave").win_chance
+    assert after == pytest.approx(before, abs=0.04)
+
+
+def test_knowledge_follows_a_patch():
+    director = director_of()
+    play(director, Study(slope=9, player_count=300), seed=1)
+    before = director.begin_encounter("newcomer").opponent_level
+    play(director, Study(slope=9, player_count=200, starting_skills=(0.1, 0.55)), seed=2)
+    after = director.begin_encounter("newcomer").opponent_level
+    assert after == pytest.approx(before - 0.2, abs=0.06)
+
+
+def test_a_content_follows_a_patch(rng):
+    director = director_of('content = "equalise"')
+    play_contents(director, {"cave": -1, "boss": 1}, rng, player_count=30)
+    chances = play_contents(director, {"cave": 0, "boss": 0}, rng, player_count=60)
+    assert list(chances.values()) == pytest.approx([0.7, 0.7], abs=0.06)
+
+
+def test_stale_lessons_do_not_overshoot(rng):
+    knowledge = Knowledge.new()
+    wins = (rng.random(1000) < 0.7).tolist()
+    knowledge.fold([observe(Skill.new(0), knowledge, None, 0.5, None, won) for won in wins])
+    assert newcomer_win_chances(knowledge, [0.5]) == pytest.approx([0.7], abs=0.05)
+
+
+def test_what_is_learned_takes_few_numbers(learned):
+    def size(record):
+        return sum(np.asarray(part).nbytes for part in dataclasses.astuple(record))
+
+    assert size(Skill.new(0)) < 1700
+    assert size(learned.knowledge()) < 5000
+    assert size(Content.new("boss")) < 200

@@ -1,0 +1,41 @@
+"""What a game has learned can be saved, and is checked when another starts from it."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+
+from evenmatch_service.director.exchange import StartingKnowledge, export_knowledge
+from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.parameters import NAMES
+from tests.support.directors import play_contents
+
+
+def test_knowledge_survives_json(learned, rng):
+    play_contents(learned, {"cave": -1, "boss": 1}, rng, player_count=5, round_count=20)
+    exported = export_knowledge(learned.knowledge(), {"boss": learned.content("boss")})
+    start = StartingKnowledge(json.loads(json.dumps(exported)))
+    assert export_knowledge(start.knowledge(), {"boss": start.content("boss")}) == exported
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("format_version", 2),
+        ("parameters", None),
+        ("parameters", dict.fromkeys(NAMES, math.nan)),
+        ("parameters", dict.fromkeys(NAMES, "steep")),
+        ("covariance", [[1.0], []]),
+        ("covariance", (-np.eye(len(NAMES))).tolist()),
+        ("win_margins", [2.0]),
+        ("loss_margins", 0.5),
+        ("contents", ["boss"]),
+        ("contents", {"boss": [1.0]}),
+        ("contents", {"boss": [1.0, -1.0]}),
+        ("contents", {"boss": [math.inf, 1.0]}),
+    ],
+)
+def test_bad_knowledge_is_refused_by_name(key, value):
+    with pytest.raises(ValueError, match=key):
+        StartingKnowledge(export_knowledge(Knowledge.new(), {}) | {key: value})
