@@ -9,7 +9,9 @@ from evenmatch_service.cli.bench import bench
 from evenmatch_service.cli.check import check
 from evenmatch_service.cli.demo import demo
 from evenmatch_service.cli.experiment import experiment
+from evenmatch_service.cli.replay import replay
 from evenmatch_service.cli.serve import serve
+from evenmatch_service.cli.simulate import simulate
 from evenmatch_service.cli.templates import templates
 
 app = typer.Typer(
@@ -28,7 +30,7 @@ def _prepare() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for command in (demo, check, serve, templates):
+for command in (demo, check, simulate, replay, serve, templates):
     app.command()(command)
 app.add_typer(experiment, name="experiment")
 app.add_typer(bench, name="bench")

@@ -1,0 +1,42 @@
+"""`evenmatch simulate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evenmatch_service.cli.terminal import fail
+
+_NO_DIRECTOR = """there is no [director], so this game has no levels to simulate.
+To hold each player at a win rate, add one, with the numbers that should follow it:
+
+[director]
+target_win_rate = 0.7
+
+[director.knobs]
+enemy_count = { range = [3, 12], integer = true }
+
+`evenmatch check` shows what the game's species can become."""
+
+
+def simulate(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A game file with a [director].")],
+    rounds: Annotated[int, typer.Option(min=1, max=10_000, help="For each player.")] = 100,
+    seed: Annotated[int, typer.Option(min=0, help="Picks the players' luck.")] = 1,
+    chart: Annotated[
+        Path | None,
+        typer.Option("--out", dir_okay=False, metavar="CHART.png", help="Also draw every round."),
+    ] = None,
+) -> None:
+    """Show the levels and knobs that a weak, an average and a strong simulated player meet."""
+    from evenmatch_service.cli.game_files import read_game
+
+    if chart and chart.suffix.lower() != ".png":
+        fail(f"--out: found {chart}; expected a name that ends in .png")
+    game = read_game(file)
+    if game.director is None:
+        fail(f"{file}: {_NO_DIRECTOR}")
+
+    from evenmatch_service.cli.simulation import run
+
+    run(game, game.director, rounds, seed, chart)

@@ -1,0 +1,159 @@
+"""`evenmatch simulate`, as a designer reads it."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+from matplotlib.image import imread
+from rich.cells import cell_len
+from typer.testing import CliRunner
+
+from evenmatch_service.cli.main import app
+from evenmatch_service.cli.terminal import out
+from evenmatch_service.director.exchange import export_knowledge
+from evenmatch_sim.players.direction.cohort import Study
+from evenmatch_sim.players.direction.play import play
+from tests.support.directors import director_of
+from tests.support.games import FOREST_TEXT
+
+NO_DIRECTOR = FOREST_TEXT.split("[director]")[0]
+
+
+@pytest.fixture
+def simulate(tmp_path, monkeypatch):
+    """Runs the command at 80 columns, on the forest with these settings for its director."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(out, "_width", 80)
+
+    def run(settings="", *options, knobs="", text=FOREST_TEXT, exit_code=0):
+        game = text.replace("target_win_rate = 0.7", settings) + knobs
+        (tmp_path / "game.toml").write_text(game, encoding="utf-8")
+        result = CliRunner().invoke(
+            app, ["simulate", "game.toml", *options], catch_exceptions=False
+        )
+        assert result.exit_code == exit_code, result.output
+        return result.output
+
+    return run
+
+
+def rows(output, label):
+    """The cells of this row in each table that has it."""
+    return [row.split() for row in re.findall(rf"^{re.escape(label)}  (.*)", output, re.MULTILINE)]
+
+
+def levels(output, label="Opponent level"):
+    return [[float(cell) for cell in row] for row in rows(output, label)]
+
+
+def summaries(output):
+    paragraphs = (" ".join(paragraph.split()) for paragraph in output.split("\n\n"))
+    return [text for text in paragraphs if re.match("(Weak|Average|Strong): ", text)]
+
+
+def test_each_player_settles_at_their_own_level_and_near_the_target(simulate):
+    output = simulate("", "--rounds=600")
+    assert "simulated players" in output
+    assert len({row[0] for row in levels(output)}) == 1
+    assert [row[-1] for row in levels(output)] == pytest.approx([0.21, 0.46, 0.71], abs=0.05)
+    for summary, authored in zip(summaries(output), (14, 61, 94), strict=True):
+        assert int(re.search(r"of 600 \((\d+)%\)", summary)[1]) == pytest.approx(70, abs=4)
+        assert f"At your default_level, 0.5, they would win {authored}%" in summary
+    assert not rows(output, "Ally level")
+
+
+def test_the_seed_decides_the_run(simulate):
+    first, again, other = (simulate("", f"--seed={seed}") for seed in (4, 4, 5))
+    assert first == again
+    assert levels(first) != levels(other)
+
+
+def test_knobs_and_traits_follow_their_own_fixed_levels(simulate):
+    text = FOREST_TEXT.replace("[species.crow]", '[species.crow]\nfollows = "ally"')
+    output = simulate(
+        "ally = true\nopponent_level = 0.25\nally_level = 0.75",
+        knobs='heal = { range = [20, 2], follows = "ally" }',
+        text=text.replace("speed = { range = [1, 9]", "speed = { range = [9, 1], scale = [0, 4]"),
+    )
+    for label, value in (("Ally level", "0.75"), ("wolf_count", "5"), ("heal", "6.5")):
+        assert rows(output, label) == [[value] * 8] * 3
+    assert rows(output, "health") == [["30", "to", "150"] * 3]
+    assert rows(output, "speed") == [["3.0", "to", "27.0"] * 3]
+    assert all("the director only predicts" in summary for summary in summaries(output))
+
+
+def test_a_narrow_range_is_reported_on_the_side_where_it_binds(simulate):
+    output = simulate("min_opponent_level = 0.35\nmax_opponent_level = 0.55")
+    weak, _, strong = summaries(output)
+    assert [row[-1] for row in levels(output)[::2]] == [0.35, 0.55]
+    assert "seemed too hard. To reach such players, lower min_opponent_level." in weak
+    assert "seemed too easy. To reach such players, raise max_opponent_level." in strong
+
+
+def test_pacing_shows_each_rounds_target(simulate):
+    output = simulate("pacing = [0.8, 0.7, 0.3]", "--rounds=30")
+    assert rows(output, "Target")[1] == ["80%", "70%", "30%", "80%", "80%", "70%", "30%"]
+    assert rows(output, "Predicted chance")[1] == rows(output, "Target")[1]
+    assert "an average target of 60%" in summaries(output)[1]
+
+
+def test_a_small_step_is_named_as_what_holds_the_levels_back(simulate):
+    output = simulate("max_step = 0.01")
+    assert all(abs(row[2] - row[0]) < 0.031 for row in levels(output))
+    assert "max_step held the levels back" in summaries(output)[2]
+
+
+def test_starting_knowledge_sets_both_the_first_level_and_the_players(simulate, tmp_path):
+    taught = director_of()
+    play(taught, Study(slope=9, player_count=40, starting_skills=(0.8, 0.9)), seed=0)
+    (tmp_path / "known.json").write_text(json.dumps(export_knowledge(taught.knowledge(), {})))
+    output = simulate('knowledge = "known.json"')
+    first = taught.begin_encounter("newcomer").opponent_level
+    assert [row[0] for row in levels(output)] == pytest.approx([first] * 3, abs=0.006)
+    assert levels(output)[0][-1] > 0.5
+    assert "the curve in your starting knowledge" in " ".join(output.split())
+
+
+@pytest.mark.parametrize("round_count", [1, 2, 10])
+@pytest.mark.parametrize("settings", ["", "pacing = [0.8, 0.6]"])
+def test_a_short_run_shows_each_round_once(simulate, settings, round_count):
+    output = simulate(settings, f"--rounds={round_count}", "--out=chart.png")
+    numbers = [int(cell) for cell in rows(output, "Weak, in round")[0][:-1]]
+    assert numbers == sorted(set(numbers))
+    assert (numbers[0], numbers[-1]) == (1, round_count)
+
+
+def test_many_wide_knobs_fit_the_terminal_and_the_chart_with_names_as_text(simulate, tmp_path):
+    names = ["[/red]:smile:", r"$\\oops$ 火", *(f"{n:k>64}" for n in range(61))]
+    knobs = "".join(f'"{name}" = {{ range = [-1e15, 1e15] }}\n' for name in names)
+    output = simulate("ally = true", "--out=chart.png", knobs=knobs)
+    assert max(map(cell_len, output.splitlines())) <= 80
+    for row in rows(output, "[/red]:smile:"):
+        assert len(row) >= 3
+        assert all(re.fullmatch(r"-?[\d.]+e\+1\d", cell) for cell in row)
+    assert output.count("[/red]:smile:") == 3
+    assert "with the first 4 knobs" in output
+    assert imread(tmp_path / "chart.png").std() > 0
+
+
+def test_a_game_with_no_director_is_told_what_to_add(simulate):
+    output = simulate(text=NO_DIRECTOR, exit_code=1)
+    assert output.startswith("game.toml: there is no [director]")
+    suggested = output[output.index("\n[director]") : output.index("`evenmatch check`")]
+    assert rows(simulate(text=NO_DIRECTOR + suggested), "enemy_count")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("game.toml", "expected a name that ends in .png"), ("no/chart.png", "No such file")],
+)
+def test_a_chart_that_cannot_be_written_is_explained(simulate, name, message):
+    assert message in simulate("", f"--out={name}", exit_code=1)
+
+
+def test_listing_the_commands_loads_nothing_slow():
+    script = "import sys, evenmatch_service.cli.main\n"
+    script += "assert not {'numba', 'matplotlib'} & set(sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
