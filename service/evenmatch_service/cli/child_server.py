@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,8 +18,13 @@ from evenmatch_service.cli.terminal import fail
 
 
 @contextmanager
-def child_server(store_url: str | None, seed: int) -> Iterator[str]:
-    """Gives the gRPC address of a server of the bundled arena. No URL means a temporary store."""
+def child_server(
+    store_url: str | None, seed: int, meanwhile: Callable[[], object]
+) -> Iterator[str]:
+    """Gives the gRPC address of a server of the bundled arena. No URL means a temporary store.
+
+    `meanwhile` runs while the server starts, which takes many seconds if it has to compile.
+    """
     # Being terminated must unwind too, or the server would outlive the command.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with TemporaryDirectory(prefix="evenmatch-") as folder:
@@ -30,6 +35,7 @@ def child_server(store_url: str | None, seed: int) -> Iterator[str]:
         command += ["--grpc-port=0", "--http-port=0"]
         process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
         try:
+            meanwhile()
             yield _await_address(process)
         finally:
             process.terminate()

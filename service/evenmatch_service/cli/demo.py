@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from evenmatch_service.cli.both_loops import Encounters, print_careers
 from evenmatch_service.cli.child_server import child_server
 from evenmatch_service.cli.terminal import fail, out, print_table, progress_bar
 
 if TYPE_CHECKING:
-    from evenmatch_sim.arena.history import History
+    from matplotlib.figure import Figure
+
+    from evenmatch_client import Client
 
 _BATCH = 4
 """Agents fetched, and deaths reported, in one call, as a game with a small pool would."""
@@ -28,12 +32,21 @@ def demo(
         typer.Option(metavar="ADDRESS", help="Use the service at this gRPC HOST:PORT."),
     ] = None,
     chart: Annotated[
-        Path, typer.Option("--out", dir_okay=False, metavar="FILE", help="Where the chart goes.")
+        Path,
+        typer.Option(
+            "--out",
+            dir_okay=False,
+            metavar="FILE",
+            help="Where the first chart goes. The second adds -both-loops to its name.",
+        ),
     ] = Path("evenmatch-demo.png"),
-    deaths: Annotated[int, typer.Option(min=100, max=1_000_000, help="How long to play.")] = 5000,
+    deaths: Annotated[
+        int, typer.Option(min=100, max=1_000_000, help="How long the first act lasts.")
+    ] = 5000,
+    encounters: Encounters = 300,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the arena and the server.")] = 1,
 ) -> None:
-    """Watch predators evolve on a real server, as their prey turn from fleeing to fighting."""
+    """Watch predators evolve on a real server, then the director keep them beatable."""
     from evenmatch_client import Client, EvenmatchError
     from evenmatch_sim.arena import GAME, SPECIES
     from evenmatch_sim.arena.link import ReportRefusedError
@@ -43,36 +56,50 @@ def demo(
     if chart.suffix not in (".png", ".svg", ".pdf") or not chart.parent.is_dir():
         fail(f"--out: expected a .png, .svg or .pdf file in a folder that exists, got {chart}")
     # A store that lasts may remember an earlier demo.
-    population = f"demo-{secrets.token_hex(4)}" if store or server else "demo"
+    name = f"demo-{secrets.token_hex(4)}" if store or server else "demo"
     with (
-        nullcontext(server) if server else child_server(store, seed) as address,
+        nullcontext(server) if server else child_server(store, seed, _warm_up) as address,
         Client(GAME, address) as client,
     ):
         try:
-            client.get_population(SPECIES, population)
-            out.print(f"Playing the arena against {address}, as the population {population}.")
-            from evenmatch_sim.arena.loop import play
-            from evenmatch_sim.arena.rules import Scenario
-
-            with progress_bar("Predator deaths", deaths) as advance_to:
-                history = play(
-                    client,
-                    Scenario.SWAP,
-                    death_count=deaths,
-                    seed=seed,
-                    population=population,
-                    batch=_BATCH,
-                    on_progress=advance_to,
-                )
+            client.get_population(SPECIES, name)
+            out.print(f"Playing the arena against {address}, as the population {name}.")
+            _save(_evolution_act(client, name, deaths, seed), chart)
+            second_chart = chart.with_stem(f"{chart.stem}-both-loops")
+            _save(_both_loops_act(client, name, encounters, seed), second_chart)
         except (EvenmatchError, ReportRefusedError) as error:
             fail(error)
-    _show(history, chart)
 
 
-def _show(history: History, chart: Path) -> None:
+def _warm_up() -> None:
+    """Loads and compiles what the acts need, on the core that the starting server leaves idle."""
+    import matplotlib.figure  # noqa: F401
+
+    from evenmatch_service.director import warming
+    from evenmatch_sim.arena import encounter
+
+    # The server has more to compile and comes to the director last, so it finds this in the cache.
+    warming.warm_up()
+    encounter.warm_up()
+
+
+def _evolution_act(client: Client, population: str, death_count: int, seed: int) -> Figure:
     from evenmatch_sim.arena.family_types import FamilyType
-    from evenmatch_sim.experiments.type_chart import save_type_chart
+    from evenmatch_sim.arena.loop import play
+    from evenmatch_sim.arena.rules import Scenario
+    from evenmatch_sim.experiments.type_chart import type_chart
 
+    out.print("\nAct 1: predators evolve, as their prey turn from fleeing to fighting.")
+    with progress_bar("Predator deaths", death_count) as advance_to:
+        history = play(
+            client,
+            Scenario.SWAP,
+            death_count=death_count,
+            seed=seed,
+            population=population,
+            batch=_BATCH,
+            on_progress=advance_to,
+        )
     for title, start, stop in (
         ("Before the swap: prey flee", 0, history.swap_death),
         ("After the swap: prey fight", history.swap_death or 0, None),
@@ -84,8 +111,39 @@ def _show(history: History, chart: Path) -> None:
         )
         attack = history.attack_share()[start:stop].mean()
         out.print(f"All Attack families (CorAt): {attack:.0%}. Health (CorHe): {1 - attack:.0%}.")
+    return type_chart(history)
+
+
+def _both_loops_act(client: Client, prefix: str, encounter_count: int, seed: int) -> Figure:
+    from evenmatch_sim.arena.bots import Style
+    from evenmatch_sim.experiments.both_loops import EVERYONE, play_careers
+    from evenmatch_sim.experiments.both_loops_chart import both_loops_chart
+
+    out.print("\nAct 2: predators evolve against simulated players, with the director and without.")
+    # One runner is enough to show that it breeds other predators.
+    entrants = [e for e in EVERYONE if e.style is Style.FIGHTER or e.skill == "average"]
+    with (
+        progress_bar("Encounters", encounter_count * len(entrants)) as advance_to,
+        ThreadPoolExecutor(len(entrants)) as executor,
+    ):
+        careers = play_careers(
+            client,
+            entrants,
+            encounter_count=encounter_count,
+            seed=seed,
+            prefix=prefix,
+            executor=executor,
+            on_progress=advance_to,
+        )
+    print_careers(careers)
+    return both_loops_chart(careers)
+
+
+def _save(figure: Figure, path: Path) -> None:
+    from evenmatch_sim.experiments.chart_frame import DPI
+
     try:
-        save_type_chart(history, chart)
+        figure.savefig(path, dpi=DPI)
     except OSError as error:
-        fail(f"{chart}: {error.strerror}")
-    out.print(f"\nThe chart is in {chart}")
+        fail(f"{path}: {error.strerror}")
+    out.print(f"\nThe chart is in {path}")

@@ -1,6 +1,6 @@
 """The predator and prey world of Pereira's 2019 thesis, as a game that Evenmatch evolves.
 
-Importing this package is cheap. Only `kernels`, `world` and `loop` load numba.
+Importing this package is cheap. Only `kernels`, and the modules that play, load numba.
 """
 
 from pathlib import Path

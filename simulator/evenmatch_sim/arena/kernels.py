@@ -12,12 +12,14 @@ from enum import IntEnum
 import numpy as np
 from numba import njit
 
-from evenmatch_sim.arena.rules import Rules
+from evenmatch_sim.arena.rules import EncounterRules, Rules
 from evenmatch_sim.arena.state import Record, Records
 
 NOBODY = -1
 CONSERVING_PACE = 0.5
 """The thesis halves both speed and metabolism."""
+HEADING_COUNT = 16
+"""The directions that a running player chooses among."""
 
 
 class Condition(IntEnum):
@@ -56,6 +58,27 @@ def advance(field: Record, predators: Records, prey: Records, rules: Rules, end_
 
 
 @njit(cache=True)
+def play_out(
+    field: Record, predators: Records, players: Records, rules: Rules, terms: EncounterRules
+) -> None:
+    """Steps until the one record in `players` is dead, all predators are, or the time is up."""
+    player = players[0]
+    while field["time_s"] < terms.duration_s:
+        field["time_s"] += rules.step_s
+        for slot in range(len(predators)):
+            if predators[slot]["condition"] == Condition.ALIVE and player["hit_points"] > 0:
+                _step_predator(field, predators[slot], predators, players, rules)
+        if player["hit_points"] <= 0:
+            return
+        if player["aggressive"]:
+            _fight(field, player, predators, rules, terms)
+        else:
+            _run(field, player, predators, rules, terms)
+        if _settle_deaths(predators, players)[0] == 0:
+            return
+
+
+@njit(cache=True)
 def place_predator(field: Record, predator: Record) -> None:
     """Brings a blank record that has its traits to life, at a random point."""
     _scatter(field, predator)
@@ -84,7 +107,7 @@ def _step_predator(
     if branch == Branch.CHASE:
         animal = prey[predator["target"]]
         moved_m = _move(predator, animal["x_m"], animal["y_m"], stride_m)
-        if _try_hit(field, predator, animal, predator["attack"], rules):
+        if _swing(field, predator, animal, rules) and not _dodges(field, animal):
             _land_hit(field, predator, animal, predators, rules)
     else:
         moved_m = _move(predator, predator["goal_x_m"], predator["goal_y_m"], stride_m)
@@ -154,10 +177,13 @@ def _listen(now_s: float, predator: Record, prey: Records, rules: Rules) -> bool
 def _land_hit(
     field: Record, predator: Record, animal: Record, predators: Records, rules: Rules
 ) -> None:
+    animal["hit_points"] -= predator["attack"]
     predator["damage_dealt"] += predator["attack"]
     animal["noise_x_m"], animal["noise_y_m"] = animal["x_m"], animal["y_m"]
     animal["noise_end_s"] = field["time_s"] + rules.noise_s
-    if animal["hit_points"] <= 0:
+    if animal["hit_points"] <= 0 and animal["is_player"]:
+        predator["player_kills"] += 1
+    elif animal["hit_points"] <= 0:
         predator["prey_kills"] += 1
         predator["energy"] = min(predator["energy"] + rules.meal_energy, predator["hunger"])
         _release(predators, predator["target"])
@@ -176,12 +202,53 @@ def _step_prey(field: Record, animal: Record, predators: Records, rules: Rules) 
     predator = predators[animal["target"]]
     if animal["aggressive"]:
         _move(animal, predator["x_m"], predator["y_m"], rules.prey_charge_mps * rules.step_s)
-        _try_hit(field, animal, predator, rules.prey_attack, rules)
+        if _swing(field, animal, predator, rules):
+            predator["hit_points"] -= rules.prey_attack
     else:
         away = math.atan2(animal["y_m"] - predator["y_m"], animal["x_m"] - predator["x_m"])
         stride_m = rules.prey_flee_mps * rules.step_s
         animal["x_m"] = min(max(animal["x_m"] + stride_m * math.cos(away), 0.0), field["side_m"])
         animal["y_m"] = min(max(animal["y_m"] + stride_m * math.sin(away), 0.0), field["side_m"])
+
+
+@njit(cache=True)
+def _fight(
+    field: Record, player: Record, predators: Records, rules: Rules, terms: EncounterRules
+) -> None:
+    """Closes with the nearest predator. A swing that lands hits all that are in reach."""
+    nearest = predators[_nearest_predator(player, predators, math.inf)]
+    _move(player, nearest["x_m"], nearest["y_m"], terms.bot_speed_mps * rules.step_s)
+    if _swing(field, player, nearest, rules) and _random(field) < player["skill"]:
+        for slot in range(len(predators)):
+            if _gap_m2(player, predators[slot]) <= rules.reach_m**2:
+                predators[slot]["hit_points"] -= terms.bot_attack
+
+
+@njit(cache=True)
+def _run(
+    field: Record, player: Record, predators: Records, rules: Rules, terms: EncounterRules
+) -> None:
+    """Heads for the point ahead, within the field, that predators crowd least."""
+    best_x_m, best_y_m, least_danger = player["x_m"], player["y_m"], math.inf
+    for heading in range(HEADING_COUNT):
+        angle = 2 * math.pi * heading / HEADING_COUNT
+        x_m = player["x_m"] + terms.foresight_m * math.cos(angle)
+        y_m = player["y_m"] + terms.foresight_m * math.sin(angle)
+        danger = 0.0
+        for slot in range(len(predators)):
+            predator = predators[slot]
+            if predator["condition"] == Condition.ALIVE:
+                gap_m2 = (x_m - predator["x_m"]) ** 2 + (y_m - predator["y_m"]) ** 2
+                danger += 1 / (gap_m2 + rules.reach_m**2)
+        if danger < least_danger and 0 <= x_m <= field["side_m"] and 0 <= y_m <= field["side_m"]:
+            best_x_m, best_y_m, least_danger = x_m, y_m, danger
+    _move(player, best_x_m, best_y_m, terms.bot_speed_mps * rules.step_s)
+
+
+@njit(cache=True)
+def _dodges(field: Record, animal: Record) -> bool:
+    """Only a player can, so a world without one draws no number here."""
+    return bool(animal["is_player"] and _random(field) < animal["skill"])
 
 
 @njit(cache=True)
@@ -225,11 +292,11 @@ def _release(hunters: Records, target: int) -> None:
 
 
 @njit(cache=True)
-def _try_hit(field: Record, attacker: Record, victim: Record, damage: float, rules: Rules) -> bool:
+def _swing(field: Record, attacker: Record, victim: Record, rules: Rules) -> bool:
+    """Uses up the attacker's next blow, if it is ready and the victim is in reach."""
     if field["time_s"] < attacker["next_hit_s"] or _gap_m2(attacker, victim) > rules.reach_m**2:
         return False
     attacker["next_hit_s"] = field["time_s"] + rules.hit_interval_s
-    victim["hit_points"] -= damage
     return True
 
 

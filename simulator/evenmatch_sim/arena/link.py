@@ -6,12 +6,21 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from evenmatch_client import Agent, Evolution, Fate, Outcome, Status
+from evenmatch_client import Agent, Evolution, Fate, Outcome, Receipt, Status
 from evenmatch_sim.arena import SPECIES
 
 
 class ReportRefusedError(RuntimeError):
     """The service called an outcome invalid, so its game file does not match this arena."""
+
+
+def check_receipts(receipts: Sequence[Receipt]) -> None:
+    for receipt in receipts:
+        if receipt.status == Status.INVALID:
+            raise ReportRefusedError(
+                f"the service refused the outcome of agent {receipt.agent_id}: "
+                f"{receipt.message}. Is it serving the bundled arena.toml?"
+            )
 
 
 class Link:
@@ -47,12 +56,7 @@ class Link:
         if not outcomes:
             return
         receipts = self._evolution.report(SPECIES, self._population, outcomes)
-        for receipt in receipts:
-            if receipt.status == Status.INVALID:
-                raise ReportRefusedError(
-                    f"the service refused the outcome of agent {receipt.agent_id}: "
-                    f"{receipt.message}. Is it serving the bundled arena.toml?"
-                )
+        check_receipts(receipts)
         self.death_fitness += [
             receipt.fitness if receipt.status == Status.RECORDED else math.nan
             for receipt in receipts[: len(self._deaths)]

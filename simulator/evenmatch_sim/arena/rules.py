@@ -35,6 +35,22 @@ class Rules(NamedTuple):
 RULES = Rules()
 
 
+class EncounterRules(NamedTuple):
+    """An encounter, and the body that every bot has, whatever its skill and style. Also ours."""
+
+    area_km2: float = 0.09
+    duration_s: float = 30.0
+    """A bot that is still alive after this long has won."""
+    bot_health: float = 600.0
+    bot_attack: float = 25.0
+    bot_speed_mps: float = 12.0
+    foresight_m: float = 30.0
+    """How far ahead a running bot looks."""
+
+
+ENCOUNTER_RULES = EncounterRules()
+
+
 @dataclass(frozen=True, slots=True)
 class Size:
     predator_count: int

@@ -46,6 +46,7 @@ PREDATOR = np.dtype(
         ("chase_start_s", "f8"),
         ("disinterest_end_s", "f8"),
         *((name, "f8") for name in TRAITS + STATS),
+        ("player_kills", "f8"),
     ]
 )
 
@@ -57,6 +58,9 @@ PREY = np.dtype(
         ("noise_x_m", "f8"),
         ("noise_y_m", "f8"),
         ("noise_end_s", "f8"),
+        # Predators hunt a player as they hunt prey, so it has the same record.
+        ("is_player", "i8"),
+        ("skill", "f8"),
     ]
 )
 

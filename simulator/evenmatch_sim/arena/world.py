@@ -9,7 +9,7 @@ import numpy as np
 
 from evenmatch_sim.arena import kernels
 from evenmatch_sim.arena.kernels import Condition
-from evenmatch_sim.arena.rules import RULES, Rules, Size
+from evenmatch_sim.arena.rules import RULES, EncounterRules, Rules, Size
 from evenmatch_sim.arena.state import FIELD, PREDATOR, PREY, STATS, TRAITS, Record, Records
 
 
@@ -71,6 +71,10 @@ class World:
         kernels.advance(self._field, self.predators, self.prey, self._rules, end_s)
         slots: list[int] = np.flatnonzero(self.predators["condition"] > Condition.ALIVE).tolist()
         return slots
+
+    def play_out(self, player: Records, terms: EncounterRules) -> None:
+        """Plays an encounter to its end. `player` is one PREY record, which it changes in place."""
+        kernels.play_out(self._field, self.predators, player, self._rules, terms)
 
     def condition(self, slot: int) -> Condition:
         return Condition(self.predators["condition"][slot])

@@ -109,26 +109,38 @@ def test_serve_says_why_it_cannot_start(tmp_path, arguments, says):
     assert "hunter2" not in result.stderr
 
 
-def assert_demo_ran(result, folder):
+SHORT_DEMO = ("demo", "--deaths=200", "--encounters=10")
+
+
+def assert_demo_ran(result, folder, stem="evenmatch-demo"):
     assert result.returncode == 0, result.stderr
-    before, after = result.stdout.split("After the swap")
+    first_act, second_act = result.stdout.split("Act 2")
+    before, after = first_act.split("After the swap")
     assert before.count("NCorAg") == after.count("NCorAg") == 3
-    assert (folder / "evenmatch-demo.png").read_bytes().startswith(b"\x89PNG")
+    for bot in ("weak fighter", "average fighter", "strong fighter", "average runner"):
+        assert bot in second_act
+    assert second_act.count("NCorAg") == 2
+    for name in (f"{stem}.png", f"{stem}-both-loops.png"):
+        assert (folder / name).read_bytes().startswith(b"\x89PNG")
 
 
-def test_demo_leaves_only_its_chart(tmp_path):
-    assert_demo_ran(run(tmp_path, "demo", "--deaths=200"), tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["evenmatch-demo.png"]
+def test_demo_leaves_only_its_charts(tmp_path):
+    assert_demo_ran(run(tmp_path, *SHORT_DEMO), tmp_path)
+    names = {path.name for path in tmp_path.iterdir()}
+    assert names == {"evenmatch-demo.png", "evenmatch-demo-both-loops.png"}
 
 
 def test_demo_runs_on_redis(tmp_path, redis_server):
-    assert_demo_ran(run(tmp_path, "demo", "--deaths=200", "--store", redis_server.url), tmp_path)
-    assert len(redis_server.client.keys("evenmatch:*:population:predator")) == 1
+    assert_demo_ran(run(tmp_path, *SHORT_DEMO, "--store", redis_server.url), tmp_path)
+    # One for the first act, and one for each bot.
+    assert len(redis_server.client.keys("evenmatch:*:population:predator")) == 1 + 8
 
 
 def test_demo_uses_a_running_service(tmp_path, start_server):
     server = start_server(None, games=())
-    assert_demo_ran(run(tmp_path, "demo", "--deaths=200", "--server", server.grpc), tmp_path)
+    result = run(tmp_path, *SHORT_DEMO, "--server", server.grpc, "--out=mine.png")
+    assert_demo_ran(result, tmp_path, "mine")
+    assert server.metric("evenmatch_encounters_total") == 4 * 10
     assert server.metric("evenmatch_outcomes_total", fate="died") >= 200
 
 

@@ -1,0 +1,48 @@
+"""Bots' careers as CSV, in the same form as the other experiments' files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from evenmatch_sim.experiments.both_loops import Career, attack_share, family_shares
+from evenmatch_sim.experiments.csv_files import _save
+
+
+def save_encounters(careers: Sequence[Career], path: Path) -> None:
+    """A row for each encounter."""
+    rows = [
+        {
+            **_identity(career),
+            "encounter": index,
+            "level": round(played.level, 4),
+            "saturated": played.saturated,
+            "won": played.won,
+            "margin": round(played.margin, 4),
+            "families": " ".join(played.families),
+        }
+        for career in careers
+        for index, played in enumerate(career.rounds)
+    ]
+    _save(rows, path)
+
+
+def save_careers(careers: Sequence[Career], path: Path) -> None:
+    """A row for each career, with its figures after settling."""
+    rows = [
+        {
+            **_identity(career),
+            "settled_count": len(career.settled),
+            "win_rate": round(career.win_rate, 4),
+            "level": round(career.level, 4),
+            "saturated_share": round(career.saturated_share, 4),
+            "attack_share": round(attack_share([career]), 4),
+            "commonest_family": next(iter(family_shares([career]))),
+        }
+        for career in careers
+    ]
+    _save(rows, path)
+
+
+def _identity(career: Career) -> dict[str, object]:
+    return {"seed": career.seed, **career.entrant._asdict()}
