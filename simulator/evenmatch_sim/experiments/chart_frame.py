@@ -35,15 +35,14 @@ class Frame:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._half_window = int(history.death_count * _SMOOTHING_SHARE / 2)
         self._figure = Figure(figsize=(9.6, 4.8), layout="constrained")
         self.axes = self._figure.add_subplot()
         self.deaths = np.arange(history.death_count)
-        self.window = 2 * self._half_window + 1
+        self.window = max(int(history.death_count * _SMOOTHING_SHARE), 1)
 
     def smooth(self, values: Series) -> Series:
-        """A centred moving average. Shares that add up to 1 still do."""
-        return moving_mean(values, self._half_window, self._half_window)
+        """A moving average that looks back, so that no change shows before its cause."""
+        return moving_mean(values, self.window - 1, 0)
 
     def scale_as_shares(self) -> None:
         self.axes.set(ylim=(0, 1), yticks=np.linspace(0, 1, 5))
@@ -53,7 +52,7 @@ class Frame:
         axes = self.axes
         _mark_prey(axes, self._history)
         axes.set_title(title, loc="left", fontweight="bold", pad=26)
-        smoothing = f" (moving average of {self.window:,})" if self._half_window else ""
+        smoothing = f" (mean of the last {self.window:,})" if self.window > 1 else ""
         axes.set(xlabel=f"Predator deaths{smoothing}", ylabel=y_label, xlim=(0, len(self.deaths)))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.spines[["top", "right"]].set_visible(False)
