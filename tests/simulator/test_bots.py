@@ -91,7 +91,7 @@ def test_the_game_file_agrees_with_the_loop():
 
 def test_a_directed_encounter_makes_the_four_calls_and_reports_everyone():
     service = scripted()
-    loop, fates = loop_of(service), set()
+    loop, fates, margins = loop_of(service), set(), set()
     for _ in range(20):
         service.reset_mock()
         played = loop.play_directed()
@@ -101,10 +101,11 @@ def test_a_directed_encounter_makes_the_four_calls_and_reports_everyone():
         assert report.args[:2] == (SPECIES, "ann")
         assert len({outcome.agent_id for outcome in report.args[2]}) == 7
         assert end.args == ("ann", "e", Result.WON if played.won else Result.LOST)
-        assert 0 < end.kwargs["margin"] < 1
         assert (played.level, played.saturated) == (0.8, True)
         fates |= {outcome.fate for outcome in report.args[2]}
+        margins.add(end.kwargs["margin"])
     assert fates == {Fate.DIED, Fate.SURVIVED}
+    assert margins == {0, 1}
 
 
 def test_evolution_alone_never_calls_the_director():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -19,7 +20,7 @@ AUTHORED_LEVEL = 0.5
 AUTHORED_PACK = 6
 """At the authored level, arena.toml gives this many predators, and scales no trait."""
 MARGIN_MEMORY = 50
-"""A margin is ranked among this many of the player's latest wins, or losses."""
+"""A margin is compared with this many of the player's latest wins, or losses."""
 
 
 class Service(Evolution, Director, Protocol):
@@ -32,7 +33,7 @@ class Round(NamedTuple):
     level: float
     won: bool
     margin: float
-    """As `Ending` has it, before it is ranked."""
+    """As `Ending` has it, and not as it was sent."""
     families: tuple[str, ...]
     """One for each predator."""
     saturated: bool = False
@@ -57,7 +58,7 @@ class BotLoop:
             )
         played = self._face(round(encounter.knobs[PACK_KNOB]), encounter.species_levels[SPECIES])
         result = Result.WON if played.won else Result.LOST
-        margin = self._rank(result, played.margin)
+        margin = self._margin_to_send(result, played.margin)
         receipt = self._service.end_encounter(self._player, encounter.id, result, margin=margin)
         if receipt.status == Status.INVALID:
             raise ReportRefusedError(f"the service refused an encounter's end: {receipt.message}")
@@ -80,12 +81,12 @@ class BotLoop:
             AUTHORED_LEVEL if level is None else level, ending.won, ending.margin, families
         )
 
-    def _rank(self, result: Result, margin: float) -> float:
-        """How decisive this was for this player.
+    def _margin_to_send(self, result: Result, margin: float) -> float:
+        """1 if the result was more decisive than is usual for this player, and otherwise 0.
 
         The director takes a margin to mean the same for everyone. But at equal odds a runner wins
         with more health left than a fighter, so it would be taken for the better player.
         """
         recent = self._margins[result]
         recent.append(margin)
-        return sum((other < margin) + (other == margin) / 2 for other in recent) / len(recent)
+        return float(margin > median(recent))
