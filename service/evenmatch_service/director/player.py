@@ -83,7 +83,7 @@ class Player:
     """The open ones, oldest first."""
     begin_count: int = 0
     last_levels: tuple[float | None, float | None] = (None, None)
-    """The opponent and the ally of the latest encounter begun."""
+    """The latest opponent and ally levels that no request fixed: where the next step starts."""
 
     def begin(
         self,
@@ -97,14 +97,20 @@ class Player:
         """Chooses levels and opens an encounter. Past the cap, the oldest expires uncounted."""
         wish = self._wish(direction, brief)
         choice = choose(self.skill, knowledge, content, wish)
-        self.last_levels = choice.opponent_level, choice.ally_level if direction.ally else None
+        ally_level = choice.ally_level if direction.ally else None
+        # A scripted boss at a fixed level must not drag the encounters after it along.
+        self.last_levels = (
+            choice.opponent_level if brief.opponent_level is None else self.last_levels[0],
+            ally_level if brief.ally_level is None else self.last_levels[1],
+        )
         encounter = Encounter(
             self.begin_count,
             nonce,
             request,
             brief,
             wish.target,
-            *self.last_levels,
+            choice.opponent_level,
+            ally_level,
             choice.win_chance,
             choice.saturated,
             (content.estimate, content.precision) if content else (0.0, 0.0),

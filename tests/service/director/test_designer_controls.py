@@ -54,6 +54,14 @@ def test_no_level_moves_by_more_than_the_largest_step():
         assert steps.max() == pytest.approx(0.03)
 
 
+def test_the_next_step_does_not_start_from_a_level_that_a_request_fixed():
+    director = director_of("max_step = 0.05\nally = true")
+    before = director.begin_encounter("p")
+    director.begin_encounter("p", opponent_level=1, ally_level=0)
+    after = director.begin_encounter("p")
+    assert (after.opponent_level, after.ally_level) == (before.opponent_level, before.ally_level)
+
+
 @pytest.mark.parametrize(
     ("settings", "brief"), [("opponent_level = 0.5", {}), ("", {"opponent_level": 0.5})]
 )
