@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evenmatch_sim.experiments.both_loops import Career, attack_share, family_shares
-from evenmatch_sim.experiments.csv_files import _save
+from evenmatch_sim.experiments.csv_files import save_rows
 
 
 def save_encounters(careers: Sequence[Career], path: Path) -> None:
@@ -24,7 +24,7 @@ def save_encounters(careers: Sequence[Career], path: Path) -> None:
         for career in careers
         for index, played in enumerate(career.rounds)
     ]
-    _save(rows, path)
+    save_rows(rows, path)
 
 
 def save_careers(careers: Sequence[Career], path: Path) -> None:
@@ -41,7 +41,7 @@ def save_careers(careers: Sequence[Career], path: Path) -> None:
         }
         for career in careers
     ]
-    _save(rows, path)
+    save_rows(rows, path)
 
 
 def _identity(career: Career) -> dict[str, object]:

@@ -31,7 +31,7 @@ def save_deaths(history: History, path: Path) -> None:
     for family_type, share in history.type_shares().items():
         columns[f"{family_type}_count"] = (share * history.size.predator_count).round().astype(int)
     rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-    _save([dict(zip(columns, row, strict=True)) for row in rows], path)
+    save_rows([dict(zip(columns, row, strict=True)) for row in rows], path)
 
 
 def save_summaries(
@@ -46,10 +46,10 @@ def save_summaries(
             for name, value in half._asdict().items():
                 row[f"{order}_{name}"] = round(value, 4) if isinstance(value, float) else value
         rows.append(row)
-    _save(rows, path)
+    save_rows(rows, path)
 
 
-def _save(rows: Sequence[Mapping[str, object]], path: Path) -> None:
+def save_rows(rows: Sequence[Mapping[str, object]], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["format_version", *rows[0]])

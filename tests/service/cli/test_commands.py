@@ -36,7 +36,7 @@ def test_check_shows_extremes_samples_and_free_traits():
 def test_check_explains_a_mistake(tmp_path):
     path = tmp_path / "game.toml"
     assert check(path) == (1, f"{path}: No such file or directory")
-    path.write_text(FOREST_TEXT.replace("integer", "interger"))
+    path.write_text(FOREST_TEXT.replace("integer", "interger", 1))
     key = "species.wolf.traits.health.interger"
     assert check(path) == (1, f'{path}: {key}: unknown key. Did you mean "integer"?')
 
