@@ -65,13 +65,17 @@ FIRST_RELEVANCE = 0.7
 
 CROWDED = 0.4
 """No family is nominated past this worth, so the player never faces just one kind of enemy."""
-FEW_FAMILIES = 8
+FEW_FAMILIES = 5
 CROWDED_AMONG_FEW = 0.8
 """With only a handful of families, the usual limit would leave little room to prefer one."""
 LONGEST_LIFE = 4
 """An agent that has outlived this many typical lives is taken to be abandoned."""
 
-FULL_TRUST = 2.0
+HEAD_START_ROUNDS = 4
+"""The first nominee takes all worth, which forces wild guesses. Later rounds outweigh both."""
+SHARED_TRUST = 1.0
+"""More gains a typical newcomer little, and holds back one who is unlike earlier players."""
+FOUNDERS_TRUST = 2.0
 FOUNDERS_BEND = 1.5
 FOUNDERS_OPTION = 0.5
 """Founders are read as gentle hills around their mean, which a few dozen deaths can overturn."""
@@ -115,13 +119,17 @@ class Adaptive:
             estimates = self.effects[MEAN, : len(prior.terms)]
             estimates += prior.confidence * (prior.terms - estimates)
             effects.settle(self.plan, self.effects, math.inf)
-            self.tally[TRUST] = FULL_TRUST * prior.confidence
+            full_trust = FOUNDERS_TRUST if len(founders) else SHARED_TRUST
+            self.tally[TRUST] = full_trust * prior.confidence
             self._refit(layout, 1)
         if len(founders):
             self._seat(layout, founders, np.ones(len(founders)))
-        else:
+        elif prior is None:
             self._nominate(layout, Agents.none(layout.width), SEAT_COUNT, 0)
             self.worth[:] = (self.worth > 0) / np.count_nonzero(self.worth)
+        else:
+            for _ in range(HEAD_START_ROUNDS):
+                self._nominate(layout, Agents.none(layout.width), SEAT_COUNT, 0)
         return self
 
     def breed(self, layout: Layout, living: Agents, count: int, seed: int) -> Genomes:

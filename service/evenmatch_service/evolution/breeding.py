@@ -53,8 +53,9 @@ NOMINATIONS_PER_DEATH = 3
 MOST_NOMINATIONS = 24
 BATCH_TURNOVER = 1.5
 """A batch's nominations share this much worth, so that the last few do not take it all."""
-CROWDED_RETRIES = 12
-CROWDED_DARING = 1.3
+CROWDED_RETRIES = 24
+CROWDED_DARING = 1.15
+"""Small steps find the cheapest way out of a crowded family, and spare the weighty genes."""
 OPEN_CLAIM = 0.02
 """The worth that open agents add to a family's claim on its seat."""
 

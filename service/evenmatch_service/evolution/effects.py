@@ -50,8 +50,11 @@ NOISE_COUNT = 24.0
 
 SETTLE_RATE = 0.024
 """How fast the prior follows the estimate. It keeps what outcomes taught after they have gone."""
-SETTLE_SHARE = 0.92
-"""Below 1, so that a belief that is no longer put to the test fades until it is."""
+SETTLE_SHARE = 0.86
+"""Below 1, so that a belief that is no longer put to the test fades until it is.
+
+More scores a little better against a steady player, but can miss a quiet change for 300 deaths.
+"""
 RELEVANCE_RATE = 0.04
 SLOPE_RELEVANCE = 0.7
 BEND_RELEVANCE = 0.15

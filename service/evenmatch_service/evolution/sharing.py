@@ -16,8 +16,14 @@ SLOT_COUNT = 32
 
 EARLY_FOLDS = (25, 50)
 FOLD_EVERY = 100
-MOST_AVERAGED = 16
-"""A slot is the mean of about this many summaries. How a sitting began matters to a newcomer."""
+FOLD_RATE = 0.5
+"""How far a row moves toward a new summary. The first few rest on few deaths, so they must fade."""
+OPENING_FOLDS = 3
+SAME_HABITS = 0.7
+"""After the opening folds, a summary is left out unless it has this cosine with its row.
+
+A newcomer resembles how other players began, not what they changed to.
+"""
 TERM_LIMIT = 20.0
 
 FEWEST_POPULATIONS = 4
@@ -54,12 +60,16 @@ class Shared:
     def fold(self, tag: int, summary: NDArray[np.float32]) -> None:
         """Takes in an `Adaptive.summary` of the same layout. `tag` is in [0, 2**64)."""
         own = self.tags == np.uint64(tag)
-        count = min(int(self.fold_counts[own].sum()) + 1, MOST_AVERAGED)
-        before = self.summaries[own].sum(axis=0, dtype=np.float32)
-        after = before + (summary.clip(-TERM_LIMIT, TERM_LIMIT) - before) / count
+        count = int(self.fold_counts[own].sum())
+        summary = summary.clip(-TERM_LIMIT, TERM_LIMIT)
+        row = self.summaries[own][0].astype(np.float32) if count else summary
+        same_habits = row @ summary >= SAME_HABITS * np.linalg.norm(row) * np.linalg.norm(summary)
+        if count < OPENING_FOLDS or same_habits:
+            row = row + FOLD_RATE * (summary - row)
+        count = min(count + 1, OPENING_FOLDS)
         self.tags = np.append(self.tags[~own], np.uint64(tag))[-SLOT_COUNT:]
         self.fold_counts = np.append(self.fold_counts[~own], np.uint8(count))[-SLOT_COUNT:]
-        self.summaries = np.vstack((self.summaries[~own], after.astype(np.float16)))[-SLOT_COUNT:]
+        self.summaries = np.vstack((self.summaries[~own], row.astype(np.float16)))[-SLOT_COUNT:]
 
     def prior(self, layout: Layout) -> Prior | None:
         """For `Adaptive.found`. None while earlier populations are too few, or disagree."""
@@ -78,7 +88,8 @@ class Shared:
         summaries = np.zeros((len(self.tags), gene_term_count(plan_of(layout))), np.float16)
         new_terms, old_terms, signs = match_terms(layout, old)
         summaries[:, new_terms] = signs * self.summaries[:, old_terms]
-        return type(self)(self.tags.copy(), self.fold_counts.copy(), summaries)
+        # Rows know nothing of new traits, so they are opened to whatever comes next.
+        return type(self)(self.tags.copy(), np.ones_like(self.fold_counts), summaries)
 
 
 def _agreement(tastes: NDArray[np.float32]) -> float:

@@ -111,8 +111,11 @@ def test_a_first_batch_is_varied():
     assert (children.std(axis=0) > 0.15).all()
 
 
-def test_no_family_takes_over():
-    breeder = Breeder(free_layout(4))
+@pytest.mark.parametrize(
+    "layout", [free_layout(4), LAYOUTS["one choice"], Layout((), ("f",), MIXED.choices)]
+)
+def test_no_family_takes_over(layout):
+    breeder = Breeder(layout)
     shares = []
     for _ in range(30):
         breeder.play(20, np.sum)

@@ -48,6 +48,44 @@ def test_a_newcomer_starts_twice_as_well():
     assert bowl(warm).mean() > 2 * bowl(cold).mean()
 
 
+def test_a_head_start_favours_one_of_a_few_families():
+    layout = Layout((("a", "b", "c"),), (), ())
+    shared = Shared.empty(layout)
+    for tag in range(5):
+        breeder = Breeder(layout, tag)
+        breeder.play(100, lambda genome: genome[0])
+        shared.fold(tag, breeder.rule.summary())
+    assert (first_spawns(shared.prior(layout), layout).argmax(axis=1) == 0).mean() > 0.7
+
+
+def test_a_newcomer_starts_from_how_others_began():
+    shared = Shared.empty(LAYOUT)
+    for tag in range(5):
+        first_habits, later_habits = summary_against(BEST, tag), summary_against(1 - BEST, tag)
+        for summary in [first_habits] * 4 + [later_habits] * 8:
+            shared.fold(tag, summary)
+    assert bowl(first_spawns(shared.prior(LAYOUT))).mean() > 0.7
+
+
+def test_a_row_outgrows_its_first_vague_summaries():
+    shared, summary = Shared.empty(LAYOUT), summary_against(BEST, 0)
+    for share in (0, 0.3, 1, 1, 1, 1):
+        shared.fold(0, share * summary)
+    np.testing.assert_allclose(shared.summaries[0], summary, rtol=0.1)
+
+
+def test_a_row_takes_in_traits_that_an_edit_adds():
+    edited = free_layout(20)
+    shared = alike(1)
+    for _ in range(5):
+        shared.fold(0, summary_against(BEST, 0))
+    shared = shared.inherit(edited, LAYOUT)
+    breeder = Breeder(edited)
+    breeder.play(200, lambda genome: genome[-1])
+    shared.fold(0, breeder.rule.summary())
+    assert shared.summaries[0, -2] > 0.5  # The last trait's slope.
+
+
 def test_a_newcomer_goes_its_own_way():
     breeder = Breeder(LAYOUT, prior=alike(8).prior(LAYOUT))
     breeder.play(200, lambda genome: bowl(genome, 1 - BEST) * breeder.rng.gamma(4))
