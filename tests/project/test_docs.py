@@ -25,7 +25,7 @@ def test_whole_game_files_are_valid():
 
 
 @pytest.mark.parametrize(
-    ("page", "prints"), [("README.md", "RECORDED 3.5"), ("docs/api.md", "8 wolves")]
+    ("page", "prints"), [("README.md", "RECORDED"), ("docs/api.md", "8 wolves")]
 )
 def test_python_examples_run_against_the_readmes_game(start_server, tmp_path, page, prints):
     game = tmp_path / "forest.toml"

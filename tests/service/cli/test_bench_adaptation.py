@@ -34,7 +34,7 @@ def test_the_bowl_beats_the_ga_by_half(bowl):
         "20-genes",
         "rare-kills",
         "choices",
-        "choices-reordered",
+        "reordered",
     ],
 )
 def test_other_players_beat_the_ga(kind):

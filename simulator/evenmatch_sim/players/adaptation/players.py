@@ -235,5 +235,5 @@ PLAYERS: dict[str, type[Bowl]] = {
     "strong-last": StrongReportLast,
     "horde": Horde,
     "choices": FiveChoices,
-    "choices-reordered": FiveChoicesReordered,
+    "reordered": FiveChoicesReordered,
 }
