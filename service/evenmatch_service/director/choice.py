@@ -35,7 +35,7 @@ class Wish:
     ally_level: float | None = None
     floor: float = 0.0
     ceiling: float = 1.0
-    largest_step: float | None = None
+    max_step: float | None = None
     previous_opponent_level: float | None = None
     previous_ally_level: float | None = None
     content_mode: Literal["preserve", "equalise"] = "preserve"
@@ -48,9 +48,9 @@ class Choice:
     """Zero in a game without an ally."""
     win_chance: float
     saturated: bool
-    """No allowed levels reach the target. The largest step, which only delays, is not counted.
+    """No levels from floor to ceiling, with any ally, reach the target, whatever is fixed.
 
-    When every level is fixed, this tells whether the director could have reached it.
+    The largest step, which only delays, is not counted.
     """
 
 
@@ -82,14 +82,11 @@ def choose(skill: Skill, knowledge: Knowledge, content: Content | None, wish: Wi
     all_allies = _Span(0.0, 1.0) if wish.has_ally else _Span(NEUTRAL_ALLY, NEUTRAL_ALLY)
     opponents = all_opponents.fixed_at(wish.opponent_level)
     allies = all_allies.fixed_at(wish.ally_level if wish.has_ally else None)
-    if wish.opponent_level is not None and allies.low == allies.high:
-        saturated = not _reaches(curve, wanted, all_opponents, all_allies)
-    else:
-        saturated = not _reaches(curve, wanted, opponents, allies)
+    saturated = not _reaches(curve, wanted, all_opponents, all_allies)
 
     ally_level = _sweep(_balanced_allies(curve, wanted, opponents, allies), skill)
-    opponents = opponents.near(wish.previous_opponent_level, wish.largest_step)
-    allies = allies.near(wish.previous_ally_level, wish.largest_step)
+    opponents = opponents.near(wish.previous_opponent_level, wish.max_step)
+    allies = allies.near(wish.previous_ally_level, wish.max_step)
     ally_level = _balanced_allies(curve, wanted, opponents, allies).clip(ally_level)
     opponent_level = opponents.clip(curve.opponent_level_for(wanted + curve.support(ally_level)))
     win_chance = forecast.win_chance(curve.difficulty(opponent_level, ally_level) + setting.extra)

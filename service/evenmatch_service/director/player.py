@@ -166,7 +166,7 @@ class Player:
             ally_level=either(brief.ally_level, direction.ally_level),
             floor=within_game(either(brief.min_opponent_level, 0.0)),
             ceiling=within_game(either(brief.max_opponent_level, 1.0)),
-            largest_step=direction.max_step,
+            max_step=direction.max_step,
             previous_opponent_level=self.last_levels[0],
             previous_ally_level=self.last_levels[1],
             content_mode=direction.content,

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from evenmatch_service.director import belief
 from evenmatch_service.director.content import SEAT_COUNT, Content
-from evenmatch_service.director.curve import Curve
 from evenmatch_service.director.grid import CELL, CELL_COUNT, SKILLS
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.parameters import (
@@ -38,7 +37,6 @@ _APTITUDE_SD = 0.1
 """Some newcomers improve much, and some not at all."""
 _LARGEST_CORRECTION = 0.25
 """Shifts are linear, so they are not followed further than this."""
-_ONE_SD_QUANTILES = (0.1587, 0.5, 0.8413)
 
 _FULL_CREDIT = 120.0
 """The total weight of lessons that one player may give in a row."""
@@ -91,24 +89,6 @@ class Skill:
             credit=_FULL_CREDIT,
             credited_at=0.0,
         )
-
-    def estimate(self, knowledge: Knowledge, target: float) -> tuple[float, float]:
-        """The opponent level that this player beats at the target rate: its median and sd.
-
-        That is on ordinary content, beside a middling ally if any. It may lie outside [0, 1].
-        Give the game's usual target: play is concentrated there, so that is what is known best.
-        """
-        weights, offset = self.current(knowledge, None, 0.0)
-        # Quantiles, since the small chance of a restart would swamp a mean and a variance.
-        cell_tops = SKILLS + CELL / 2.0 + offset
-        skills = np.interp(_ONE_SD_QUANTILES, weights.cumsum(), cell_tops)
-        threats = skills - math.log(target / (1.0 - target)) / knowledge.slope
-        curve = Curve(knowledge.parameters)
-        low, middle, high = (
-            curve.opponent_level_for(threat) + min(threat, 0.0) + max(threat - 1.0, 0.0)
-            for threat in threats.tolist()
-        )
-        return middle, (high - low) / 2.0
 
     def current(
         self, knowledge: Knowledge, content: Content | None, content_difficulty: float

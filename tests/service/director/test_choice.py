@@ -58,6 +58,15 @@ def test_one_fixed_level_is_balanced_by_the_other(history):
     assert (by_ally.win_chance, by_opponent.win_chance) == pytest.approx((0.7, 0.7), abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    "fixed", [{"opponent_level": 1}, {"ally_level": 0}, {"opponent_level": 1, "ally_level": 0}]
+)
+def test_saturation_is_of_the_whole_range_whatever_is_fixed(fixed):
+    director = director_of("ally = true\nmin_opponent_level = 0.45")
+    assert not director.begin_encounter("p", **fixed).saturated
+    assert director.begin_encounter("p", min_opponent_level=0.9, **fixed).saturated
+
+
 def test_a_fixed_level_is_predicted_from_the_learned_curve(director):
     knowledge = director.knowledge()
     encounter = director.begin_encounter("p", opponent_level=0.9)
