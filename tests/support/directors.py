@@ -27,11 +27,11 @@ def director_of(settings="", seed=0):
     return InProcess(directed_game(settings), seed)
 
 
-def script(director, results, player="p", **brief):
+def script(director, results, player="p", margin=None, **brief):
     """The encounter before each result, and the one after the last."""
     encounters = [director.begin_encounter(player, **brief)]
     for result in results:
-        director.end_encounter(player, encounters[-1].id, result)
+        director.end_encounter(player, encounters[-1].id, result, margin=margin)
         encounters.append(director.begin_encounter(player, **brief))
     return encounters
 
@@ -50,13 +50,22 @@ def play_round(director, player, skill, rng, **brief):
     return encounter, chance
 
 
-def settle(director, player, encounter, logit, rng):
+def settle(director, player, encounter, logit, rng, margin=None):
     """Ends an encounter by luck, and returns the true chance that it was won."""
     chance = 1 / (1 + math.exp(-logit))
-    director.end_encounter(
-        player, encounter.id, Result.WON if rng.random() < chance else Result.LOST
-    )
+    result = Result.WON if rng.random() < chance else Result.LOST
+    director.end_encounter(player, encounter.id, result, margin=margin)
     return chance
+
+
+def play_campaign(director, player, difficulties, rng, skill=0.55):
+    """The true chance of a win in each round. A content is named after its difficulty."""
+    chances = []
+    for difficulty in difficulties:
+        encounter = director.begin_encounter(player, content=str(difficulty))
+        logit = 10 * (skill - encounter.opponent_level) - difficulty
+        chances.append(settle(director, player, encounter, logit, rng))
+    return np.array(chances)
 
 
 def director_for(study):
@@ -83,7 +92,7 @@ def restarted(director, settings):
     return InProcess(parse_game(text.encode(), "duel.toml", lambda _: file), seed=0)
 
 
-def play_contents(director, difficulties, rng, player_count, round_count=100):
+def play_contents(director, difficulties, rng, player_count, round_count=100, margin=None):
     """Steady simulated players take turns on contents at random, at a slope of 10.
 
     Returns the mean true chance of a win on each content, over the second half.
@@ -95,7 +104,8 @@ def play_contents(director, difficulties, rng, player_count, round_count=100):
             name = names[rng.integers(len(names))]
             encounter = director.begin_encounter(str(player), content=name)
             lead = skill + ALLY_WEIGHT * encounter.ally_level - encounter.opponent_level
-            chance = settle(director, str(player), encounter, 10 * lead - difficulties[name], rng)
+            logit = 10 * lead - difficulties[name]
+            chance = settle(director, str(player), encounter, logit, rng, margin)
             if turn >= round_count // 2:
                 chances[name].append(chance)
     return {name: float(np.mean(chances[name])) for name in names}

@@ -9,9 +9,11 @@ the game's parameters been other than they were:
 """
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from evenmatch_service.director.grid import CELL, CELL_COUNT, SKILLS
 from evenmatch_service.director.likelihood import BY_LOGIT, ROW_OF_PARAMETER, VALUE
@@ -96,10 +98,19 @@ def drift(weights: Stored, tangents: Stored, drift_sd: float) -> None:
         tangents[LOG_DRIFT_SD, i] += 2.0 * change[i]
 
 
-def slide(weights: Stored, tangents: Stored, cells: int) -> None:
-    """Moves a belief up the grid, in place. What would fall off an end stays there."""
+@njit(cache=True)
+def drift_alone(weights: Stored, drift_sd: float) -> None:
+    """As `drift`, for a belief that has no tangents."""
+    total = _spread(weights, drift_sd * drift_sd)
+    for i in range(CELL_COUNT):
+        weights[i] /= total
+        weights[i] += _RESTART_CHANCE * (1.0 / CELL_COUNT - weights[i])
+
+
+def slide(rows: Iterable[NDArray[np.floating]], cells: int) -> None:
+    """Moves beliefs and tangents up the grid, in place. What would fall off an end stays there."""
     landing = np.clip(np.arange(CELL_COUNT) + cells, 0, CELL_COUNT - 1)
-    for row in (weights, *tangents):
+    for row in rows:
         row[:] = np.bincount(landing, row, CELL_COUNT)
 
 

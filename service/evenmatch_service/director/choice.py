@@ -4,22 +4,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-import numpy as np
-
+from evenmatch_service.director import mix, referee
 from evenmatch_service.director.content import SEAT_COUNT, Content
 from evenmatch_service.director.curve import NEUTRAL_ALLY, Curve
 from evenmatch_service.director.forecast import Forecast
 from evenmatch_service.director.knowledge import Knowledge
-from evenmatch_service.director.parameters import Floats
-from evenmatch_service.director.setting import Setting, setting_of
-from evenmatch_service.director.skill import DIET_SIZE, Skill
+from evenmatch_service.director.setting import setting_of
+from evenmatch_service.director.skill import Skill
 
 _ALLY_SPAN = 0.7
 """The width of the span that ally levels sweep: an sd of 0.2, short of the extremes."""
 _ALLY_PERIOD = 20
 """Rounds for the ally to rise and fall. Fresh draws would make the opponent lurch to balance."""
-_ORDINARY_ROUNDS = 6
-"""A newcomer is assumed to have played this much ordinary content, so one tutorial is no diet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,9 +70,14 @@ def choose(skill: Skill, knowledge: Knowledge, content: Content | None, wish: Wi
     """Picks the levels at which the predicted chance of a win is the target. Changes nothing."""
     setting = setting_of(knowledge, content)
     weights, offset = skill.current(knowledge, content, setting.content_difficulty)
-    forecast = Forecast(weights, offset, setting.steepness)
+    forecast = Forecast(*referee.blend(skill, weights, offset), setting.steepness)
     curve = Curve(knowledge.parameters)
-    wanted = forecast.difficulty_for(wish.target, _extras(skill, content, setting, wish))
+    if content is None or wish.content_mode == "equalise":
+        wanted = forecast.difficulty_for(wish.target) - setting.extra
+    else:
+        # The level must not depend on this content, or it would cancel the designer's ordering.
+        extras = (mix.DIFFICULTIES - mix.lean(skill.surplus)) / setting.slope
+        wanted = forecast.difficulty_for(wish.target, extras, knowledge.content_mix)
 
     all_opponents = _Span(wish.floor, wish.ceiling)
     all_allies = _Span(0.0, 1.0) if wish.has_ally else _Span(NEUTRAL_ALLY, NEUTRAL_ALLY)
@@ -99,15 +100,6 @@ def newcomer_win_chances(knowledge: Knowledge, opponent_levels: Iterable[float])
     forecast = Forecast(weights, offset, knowledge.slope)
     curve = Curve(knowledge.parameters)
     return [forecast.win_chance(curve.threat(float(level))) for level in opponent_levels]
-
-
-def _extras(skill: Skill, content: Content | None, setting: Setting, wish: Wish) -> Floats:
-    """The difficulties of content over which the target is to be met on average."""
-    if content is None or wish.content_mode == "equalise":
-        return np.array([setting.extra])
-    # The level must not depend on this content, or it would cancel the designer's ordering.
-    diet = skill.diet[: min(skill.diet_count + _ORDINARY_ROUNDS, DIET_SIZE)]
-    return np.divide(diet, setting.slope, dtype=np.float64)
 
 
 def _reaches(curve: Curve, wanted: float, opponents: _Span, allies: _Span) -> bool:

@@ -22,6 +22,14 @@ _SEAT_VARIANCE = 0.3**2
 """Players really differ over a content, so no seat is ever trusted beyond this, in logits."""
 _OUTLIER_SDS = 1.5
 """A seat further than this from the rest pulls no harder for it (Huber's estimator)."""
+_REACH = 0.75
+"""How far from ordinary, in logits, a content may be taken by each seat that agrees."""
+_CROWD = 8
+"""In a game of fewer players than this, each reaches further: nobody else will teach it."""
+_HEARD_PRECISION = 0.1
+"""A seat agrees in full once it knows this much, which is about one round."""
+_INSISTENT_PRECISION = 0.5
+"""Of a few rounds. One round alone often takes a content as far as a seat can reach."""
 _POOLING_PASS_COUNT = 8
 _PRECISION, _TOTAL = 0, 1
 
@@ -51,21 +59,32 @@ class Content:
         variance = 1.0 / (self.precision + content_sd**-2)
         return self.estimate * self.precision * variance, variance
 
+    def is_dragged(self, player_count: int) -> bool:
+        """Whether one seat has insisted on more than it can reach, and no other agrees."""
+        at_reach = math.isclose(abs(self.estimate), _reach(player_count))
+        return at_reach and self.precision > _INSISTENT_PRECISION
+
     def fold(self, lessons: Iterable[Lesson]) -> None:
         """Learns, in place, from lessons that were played on this content."""
         precisions, totals = self.seats[_PRECISION], self.seats[_TOTAL]
+        player_count = 1
         for lesson in lessons:
+            player_count = max(lesson.player_count, player_count)
             seat, information = lesson.seat, lesson.content_score**2
             precision = precisions.item(seat) + information
             total = totals.item(seat) + information * lesson.content_difficulty
             kept = _SEAT_PRECISION / max(precision, _SEAT_PRECISION)
             precisions[seat] = kept * precision
             totals[seat] = kept * (total + lesson.content_score)
-        self.estimate, self.precision = _pool(self.seats)
+        self.estimate, self.precision = _pool(self.seats, _reach(player_count))
+
+
+def _reach(player_count: int) -> float:
+    return _REACH * max(_CROWD / max(player_count, 1), 1.0)
 
 
 @njit(cache=True)
-def _pool(seats: Stored) -> tuple[float, float]:
+def _pool(seats: Stored, reach: float) -> tuple[float, float]:
     estimate = pooled = 0.0
     for done in range(_POOLING_PASS_COUNT):
         total = pooled = 0.0
@@ -82,4 +101,8 @@ def _pool(seats: Stored) -> tuple[float, float]:
             pooled += weight
         if pooled > 0.0:
             estimate = total / pooled
-    return estimate, pooled
+    farthest = 0.0
+    for seat in range(SEAT_COUNT):
+        if seats[_TOTAL, seat] * estimate > 0.0:
+            farthest += reach * min(seats[_PRECISION, seat] / _HEARD_PRECISION, 1.0)
+    return min(max(estimate, -farthest), farthest), pooled

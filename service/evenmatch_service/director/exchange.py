@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from evenmatch_service.director import mix
 from evenmatch_service.director.content import Content
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.margins import SAMPLE_SIZE
@@ -20,6 +21,7 @@ from evenmatch_service.game.wording import show
 
 FORMAT_VERSION = 1
 _HARDEST_LOGITS = 1000
+_MOST_PLAYERS = 10**12
 _MARGIN_KEYS = ("loss_margins", "win_margins")
 _ROUNDING = 1e-5
 """How far single precision may have pushed a number past its bounds."""
@@ -55,6 +57,8 @@ def export_knowledge(knowledge: Knowledge, contents: Mapping[str, Content]) -> d
     }
     for row, key in enumerate(_MARGIN_KEYS):
         exported[key] = knowledge.margin_samples[row, : int(knowledge.margins_taken[row])].tolist()
+    exported["player_count"] = knowledge.player_count
+    exported["content_mix"] = knowledge.content_mix.tolist()
     exported["contents"] = {
         name: [round(content.estimate, 4), round(content.precision, 4)]
         for name, content in contents.items()
@@ -88,7 +92,24 @@ def _knowledge(exported: Mapping[str, object]) -> Knowledge:
             raise ValueError(f"{key} must be a list of at most {SAMPLE_SIZE} numbers in [0, 1]")
         knowledge.margin_samples[row, : len(sample)] = sample
         knowledge.margins_taken[row] = len(sample)
+    knowledge.player_count = _player_count(exported.get("player_count"))
+    knowledge.content_mix[:] = _content_mix(exported.get("content_mix"))
     return knowledge
+
+
+def _player_count(count: object) -> int:
+    if not isinstance(count, int) or not 0 <= count <= _MOST_PLAYERS:
+        raise ValueError(f"player_count must be a whole number in [0, {_MOST_PLAYERS}]")
+    return count
+
+
+def _content_mix(values: object) -> Floats:
+    weights, count = _numbers("content_mix", values), len(mix.DIFFICULTIES)
+    if weights.shape != (count,) or weights.min() < 0 or not 1 <= weights.max() <= 2 * mix.MEMORY:
+        raise ValueError(
+            f"content_mix must be {count} numbers in [0, {2 * mix.MEMORY:g}], one at least 1"
+        )
+    return weights
 
 
 def _parameters(named: object) -> Floats:

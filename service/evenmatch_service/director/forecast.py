@@ -13,6 +13,7 @@ _OVERHANG = 80
 _POINT_COUNT = CELL_COUNT + 2 * _OVERHANG
 _EASIEST = LOWEST_SKILL - _OVERHANG * CELL
 _HALVING_COUNT = 24
+_NO_EXTRAS, _WHOLE = np.zeros(1), np.ones(1, np.float32)
 
 
 class Forecast:
@@ -27,9 +28,11 @@ class Forecast:
     def win_chance(self, difficulty: float) -> float:
         return _look_up(self._chances, difficulty - self._offset)
 
-    def difficulty_for(self, target: float, extras: Floats) -> float:
+    def difficulty_for(
+        self, target: float, extras: Floats = _NO_EXTRAS, shares: Stored = _WHOLE
+    ) -> float:
         """The difficulty that meets the target on average, once each extra is added to it."""
-        return _solve(self._chances, target, extras) + self._offset
+        return _solve(self._chances, target, extras, shares) + self._offset
 
 
 @njit(cache=True, fastmath=True)
@@ -59,14 +62,14 @@ def _look_up(chances: Floats, difficulty: float) -> float:
 
 
 @njit(cache=True)
-def _solve(chances: Floats, target: float, extras: Floats) -> float:
+def _solve(chances: Floats, target: float, extras: Floats, shares: Stored) -> float:
     easy, hard = _EASIEST, _EASIEST + CELL * _POINT_COUNT
     for _ in range(_HALVING_COUNT):
         middle = 0.5 * (easy + hard)
-        total = 0.0
+        excess = 0.0
         for i in range(len(extras)):
-            total += _look_up(chances, middle + extras[i])
-        if total > target * len(extras):
+            excess += shares[i] * (_look_up(chances, middle + extras[i]) - target)
+        if excess > 0.0:
             easy = middle
         else:
             hard = middle

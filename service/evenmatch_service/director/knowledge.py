@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from evenmatch_service.director import margins
+from evenmatch_service.director import margins, mix
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.parameters import (
     ALLY_WEIGHT,
@@ -27,20 +27,26 @@ from evenmatch_service.director.parameters import (
 
 _FORGETTING = 5e-6
 """The share of the prior's doubt that returns with each lesson, since games get patched."""
+_FEW_PLAYERS = 20
+"""A game of fewer forgets faster, so that a patch costs each of them no more rounds."""
 
 
 @dataclass(slots=True)
 class Knowledge:
-    """A Gaussian belief over the parameters, and a sample of margins."""
+    """A Gaussian belief over the parameters, a sample of margins, and the mix of content."""
 
     parameters: Stored
     covariance: Stored
     margin_samples: Stored
     """A row for losses, then one for wins."""
     margins_taken: Floats
+    content_mix: Stored
+    """How much has lately been played at each of `mix.DIFFICULTIES`."""
     lesson_count: int = 0
     total_weight: float = 0.0
-    """Of the lessons folded. Players regain influence as this grows."""
+    """Of the lessons folded."""
+    player_count: int = 0
+    """Of all who have given a lesson. The fewer they are, the more say each one has."""
 
     @classmethod
     def new(cls) -> Knowledge:
@@ -49,6 +55,7 @@ class Knowledge:
             covariance=PRIOR_COVARIANCE.astype(np.float32),
             margin_samples=np.zeros((2, margins.SAMPLE_SIZE), np.float32),
             margins_taken=np.zeros(2),
+            content_mix=mix.new(),
         )
 
     @property
@@ -86,14 +93,17 @@ class Knowledge:
         weight = 0.0
         for lesson in lessons:
             self.lesson_count += 1
+            self.player_count += lesson.is_first
             weight += lesson.weight
             _learn(parameters, covariance, lesson.score, lesson.parameters, lesson.weight)
+            if lesson.mix_weight:
+                mix.add(self.content_mix, lesson.content_difficulty, lesson.mix_weight)
             if lesson.margin is not None:
                 row = int(lesson.won)
                 sample, taken = self.margin_samples[row], self.margins_taken.item(row)
                 self.margins_taken[row] = margins.add(sample, taken, lesson.margin, lesson.weight)
         self.total_weight += weight
-        kept = math.exp(-_FORGETTING * weight)
+        kept = math.exp(-_FORGETTING * weight * max(_FEW_PLAYERS / max(self.player_count, 1), 1.0))
         parameters = PRIOR_MEAN + math.sqrt(kept) * (parameters - PRIOR_MEAN)
         covariance = PRIOR_COVARIANCE + kept * (covariance - PRIOR_COVARIANCE)
         self.parameters = parameters.astype(np.float32)

@@ -14,8 +14,14 @@ class Lesson:
     parameters: Stored
     weight: float
     """In [0, 1]. Falls to nothing once a player has had their say about the game."""
+    is_first: bool
+    """Of this player."""
     won: bool
     margin: float | None
+    mix_weight: float
+    """In [0, 1]: how much the round counts in the game's mix of content."""
     content_score: float
     content_difficulty: float
     seat: int
+    player_count: int
+    """Of the game, when the lesson was scored."""

@@ -67,6 +67,17 @@ def tabulate(
 
 
 @njit(cache=True)
+def of_result(steepness: float, even_skill: float, won: bool) -> Stored:
+    """The VALUE row alone, for a round without a margin."""
+    sign = 1.0 if won else -1.0
+    chances = np.zeros(CELL_COUNT, np.float32)
+    for i in range(CELL_COUNT):
+        against = math.exp(min(sign * steepness * (even_skill - SKILLS[i]), _LARGEST_LOGIT))
+        chances[i] = UPSET_CHANCE + (1.0 - 2.0 * UPSET_CHANCE) / (1.0 + against)
+    return chances
+
+
+@njit(cache=True)
 def _size_at_rank(rank: float, typical: float, scale: float) -> tuple[float, float]:
     """A quantile of the positive part of a logistic, and its derivative in log(typical)."""
     if rank >= 1.0:

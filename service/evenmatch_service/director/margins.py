@@ -12,6 +12,8 @@ from evenmatch_service.director.parameters import Stored
 SAMPLE_SIZE = 128
 _THINNING = 16.0
 """A full sample takes one margin in this many, so that no one player can fill it."""
+_TOP_RANK = 0.92
+"""Margins above this rank count as ties, or one record margin would make the level lurch."""
 
 
 def add(sample: Stored, taken: float, margin: float, weight: float) -> float:
@@ -31,4 +33,5 @@ def rank(sample: Stored, taken: float, margin: float) -> tuple[float, float]:
     for i in range(count):
         below += sample[i] < rounded
         above += sample[i] > rounded
-    return below / (count + 1), 1.0 - above / (count + 1)
+    low, high = below / (count + 1), 1.0 - above / (count + 1)
+    return (_TOP_RANK, 1.0) if low > _TOP_RANK else (low, high)

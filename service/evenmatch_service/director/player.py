@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple, TypeVar
 
 from evenmatch_service import ids
+from evenmatch_service.director import mix
 from evenmatch_service.director.choice import Wish, choose
 from evenmatch_service.director.content import Content
 from evenmatch_service.director.knowledge import Knowledge
@@ -149,7 +150,14 @@ class Player:
         name = encounter.brief.content
         content = Content.new(name, *encounter.content_estimate) if name else None
         levels = encounter.opponent_level, encounter.ally_level
-        lesson = observe(self.skill, knowledge, content, *levels, won, margin)
+        lesson = observe(self.skill, knowledge, content, *levels, won, margin, encounter.target)
+        if name and direction.content == "preserve":
+            free = direction.opponent_level is None and encounter.brief.opponent_level is None
+            excess, steered = (
+                encounter.win_chance - encounter.target,
+                free and not encounter.saturated,
+            )
+            self.skill.surplus = mix.surplus_after(self.skill.surplus, excess, steered)
         return Ended(Status.RECORDED, "", encounter, lesson)
 
     def _wish(self, direction: Direction, brief: Brief) -> Wish:

@@ -25,8 +25,8 @@ from evenmatch_service.director.parameters import (
     Stored,
 )
 
-DIET_SIZE = 64
 NO_CONTENT = -1
+_NO_MARGIN = -2.0
 
 _STRANGER_SHARE = 0.015
 _STRANGER_SPREAD = 3.0
@@ -42,8 +42,13 @@ _FULL_CREDIT = 120.0
 """The total weight of lessons that one player may give in a row."""
 _TAPER_CREDIT = 50.0
 """Below this much credit, lessons lose weight in proportion."""
-_CREDIT_SHARE = 0.01
-"""Credit regained for each lesson that the game learns, so veterans can teach it a patch."""
+_LEAST_SHARE = 0.01
+"""Credit regained for each round that others play, so that veterans can teach a patch.
+
+In a game of few players it is more: an equal share.
+"""
+_LONE_SHARE = 0.5
+"""A game's only player has no others to outvote, and regains this much with each round."""
 
 
 @dataclass(slots=True)
@@ -56,19 +61,24 @@ class Skill:
     shifts: Stored
     basis: Stored
     """The parameters and content difficulty that the belief was last brought up to date with."""
+    plain_weights: NDArray[np.float16]
+    """The belief from wins and losses alone. It and the next four are explained in `referee`."""
+    sole_margin: float
+    margin_odds: float
+    margin_bias: float
+    hold: float
     round_count: int
     aptitude: float
     """How much more than the usual newcomer this player gains from practice."""
     aptitude_precision: float
     content_tag: int
-    diet: Stored
-    """A ring of the difficulties of the contents most recently played, in logits."""
-    diet_count: int
+    surplus: float
+    """Wins beyond the target that the order of content has been expected to give: see `mix`."""
     seat: int
     credit: float
     """The weight of lessons that this player may still give the game."""
-    credited_at: float
-    """The game's `total_weight` when credit was last regained."""
+    credited_at: int
+    """How many rounds others had played when credit was last regained."""
 
     @classmethod
     def new(cls, seed: int) -> Skill:
@@ -79,16 +89,24 @@ class Skill:
             tangents=np.zeros((SHAPING_COUNT, CELL_COUNT), np.float16),
             shifts=np.zeros(COLUMN_COUNT, np.float32),
             basis=np.zeros(COLUMN_COUNT, np.float32),
+            plain_weights=np.zeros(CELL_COUNT, np.float16),
+            sole_margin=_NO_MARGIN,
+            margin_odds=0.0,
+            margin_bias=0.0,
+            hold=0.0,
             round_count=0,
             aptitude=0.0,
             aptitude_precision=_APTITUDE_SD**-2,
             content_tag=NO_CONTENT,
-            diet=np.zeros(DIET_SIZE, np.float32),
-            diet_count=0,
+            surplus=0.0,
             seat=seed % SEAT_COUNT,
             credit=_FULL_CREDIT,
-            credited_at=0.0,
+            credited_at=0,
         )
+
+    @property
+    def has_margins(self) -> bool:
+        return self.sole_margin != _NO_MARGIN
 
     def current(
         self, knowledge: Knowledge, content: Content | None, content_difficulty: float
@@ -130,7 +148,7 @@ class Skill:
         self._practise(knowledge, score.item(PRACTICE_GAIN))
         # Whole cells of offset go into the weights, so the grid stays over the level range.
         if cells := int(self.offset / CELL):
-            belief.slide(weights, tangents, cells)
+            belief.slide((weights, self.plain_weights, *tangents), cells)
             self.offset -= cells * CELL
         belief.drift(weights, tangents, math.exp(knowledge.parameters[LOG_DRIFT_SD]))
 
@@ -148,14 +166,16 @@ class Skill:
         self.offset += share * (knowledge.parameters.item(PRACTICE_GAIN) + self.aptitude)
         self.shifts[PRACTICE_GAIN] += share
 
-    def add_to_diet(self, content_difficulty: float) -> None:
-        self.diet[self.diet_count % DIET_SIZE] = content_difficulty
-        self.diet_count += 1
-
     def spend_credit(self, knowledge: Knowledge) -> float:
         """Returns the weight of this player's next lesson, and charges them for it."""
-        regained = _CREDIT_SHARE * max(knowledge.total_weight - self.credited_at, 0.0)
-        self.credited_at = max(knowledge.total_weight, self.credited_at)
+        # Lessons still waiting to be folded make this too low for a while, never too high.
+        by_others = max(knowledge.lesson_count - self.round_count, self.credited_at)
+        if knowledge.player_count > 1:
+            share = max(1.0 / knowledge.player_count, _LEAST_SHARE)
+            regained = share * (by_others - self.credited_at)
+        else:
+            regained = _LONE_SHARE
+        self.credited_at = by_others
         credit = min(self.credit + regained, _FULL_CREDIT)
         weight = min(credit / _TAPER_CREDIT, 1.0)
         self.credit = credit - weight

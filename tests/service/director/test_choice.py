@@ -9,7 +9,14 @@ from evenmatch_client import Result
 from evenmatch_service.director.choice import newcomer_win_chances
 from evenmatch_sim.players.direction.cohort import Study
 from evenmatch_sim.players.direction.play import play
-from tests.support.directors import director_after, director_of, play_contents, restarted, script
+from tests.support.directors import (
+    director_after,
+    director_of,
+    play_campaign,
+    play_contents,
+    restarted,
+    script,
+)
 
 
 @pytest.mark.parametrize("target", [0.3, 0.5, 0.7, 0.85])
@@ -106,3 +113,24 @@ def test_a_lone_player_teaches_the_contents(rng):
     director, difficulties = director_of('content = "equalise"'), {"tutorial": -1.5, "boss": 1.5}
     chances = play_contents(director, difficulties, rng, player_count=1, round_count=600)
     assert list(chances.values()) == pytest.approx([0.7, 0.7], abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "campaign",
+    [np.repeat([-2, -1, 0, 1, 2], 12), np.repeat([-2, 2], 30), np.repeat([-2, -1, 0, 1, 2], 40)],
+    ids=["five stages", "tutorial then boss", "five long stages"],
+)
+def test_preserve_meets_the_target_over_a_campaign_that_gets_harder(campaign, rng):
+    director = director_of()
+    chances = np.array([play_campaign(director, str(n), campaign, rng) for n in range(40)])[20:]
+    assert chances.mean() == pytest.approx(0.7, abs=0.05)
+    assert chances[:, :12].mean() > chances[:, -12:].mean() + 0.3
+
+
+@pytest.mark.parametrize("difficulty", [-2, 2])
+def test_a_player_who_stays_on_one_content_comes_to_the_target(difficulty, rng):
+    director = director_of()
+    for n in range(20):
+        play_campaign(director, str(n), [-2, 2] * 25, rng)
+    chances = play_campaign(director, "p", [difficulty] * 700, rng)
+    assert chances[200:].mean() == pytest.approx(0.7, abs=0.04)

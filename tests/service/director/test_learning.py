@@ -16,7 +16,15 @@ from evenmatch_service.director.parameters import NAMES
 from evenmatch_service.director.skill import Skill
 from evenmatch_sim.players.direction.cohort import Study
 from evenmatch_sim.players.direction.play import play
-from tests.support.directors import director_for, director_of, play_contents, play_round, settle
+from tests.support.directors import (
+    director_for,
+    director_of,
+    play_campaign,
+    play_contents,
+    play_round,
+    restarted,
+    settle,
+)
 
 ROUNDS = np.arange(80)
 
@@ -121,6 +129,39 @@ def test_one_player_barely_moves_a_content(learned, rng):
             throw_round(learned, name == "swamp", content=name)
     after = learned.begin_encounter("newcomer", content="cave").win_chance
     assert after == pytest.approx(before, abs=0.04)
+
+
+@pytest.mark.parametrize("won", [False, True])
+def test_one_player_does_not_own_a_new_content(learned, won, rng):
+    director = restarted(learned, 'content = "equalise"')
+    before = copy.deepcopy(director)
+    for _ in range(100):
+        throw_round(director, won, content="0")
+        throw_round(director, not won, content="other")
+    was, now = (g.begin_encounter("new", content="0").opponent_level for g in (before, director))
+    assert now == pytest.approx(was, abs=0.07)
+    assert director.knowledge().content_sd < 1.4 * before.knowledge().content_sd
+    assert director.knowledge().slope == pytest.approx(before.knowledge().slope, rel=0.05)
+
+
+@pytest.mark.parametrize("player_count", [1, 3, 12])
+def test_a_hard_boss_is_learned_from_few_players(player_count, rng):
+    director = director_of('content = "equalise"')
+    chances = [
+        play_campaign(director, str(turn % player_count), [0, 3] * 10, rng) for turn in range(24)
+    ]
+    assert np.array(chances)[12:, 1::2].mean() == pytest.approx(0.7, abs=0.1)
+
+
+@pytest.mark.parametrize(("player_count", "round_count"), [(1, 2000), (3, 1000), (20, 300)])
+def test_a_small_game_follows_a_patch_to_the_ally(player_count, round_count, rng):
+    director, errors = director_of("ally = true"), []
+    for weight in (0.2, 1.0):
+        for player in [*map(str, range(player_count))] * round_count:
+            encounter = director.begin_encounter(player)
+            lead = 0.55 + weight * (encounter.ally_level - 0.5) - encounter.opponent_level
+            errors.append(abs(settle(director, player, encounter, 12 * lead, rng) - 0.7))
+    assert np.mean(errors[-500:]) < 0.1
 
 
 def test_knowledge_follows_a_patch():
