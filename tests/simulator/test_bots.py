@@ -105,7 +105,8 @@ def test_a_directed_encounter_makes_the_four_calls_and_reports_everyone():
         fates |= {outcome.fate for outcome in report.args[2]}
         margins.add(end.kwargs["margin"])
     assert fates == {Fate.DIED, Fate.SURVIVED}
-    assert margins == {0, 1}
+    assert len(margins) > 2
+    assert all(0 < margin <= 1 for margin in margins)
 
 
 def test_evolution_alone_never_calls_the_director():

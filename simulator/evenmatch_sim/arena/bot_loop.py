@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Sequence
-from statistics import median
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -19,8 +17,6 @@ PACK_KNOB = "predator_count"
 AUTHORED_LEVEL = 0.5
 AUTHORED_PACK = 6
 """At the authored level, arena.toml gives this many predators, and scales no trait."""
-MARGIN_MEMORY = 50
-"""A margin is compared with this many of the player's latest wins, or losses."""
 
 
 class Service(Evolution, Director, Protocol):
@@ -33,7 +29,6 @@ class Round(NamedTuple):
     level: float
     won: bool
     margin: float
-    """As `Ending` has it, and not as it was sent."""
     families: tuple[str, ...]
     """One for each predator."""
     saturated: bool = False
@@ -47,7 +42,6 @@ class BotLoop:
         self._player = player
         self._bot = bot
         self._rng = np.random.default_rng(seed)
-        self._margins = {result: deque[float](maxlen=MARGIN_MEMORY) for result in Result}
 
     def play_directed(self) -> Round:
         """One encounter, at the director's level."""
@@ -58,8 +52,9 @@ class BotLoop:
             )
         played = self._face(round(encounter.knobs[PACK_KNOB]), encounter.species_levels[SPECIES])
         result = Result.WON if played.won else Result.LOST
-        margin = self._margin_to_send(result, played.margin)
-        receipt = self._service.end_encounter(self._player, encounter.id, result, margin=margin)
+        receipt = self._service.end_encounter(
+            self._player, encounter.id, result, margin=played.margin
+        )
         if receipt.status == Status.INVALID:
             raise ReportRefusedError(f"the service refused an encounter's end: {receipt.message}")
         return played._replace(saturated=encounter.saturated)
@@ -80,13 +75,3 @@ class BotLoop:
         return Round(
             AUTHORED_LEVEL if level is None else level, ending.won, ending.margin, families
         )
-
-    def _margin_to_send(self, result: Result, margin: float) -> float:
-        """1 if the result was more decisive than is usual for this player, and otherwise 0.
-
-        The director takes a margin to mean the same for everyone. But at equal odds a runner wins
-        with more health left than a fighter, so it would be taken for the better player.
-        """
-        recent = self._margins[result]
-        recent.append(margin)
-        return float(margin > median(recent))

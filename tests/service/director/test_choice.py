@@ -45,15 +45,16 @@ def test_a_floor_or_a_ceiling_saturates(director):
 
 def test_the_largest_step_delays_but_does_not_saturate(director):
     director = restarted(director, "ally = true\nmax_step = 0.05")
-    director.begin_encounter("p", opponent_level=0.9, ally_level=0.1)
+    before = director.begin_encounter("p", min_opponent_level=1, target_win_rate=0.999)
+    assert (before.opponent_level, before.ally_level) == (1, 1)
     encounter = director.begin_encounter("p")
-    assert (encounter.opponent_level, encounter.ally_level) == pytest.approx((0.85, 0.15))
+    assert (encounter.opponent_level, encounter.ally_level) == pytest.approx((0.95, 1))
     assert not encounter.saturated
 
 
 def test_the_ceiling_wins_over_the_step(director):
     director = restarted(director, "max_step = 0.05")
-    director.begin_encounter("p", opponent_level=0.9)
+    assert director.begin_encounter("p", min_opponent_level=0.9).opponent_level == 0.9
     assert director.begin_encounter("p", max_opponent_level=0.5).opponent_level == 0.5
 
 

@@ -1,0 +1,60 @@
+"""A store of format 1 opens whole. Its files are fixed: a failure here calls for a migration."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from evenmatch_service.app.committer import Committer
+from evenmatch_service.app.encounters import Encounters, PlayerName
+from evenmatch_service.app.games import Games
+from evenmatch_service.app.populations import PopulationName, Populations
+from evenmatch_service.director.player import Brief, Ending, Result
+from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.ids import Status
+from evenmatch_service.store.urls import open_store
+from tests.support.populations import died
+
+FOLDER = Path(__file__).with_name("format_1")
+EXPECTED = json.loads((FOLDER / "expected.json").read_bytes())
+GAMES = Games([parse_game((FOLDER / "forest.toml").read_bytes(), "forest.toml")])
+
+
+@pytest.fixture
+async def records(tmp_path):
+    store = open_store(f"sqlite:///{shutil.copy(FOLDER / 'store.db', tmp_path)}")
+    committer = Committer(store)
+    yield committer
+    await committer.drain()
+    await store.close()
+
+
+@pytest.mark.parametrize("species", ["wolf", "crow"])
+async def test_a_population_of_each_selection_goes_on(records, species):
+    populations, name = Populations(GAMES, records, 1), PopulationName("forest", species, "p")
+    census, expected = await populations.census(name), EXPECTED[species]
+    assert (census.open_count, census.scored_count) == (1, 120)
+    assert census.families[0].representative.family == expected["likeliest_family"]
+    assert census.families[0].probability == pytest.approx(expected["probability"])
+    (agent,) = (await populations.spawn(name, 1, 0.25, "open")).agents
+    assert agent._asdict() == expected["open_agent"]
+    assert (await populations.report(name, [died(agent)]))[0].status is Status.RECORDED
+
+
+async def test_what_was_shared_still_gives_a_head_start(records):
+    spawned = await Populations(GAMES, records, 1).spawn(
+        PopulationName("forest", "crow", "new"), 50
+    )
+    assert sum(agent.traits["speed"] for agent in spawned.agents) / 50 > 7
+
+
+async def test_a_player_and_what_they_taught_go_on(records):
+    encounters, name = Encounters(GAMES, records, 1), PlayerName("forest", "p")
+    assert (await encounters.learning["forest"].knowledge()).lesson_count == 20
+    content = await encounters.learning["forest"].content("den")
+    assert content.estimate == EXPECTED["content_estimate"]
+    level = (await encounters.begin(name, Brief("den"))).encounter.opponent_level
+    assert level == pytest.approx(EXPECTED["encounter"]["opponent_level"], abs=0.01)
+    ended = await encounters.end(name, Ending(EXPECTED["encounter"]["id"], Result.WON))
+    assert ended.status is Status.RECORDED
