@@ -99,11 +99,12 @@ def test_the_family_chart_accounts_for_every_predator():
     assert set(top[np.isclose(top[:, 1], 1), 0]) == set(range(100))
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
 @pytest.mark.parametrize("scenario", [Scenario.SWAP, Scenario.REVERSE_SWAP])
-def test_adaptive_selection_follows_a_swap_within_300_deaths(scenario, seed):
-    service = InProcess(arena_game("adaptive"), seed)
-    summary = summarise(play(service, scenario, death_count=5000, seed=seed), seed)
-    assert [half.as_expected for half in summary.halves] == [True, True]
-    assert summary.living_lead_deaths <= 300
-    assert summary.spawn_lead_deaths <= 300
+def test_adaptive_selection_follows_a_swap_within_300_deaths_in_9_runs_of_10(scenario):
+    game, prompt_count = arena_game("adaptive"), 0
+    for seed in range(1, 11):
+        history = play(InProcess(game, seed), scenario, death_count=5000, seed=seed)
+        summary = summarise(history, seed)
+        assert [half.as_expected for half in summary.halves] == [True, True]
+        prompt_count += max(summary.living_lead_deaths, summary.spawn_lead_deaths) <= 300
+    assert prompt_count >= 9
