@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evenmatch_service.cli.terminal import fail, out, print_table, progress_bar
+from evenmatch_service.cli.terminal import file_errors, out, print_table, progress_bar
 from evenmatch_sim.arena import GAME_FILE
 from evenmatch_sim.arena.bots import Style
 
@@ -35,7 +35,7 @@ def both_loops(
     from evenmatch_sim.experiments.chart_frame import DPI
 
     careers: list[Career] = []
-    try:
+    with file_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for run in range(seed, seed + seeds):
             played = _play(encounters, run)
@@ -44,8 +44,6 @@ def both_loops(
             if run == seed:
                 both_loops_chart(played).savefig(folder / f"both-loops-seed{run}.png", dpi=DPI)
         save_careers(careers, folder / "both-loops.csv")
-    except OSError as error:
-        fail(f"{error.filename or folder}: {error.strerror}")
     print_careers(careers)
     if seeds > 1:
         _print_gaps(careers)

@@ -12,7 +12,7 @@ import typer
 
 from evenmatch_service.cli.both_loops import Encounters, print_careers
 from evenmatch_service.cli.child_server import child_server
-from evenmatch_service.cli.terminal import fail, out, print_table, progress_bar
+from evenmatch_service.cli.terminal import fail, file_errors, out, print_table, progress_bar
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -142,8 +142,6 @@ def _both_loops_act(client: Client, prefix: str, encounter_count: int, seed: int
 def _save(figure: Figure, path: Path) -> None:
     from evenmatch_sim.experiments.chart_frame import DPI
 
-    try:
+    with file_errors(path):
         figure.savefig(path, dpi=DPI)
-    except OSError as error:
-        fail(f"{path}: {error.strerror}")
     out.print(f"\nThe chart is in {path}")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from evenmatch_service.cli.both_loops import both_loops
-from evenmatch_service.cli.terminal import fail, out, print_table, progress_bar
+from evenmatch_service.cli.terminal import fail, file_errors, out, print_table, progress_bar
 from evenmatch_sim.arena import GAME_FILE, SPECIES
 from evenmatch_sim.arena.rules import LARGE, SMALL, Scenario, Size
 
@@ -61,7 +61,7 @@ def _arena(
     arena_size, death_count = _PUBLISHED[size][0], deaths or _PUBLISHED[size][1]
     name = f"{scenario}-{size}-{selection}"
     summaries = []
-    try:
+    with file_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for run in range(seed, seed + seeds):
             history = _play(game, scenario, arena_size, death_count, run)
@@ -72,8 +72,6 @@ def _arena(
                 _save_charts(history, folder, f"{name}-seed{run}", caption)
         settings = {"experiment": scenario, "size": size, "selection": selection}
         save_summaries(summaries, {**settings, "death_count": death_count}, folder / f"{name}.csv")
-    except OSError as error:
-        fail(f"{error.filename or folder}: {error.strerror}")
     _print_halves(summaries)
     if scenario.swaps:
         _print_leads(summaries)
@@ -98,11 +96,9 @@ def arena_game(selection: str, templates: Path | None = None) -> Game:
     document = tomllib.loads(GAME_FILE.read_text(encoding="utf-8"))
     document["species"][SPECIES] |= {"selection": selection, "templates": templates.name}
     try:
-        with templates.open("rb") as file:
+        with file_errors(templates), templates.open("rb") as file:
             text = tomli_w.dumps(document).encode(errors="replace")
             return parse_game(text, "--templates", lambda _: file.read(MAX_FILE_BYTES + 1))
-    except OSError as error:
-        fail(f"{templates}: {error.strerror}")
     except GameFileError as error:
         fail(error)
 

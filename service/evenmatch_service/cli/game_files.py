@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evenmatch_service.cli.terminal import fail
+from evenmatch_service.cli.terminal import fail, file_errors
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.parsing import MAX_KNOWLEDGE_BYTES, GameFileError, parse_game
 from evenmatch_service.game.wording import show
@@ -12,9 +12,8 @@ from evenmatch_service.game.wording import show
 def read_game(path: Path) -> Game:
     """Ends the command with an explanation if the file is not a valid game."""
     try:
-        game = parse_game(_read(path), str(path), lambda name: _read(path.parent / name))
-    except OSError as error:
-        fail(f"{path}: {error.strerror}")
+        with file_errors(path):
+            game = parse_game(_read(path), str(path), lambda name: _read(path.parent / name))
     except GameFileError as error:
         fail(error)
     if game.director and game.director.knowledge is not None:

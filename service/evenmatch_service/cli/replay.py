@@ -14,7 +14,7 @@ import typer
 from evenmatch_service.cli.logs.cells import RANGE_OPTIONS
 from evenmatch_service.cli.logs.rounds import Log, read_log
 from evenmatch_service.cli.logs.sheet import COLUMNS, MAX_FILE_BYTES, Layout, LogError, read_sheet
-from evenmatch_service.cli.terminal import err, fail, out, progress_bar
+from evenmatch_service.cli.terminal import err, fail, file_errors, out, progress_bar
 from evenmatch_service.game.wording import show, suggest
 
 _Range: TypeAlias = tuple[float, float] | None
@@ -85,7 +85,7 @@ def _check_destinations(file: Path, chart: Path, knowledge: Path | None, force: 
         fail(
             f"--out: expected a name that ends in one of {', '.join(_CHART_SUFFIXES)}, got {chart}"
         )
-    try:
+    with file_errors(file):
         taken = {file.resolve(): "the log"}
         for flag, path in (("--out", chart), ("--knowledge", knowledge)):
             if path is None:
@@ -97,8 +97,6 @@ def _check_destinations(file: Path, chart: Path, knowledge: Path | None, force: 
             taken[path.resolve()] = "the chart"
         if knowledge and knowledge.exists() and not force:
             fail(f"{knowledge} exists. Give --force to replace it, or name another file.")
-    except OSError as error:
-        fail(f"{error.filename}: {error.strerror}")
 
 
 def _ranges(given: Mapping[str, _Range]) -> dict[str, tuple[float, float]]:
@@ -131,11 +129,10 @@ def _read(
     decimal: DecimalMark | None,
 ) -> Log:
     try:
-        with file.open("rb") as opened:
-            sheet = read_sheet(opened.read(MAX_FILE_BYTES + 1), layout)
-        log = read_log(sheet, ranges, _DECIMAL_MARKS[decimal])
-    except OSError as error:
-        fail(f"{file}: {error.strerror}")
+        with file_errors(file):
+            with file.open("rb") as opened:
+                sheet = read_sheet(opened.read(MAX_FILE_BYTES + 1), layout)
+            log = read_log(sheet, ranges, _DECIMAL_MARKS[decimal])
     except LogError as error:
         fail("\n".join(f"{file}: {mistake}" for mistake in str(error).split("\n")))
     for note in log.notes:
@@ -175,10 +172,8 @@ def _run(log: Log, first: int, chart: Path, knowledge: Path | None, force: bool)
     report.print_losses(scoring.log_losses(chances, won), others, log.players[first:])
     report.print_calibration(bins)
     report.print_contents(contents)
-    try:
+    with file_errors(chart):
         save_chart(replay_chart(log, replayed.knowledge, bins, contents), chart)
-    except OSError as error:
-        fail(f"{chart}: {error.strerror}")
     out.print(f"\nDrew calibration and the learned curve in {chart}")
     if knowledge:
         write_knowledge(replayed, knowledge, force)

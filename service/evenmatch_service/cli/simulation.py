@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import NormalDist, fmean
 
 from evenmatch_service.cli.in_process import InProcess
-from evenmatch_service.cli.terminal import fail, out, print_table
+from evenmatch_service.cli.terminal import file_errors, out, print_table
 from evenmatch_service.director.curve import Curve
 from evenmatch_service.director.exchange import StartingKnowledge
 from evenmatch_service.director.parameters import LOG_NEWCOMER_SD, NEWCOMER_MEAN
@@ -201,7 +201,7 @@ def _remedy(direction: Direction, too_easy: bool) -> str:
 def _save_chart(previews: Previews, path: Path, game: str, direction: Direction) -> None:
     from evenmatch_sim.players.direction.preview_chart import MOST_KNOBS, save_chart
 
-    try:
+    with file_errors(path):
         save_chart(
             previews,
             path,
@@ -209,8 +209,6 @@ def _save_chart(previews: Previews, path: Path, game: str, direction: Direction)
             has_ally=direction.ally,
             default_level=direction.default_level,
         )
-    except OSError as error:
-        fail(f"{path}: {error.strerror}")
     knobs = f", with the first {MOST_KNOBS} knobs," if len(direction.knobs) > MOST_KNOBS else ""
     out.print(f"\nThe chart{knobs} is in {path}")
 

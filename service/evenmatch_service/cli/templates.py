@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
-from evenmatch_service.cli.terminal import fail, out, print_table, progress_bar
+from evenmatch_service.cli.terminal import fail, file_errors, out, print_table, progress_bar
 from evenmatch_sim.arena import GAME, GAME_FILE, SPECIES
 
 if TYPE_CHECKING:
@@ -185,13 +185,11 @@ def _from_server(
 
 def _check_destination(file: Path, force: bool) -> None:
     """Fails before the work is done rather than after."""
-    try:
+    with file_errors(file):
         if not file.parent.is_dir():
             fail(f"--out: expected a file in a folder that exists, got {file}")
         if file.exists() and not force:
             fail(f"{file} exists. Give --force to replace it, or --out to name another file.")
-    except OSError as error:
-        fail(f"{file}: {error.strerror}")
 
 
 def _write(found: _Commented, file: Path, force: bool, species: str) -> None:
@@ -199,11 +197,8 @@ def _write(found: _Commented, file: Path, force: bool, species: str) -> None:
 
     from evenmatch_service.game.template_files import write_templates
 
-    try:
-        with file.open("wb" if force else "xb") as opened:
-            opened.write(write_templates(found).encode())
-    except OSError as error:
-        fail(f"{file}: {error.strerror}")
+    with file_errors(file), file.open("wb" if force else "xb") as opened:
+        opened.write(write_templates(found).encode())
     table, line = tomli_w.dumps({"species": {species: {"templates": file.name}}}).split("\n")[:2]
     out.print(f"\nWrote {len(found)} template{'s' * (len(found) != 1)} to {file}")
     out.print(f"Keep it beside your game file, and add this line there, under {table}:\n")

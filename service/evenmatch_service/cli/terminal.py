@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 import typer
@@ -18,6 +19,15 @@ err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr
 def fail(message: object) -> NoReturn:
     err.print(str(message), style="red")
     raise typer.Exit(1)
+
+
+@contextmanager
+def file_errors(path: Path) -> Iterator[None]:
+    """Ends the command if the system refuses a file, naming `path` unless the error names one."""
+    try:
+        yield
+    except OSError as error:
+        fail(f"{error.filename or path}: {error.strerror}")
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -16,7 +16,6 @@ from evenmatch_service.director.parameters import (
     LEAST,
     LOG_CONTENT_SD,
     LOG_SLOPE,
-    MARGIN_TRUST,
     MOST,
     PARAMETER_COUNT,
     PRIOR_COVARIANCE,
@@ -72,11 +71,6 @@ class Knowledge:
     def content_sd(self) -> float:
         """How much contents differ, in logits."""
         return math.exp(self.parameters[LOG_CONTENT_SD])
-
-    @property
-    def margin_trust(self) -> float:
-        """The share of margins that tell the size of the result; the rest are taken as noise."""
-        return float(self.parameters[MARGIN_TRUST])
 
     def rank_margin(self, won: bool, margin: float | None) -> tuple[float, float]:
         """Between which shares of such results the margin lies. 0 and 1 say nothing."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from evenmatch_service.cli.logs.prediction import Replayed
-from evenmatch_service.cli.terminal import fail, out
+from evenmatch_service.cli.terminal import fail, file_errors, out
 from evenmatch_service.director.exchange import export_knowledge
 from evenmatch_service.game.parsing import MAX_KNOWLEDGE_BYTES
 
@@ -21,11 +21,8 @@ def write_knowledge(replayed: Replayed, file: Path, force: bool) -> None:
             f"{file}: would be {len(data):,} bytes, and a game loads at most "
             f"{MAX_KNOWLEDGE_BYTES:,}. Use fewer contents, or shorter names."
         )
-    try:
-        with file.open("wb" if force else "xb") as opened:
-            opened.write(data)
-    except OSError as error:
-        fail(f"{file}: {error.strerror}")
+    with file_errors(file), file.open("wb" if force else "xb") as opened:
+        opened.write(data)
     out.print(f"Wrote the starting knowledge to {file}")
     out.print("Keep it beside your game file, and add this line there, under [director]:\n")
     out.print(f"    {tomli_w.dumps({'knowledge': file.name}).rstrip()}")

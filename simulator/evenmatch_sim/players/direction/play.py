@@ -15,7 +15,6 @@ class Record:
     target: float
     opponent_levels: Floats
     ally_levels: Floats
-    predicted_chances: Floats
     true_chances: Floats
     wins: Floats
 
@@ -28,14 +27,13 @@ class Record:
 def play(director: Director, study: Study, seed: int) -> Record:
     """Cohorts arrive one after another. Within one, the players take turns round by round."""
     players = draw_players(study, seed)
-    opponents, allies, predicted, logits = np.zeros((4, *players.skills.shape))
+    opponents, allies, logits = np.zeros((3, *players.skills.shape))
     for first in range(0, study.player_count, study.cohort_size):
         cohort = range(first, min(first + study.cohort_size, study.player_count))
         for at in ((player, turn) for turn in range(study.round_count) for player in cohort):
             name = f"simulated-{seed}-{at[0]}"
             encounter = director.begin_encounter(name)
             opponents[at], allies[at] = encounter.opponent_level, encounter.ally_level
-            predicted[at] = encounter.win_chance
             logits[at] = study.logit(players.skills[at], opponents[at], allies[at])
             hidden = float(logits[at] + players.luck[at])
             director.end_encounter(
@@ -45,4 +43,4 @@ def play(director: Director, study: Study, seed: int) -> Record:
                 margin=None if study.squash is None else study.squash(abs(hidden)),
             )
     wins = (logits + players.luck > 0.0).astype(np.float64)
-    return Record(study.target, opponents, allies, predicted, sigmoid(logits), wins)
+    return Record(study.target, opponents, allies, sigmoid(logits), wins)
