@@ -183,14 +183,14 @@ def _limits(rounds: Sequence[Round], direction: Direction) -> str:
     if not saturated:
         sentences.append("The range was never saturated.")
     misses = (abs(p.encounter.win_chance - p.target) for p in rounds if not p.encounter.saturated)
-    if direction.max_step and (count := sum(miss > _NOTICEABLE for miss in misses)):
-        sentences.append(f"max_step held the levels back in {count:,} of {len(rounds):,} rounds.")
+    keys = ("opponent_level", "ally_level", "max_step")
+    holds = " or ".join(key for key in keys if getattr(direction, key) is not None)
+    if holds and (count := sum(miss > _NOTICEABLE for miss in misses)):
+        sentences.append(f"{holds} held the levels back in {count:,} of {len(rounds):,} rounds.")
     return " ".join(sentences)
 
 
 def _remedy(direction: Direction, too_easy: bool) -> str:
-    if direction.opponent_level is not None:
-        return "remove the fixed opponent_level"
     if too_easy and direction.max_opponent_level < 1:
         return "raise max_opponent_level"
     if not too_easy and direction.min_opponent_level > 0:

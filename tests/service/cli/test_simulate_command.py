@@ -92,6 +92,11 @@ def test_a_narrow_range_is_reported_on_the_side_where_it_binds(simulate):
     assert "seemed too easy. To reach such players, raise max_opponent_level." in strong
 
 
+def test_one_fixed_level_is_named_as_what_holds_the_levels_back(simulate):
+    weak, _, _ = summaries(simulate("ally = true\nopponent_level = 0.9"))
+    assert "The range was never saturated. opponent_level held the levels back in 100 of" in weak
+
+
 def test_pacing_shows_each_rounds_target(simulate):
     output = simulate("pacing = [0.8, 0.7, 0.3]", "--rounds=30")
     assert rows(output, "Target")[1] == ["80%", "70%", "30%", "80%", "80%", "70%", "30%"]
