@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
-# numba's cache misses some edits, so each run compiles afresh, unless it is given a folder.
+# Each run compiles afresh, as a new installation does, unless it is given a folder.
 _NUMBA_CACHE = tempfile.TemporaryDirectory(prefix="evenmatch-numba-")
 os.environ.setdefault("NUMBA_CACHE_DIR", _NUMBA_CACHE.name)
 if _worker := os.environ.get("PYTEST_XDIST_WORKER"):

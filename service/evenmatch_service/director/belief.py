@@ -12,9 +12,9 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evenmatch_kernels import kernel
 from evenmatch_service.director.grid import CELL, CELL_COUNT, SKILLS
 from evenmatch_service.director.likelihood import BY_LOGIT, ROW_OF_PARAMETER, VALUE
 from evenmatch_service.director.parameters import (
@@ -39,7 +39,7 @@ It is not learned, since no game's history may rule this out.
 """
 
 
-@njit(cache=True)
+@kernel()
 def update(
     weights: Stored,
     tangents: Stored,
@@ -78,7 +78,7 @@ def update(
     return score
 
 
-@njit(cache=True)
+@kernel()
 def drift(weights: Stored, tangents: Stored, drift_sd: float) -> None:
     """Lets one encounter pass, in place: skill wanders a little and, rarely, jumps."""
     variance = drift_sd * drift_sd
@@ -98,7 +98,7 @@ def drift(weights: Stored, tangents: Stored, drift_sd: float) -> None:
         tangents[LOG_DRIFT_SD, i] += 2.0 * change[i]
 
 
-@njit(cache=True)
+@kernel()
 def drift_alone(weights: Stored, drift_sd: float) -> None:
     """As `drift`, for a belief that has no tangents."""
     total = _spread(weights, drift_sd * drift_sd)
@@ -114,7 +114,7 @@ def slide(rows: Iterable[NDArray[np.floating]], cells: int) -> None:
         row[:] = np.bincount(landing, row, CELL_COUNT)
 
 
-@njit(cache=True)
+@kernel()
 def _spread(row: Stored, variance: float) -> float:
     """Applies one step's wandering and jumps. Returns the total, less what left the grid."""
     # Passing more than a quarter to each neighbour at once would make the belief ripple.
@@ -144,7 +144,7 @@ def _spread(row: Stored, variance: float) -> float:
     return total
 
 
-@njit(cache=True)
+@kernel()
 def _centre(tangent: Stored, weights: Stored) -> float:
     """Makes a tangent sum to zero, as that of probabilities must. Returns its former sum."""
     total = 0.0
@@ -155,7 +155,7 @@ def _centre(tangent: Stored, weights: Stored) -> float:
     return total
 
 
-@njit(cache=True)
+@kernel()
 def _effects(weights: Stored, values: Floats) -> tuple[float, float]:
     """The mean of the values, and their covariance with skill."""
     mean = skill = product = 0.0
@@ -166,7 +166,7 @@ def _effects(weights: Stored, values: Floats) -> tuple[float, float]:
     return mean, product - mean * skill
 
 
-@njit(cache=True)
+@kernel()
 def _dot(row: Stored, values: Floats) -> float:
     # numba's own dot product needs scipy.
     total = 0.0

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.parameters import Stored
 
@@ -91,7 +91,7 @@ def _reach(player_count: int) -> float:
     return _REACH * max(_CROWD / max(player_count, 1), 1.0)
 
 
-@njit(cache=True)
+@kernel()
 def _pool(seats: Stored, reach: float) -> tuple[float, float]:
     estimate = pooled = 0.0
     for done in range(_POOLING_PASS_COUNT):

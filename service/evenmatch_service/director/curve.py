@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_service.director.parameters import (
     ALLY_BEND,
     ALLY_WEIGHT,
@@ -66,7 +66,7 @@ class Curve:
         return above + self._bend * above * above
 
 
-@njit(cache=True)
+@kernel()
 def _rises(parameters: Stored) -> Floats:
     """Each segment's share of the whole rise."""
     rises = np.zeros(SEGMENT_COUNT)
@@ -79,7 +79,7 @@ def _rises(parameters: Stored) -> Floats:
     return rises
 
 
-@njit(cache=True)
+@kernel()
 def _threat(rises: Floats, level: float) -> float:
     threat = 0.0
     for i in range(SEGMENT_COUNT):
@@ -87,7 +87,7 @@ def _threat(rises: Floats, level: float) -> float:
     return threat
 
 
-@njit(cache=True)
+@kernel()
 def _level_for(rises: Floats, threat: float) -> float:
     climbed = 0.0
     for i in range(SEGMENT_COUNT):
@@ -96,7 +96,7 @@ def _level_for(rises: Floats, threat: float) -> float:
     return climbed / SEGMENT_COUNT
 
 
-@njit(cache=True)
+@kernel()
 def _threat_gradient(rises: Floats, level: float) -> Floats:
     threat = _threat(rises, level)
     gradient = np.zeros(COLUMN_COUNT)

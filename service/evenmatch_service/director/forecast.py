@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_service.director.grid import CELL, CELL_COUNT, LOWEST_SKILL
 from evenmatch_service.director.parameters import UPSET_CHANCE, Floats, Stored
 
@@ -35,7 +35,7 @@ class Forecast:
         return _solve(self._chances, target, extras, shares) + self._offset
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _tabulate(weights: Stored, steepness: float) -> Floats:
     # Both axes have the same spacing, so one row of sigmoids serves every difficulty.
     sigmoids = np.zeros(_POINT_COUNT + CELL_COUNT - 1)
@@ -54,14 +54,14 @@ def _tabulate(weights: Stored, steepness: float) -> Floats:
     return chances
 
 
-@njit(cache=True)
+@kernel()
 def _look_up(chances: Floats, difficulty: float) -> float:
     place = min(max((difficulty - _EASIEST) / CELL, 0.0), _POINT_COUNT - 1.0)
     point = min(int(place), _POINT_COUNT - 2)
     return float(chances[point] + (place - point) * (chances[point + 1] - chances[point]))
 
 
-@njit(cache=True)
+@kernel()
 def _solve(chances: Floats, target: float, extras: Floats, shares: Stored) -> float:
     easy, hard = _EASIEST, _EASIEST + CELL * _POINT_COUNT
     for _ in range(_HALVING_COUNT):

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_service.director import margins, mix
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.parameters import (
@@ -105,7 +105,7 @@ class Knowledge:
         self.covariance = covariance.astype(np.float32)
 
 
-@njit(cache=True)
+@kernel()
 def _learn(
     parameters: Floats, covariance: Floats, score: Floats, scored_at: Stored, weight: float
 ) -> None:

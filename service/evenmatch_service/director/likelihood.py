@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_service.director.grid import CELL_COUNT, SKILLS
 from evenmatch_service.director.parameters import (
     LOG_LOSS_MARGIN,
@@ -25,7 +25,7 @@ _ROW_COUNT = ROW_OF_PARAMETER + LOG_WIN_MARGIN + 1
 _LARGEST_LOGIT = 60.0
 
 
-@njit(cache=True)
+@kernel()
 def tabulate(
     parameters: Stored, steepness: float, even_skill: float, won: bool, low: float, high: float
 ) -> Floats:
@@ -66,7 +66,7 @@ def tabulate(
     return table
 
 
-@njit(cache=True)
+@kernel()
 def of_result(steepness: float, even_skill: float, won: bool) -> Stored:
     """The VALUE row alone, for an encounter without a margin."""
     sign = 1.0 if won else -1.0
@@ -77,7 +77,7 @@ def of_result(steepness: float, even_skill: float, won: bool) -> Stored:
     return chances
 
 
-@njit(cache=True)
+@kernel()
 def _size_at_rank(rank: float, typical: float, scale: float) -> tuple[float, float]:
     """A quantile of the positive part of a logistic, and its derivative in log(typical)."""
     if rank >= 1.0:

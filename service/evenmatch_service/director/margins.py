@@ -5,8 +5,8 @@ towards the next.
 """
 
 import numpy as np
-from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_service.director.parameters import MARGIN_SAMPLE_SIZE, Stored
 
 _THINNING = 16.0
@@ -23,7 +23,7 @@ def add(sample: Stored, taken: float, margin: float, weight: float) -> float:
     return after
 
 
-@njit(cache=True)
+@kernel()
 def rank(sample: Stored, taken: float, margin: float) -> tuple[float, float]:
     """The span of [0, 1] that the margin shares with its ties: all of it, if it is constant."""
     count = min(int(taken), MARGIN_SAMPLE_SIZE)

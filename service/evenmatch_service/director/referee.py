@@ -14,8 +14,8 @@ While a player has only ever sent one value, their `sole_margin`, it is taken fo
 import math
 
 import numpy as np
-from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_service.director import belief, likelihood
 from evenmatch_service.director.forecast import Forecast
 from evenmatch_service.director.grid import CELL, CELL_COUNT
@@ -93,7 +93,7 @@ def hold(skill: Skill, steepness: float, target: float, before: float, won: bool
     skill.hold = max(fall, 0.0) if won else min(fall, 0.0)
 
 
-@njit(cache=True)
+@kernel()
 def _blend(weights: Stored, cells: float, share: float, plain: Stored) -> Stored:
     """Takes a share from the weights, moved up the grid, and the rest from the plain ones."""
     blended = np.zeros(CELL_COUNT, np.float32)

@@ -17,6 +17,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from evenmatch_kernels import kernel
 from evenmatch_service.evolution.effects import LEAST_BEND
 from evenmatch_service.evolution.terms import DOUBT, LEAN, MEAN, OPTIONS, SPAN, TERM, Effects, Plan
 from evenmatch_service.game.genes import Genomes
@@ -158,7 +159,7 @@ def _adopt(
             step = 0.5 if retreat + 1 < MOST_RETREATS else 0.0
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def breed(
     plan: Plan,
     effects: Effects,
@@ -190,7 +191,7 @@ def breed(
         _adopt(plan, representatives, drawn, children, row, REACH / firmness)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def survey(
     plan: Plan,
     representatives: Genomes,
@@ -226,7 +227,7 @@ def _seat_for(family: int, families: Digests, claims: Worth, worth: Worth) -> in
     return weakest
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def nominate(
     plan: Plan,
     effects: Effects,

@@ -11,6 +11,7 @@ import math
 
 from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_service.evolution.recent import (
     CODE_MAX,
     KEPT,
@@ -182,7 +183,7 @@ def _since_change(tally: Tally, weights: Floats, errors: Floats, noise: float) -
     return since
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def refit(
     plan: Plan,
     codes: Codes,
@@ -214,7 +215,7 @@ def refit(
     return since_change
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def settle(plan: Plan, effects: Effects, steps: float) -> None:
     """Moves the genes' priors and relevance toward the estimates; all the way at infinity."""
     rate = 1 - math.exp(-steps * SETTLE_RATE)

@@ -10,9 +10,9 @@ import math
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evenmatch_kernels import kernel
 from evenmatch_service.evolution.selection import Floats
 from evenmatch_service.evolution.terms import OPTIONS, Plan
 from evenmatch_service.game.genes import Genomes
@@ -50,7 +50,7 @@ LEAST_SPREAD = 0.15
 """Keeps a lone kill among zeros from counting as many standard deviations."""
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def forget(fitness: Floats, ranks: Ranks, tally: Tally, keep: int) -> None:
     """Drops all but the newest `keep` outcomes."""
     while tally[KEPT] > keep:
@@ -60,7 +60,7 @@ def forget(fitness: Floats, ranks: Ranks, tally: Tally, keep: int) -> None:
             ranks[i] -= (fitness[i] > oldest) - (fitness[i] < oldest)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def remember(
     plan: Plan,
     codes: Codes,
@@ -104,7 +104,7 @@ def remember(
         tally[CROWD] = max(tally[CROWD] * step, USUAL_CROWD)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def score(ranks: Ranks, tally: Tally, memory: float, weights: Floats, scores: Floats) -> None:
     """Fills in each slot's standardised score, and a weight that fades over `memory` deaths."""
     size, kept = len(ranks), int(tally[KEPT])

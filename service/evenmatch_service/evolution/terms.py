@@ -3,8 +3,7 @@
 The model predicts an agent's rank as a sum over its genes. A number x, measured from the middle of
 its range, adds `slope * x - bend * x**2`: two terms. A choice adds one term for each option.
 
-The kernels compile these indices in. Changing one changes the stored format, and numba's disk cache
-will not notice.
+Changing one of these indices changes the stored format.
 """
 
 from __future__ import annotations

@@ -1,8 +1,4 @@
-"""The arena's mechanics, compiled.
-
-numba's disk cache misses an edit made in another file, so everything that is compiled in, the
-enums included, stays in this one.
-"""
+"""The arena's mechanics, compiled."""
 
 from __future__ import annotations
 
@@ -10,8 +6,8 @@ import math
 from enum import IntEnum
 
 import numpy as np
-from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_sim.arena.rules import EncounterRules, Rules
 from evenmatch_sim.arena.state import Record, Records
 
@@ -42,7 +38,7 @@ class Branch(IntEnum):
     WANDER = 5
 
 
-@njit(cache=True)
+@kernel()
 def advance(field: Record, predators: Records, prey: Records, rules: Rules, end_s: float) -> None:
     """Steps until a predator dies, none is alive, or the clock reaches `end_s`."""
     while field["time_s"] < end_s:
@@ -57,7 +53,7 @@ def advance(field: Record, predators: Records, prey: Records, rules: Rules, end_
             return
 
 
-@njit(cache=True)
+@kernel()
 def play_out(
     field: Record, predators: Records, players: Records, rules: Rules, terms: EncounterRules
 ) -> None:
@@ -78,7 +74,7 @@ def play_out(
             return
 
 
-@njit(cache=True)
+@kernel()
 def place_predator(field: Record, predator: Record) -> None:
     """Brings a blank record that has its traits to life, at a random point."""
     _scatter(field, predator)
@@ -89,14 +85,14 @@ def place_predator(field: Record, predator: Record) -> None:
     _pick_goal(field, predator)
 
 
-@njit(cache=True)
+@kernel()
 def place_prey(field: Record, animal: Record, rules: Rules) -> None:
     _scatter(field, animal)
     animal["hit_points"] = rules.prey_health
     animal["aggressive"] = field["new_prey_aggressive"]
 
 
-@njit(cache=True)
+@kernel()
 def _step_predator(
     field: Record, predator: Record, predators: Records, prey: Records, rules: Rules
 ) -> None:
@@ -120,7 +116,7 @@ def _step_predator(
     predator["time_alive_s"] += rules.step_s
 
 
-@njit(cache=True)
+@kernel()
 def _decide(field: Record, predator: Record, prey: Records, rules: Rules) -> Branch:
     """Walks the behaviour tree, and sets the target or goal of the branch that it returns."""
     now_s = field["time_s"]
@@ -147,7 +143,7 @@ def _decide(field: Record, predator: Record, prey: Records, rules: Rules) -> Bra
     return Branch.WANDER
 
 
-@njit(cache=True)
+@kernel()
 def _nearest_prey(predator: Record, prey: Records) -> int:
     nearest, nearest_m2 = NOBODY, predator["aggressiveness_m"] ** 2
     for index in range(len(prey)):
@@ -157,7 +153,7 @@ def _nearest_prey(predator: Record, prey: Records) -> int:
     return nearest
 
 
-@njit(cache=True)
+@kernel()
 def _listen(now_s: float, predator: Record, prey: Records, rules: Rules) -> bool:
     """Makes the nearest noise in earshot the predator's goal, and says if there was one."""
     heard, nearest_m2 = False, rules.hearing_m**2
@@ -173,7 +169,7 @@ def _listen(now_s: float, predator: Record, prey: Records, rules: Rules) -> bool
     return heard
 
 
-@njit(cache=True)
+@kernel()
 def _land_hit(
     field: Record, predator: Record, animal: Record, predators: Records, rules: Rules
 ) -> None:
@@ -190,7 +186,7 @@ def _land_hit(
         place_prey(field, animal, rules)
 
 
-@njit(cache=True)
+@kernel()
 def _step_prey(field: Record, animal: Record, predators: Records, rules: Rules) -> None:
     healed = animal["hit_points"] + rules.prey_healing_per_s * rules.step_s
     animal["hit_points"] = min(healed, rules.prey_health)
@@ -211,7 +207,7 @@ def _step_prey(field: Record, animal: Record, predators: Records, rules: Rules) 
         animal["y_m"] = min(max(animal["y_m"] + stride_m * math.sin(away), 0.0), field["side_m"])
 
 
-@njit(cache=True)
+@kernel()
 def _fight(
     field: Record, player: Record, predators: Records, rules: Rules, terms: EncounterRules
 ) -> None:
@@ -224,7 +220,7 @@ def _fight(
                 predators[slot]["hit_points"] -= terms.bot_attack
 
 
-@njit(cache=True)
+@kernel()
 def _run(
     field: Record, player: Record, predators: Records, rules: Rules, terms: EncounterRules
 ) -> None:
@@ -245,13 +241,13 @@ def _run(
     _move(player, best_x_m, best_y_m, terms.bot_speed_mps * rules.step_s)
 
 
-@njit(cache=True)
+@kernel()
 def _dodges(field: Record, animal: Record) -> bool:
     """Only a player can, so a world without one draws no number here."""
     return bool(animal["is_player"] and _random(field) < animal["skill"])
 
 
-@njit(cache=True)
+@kernel()
 def _nearest_predator(animal: Record, predators: Records, sight_m: float) -> int:
     nearest, nearest_m2 = NOBODY, sight_m**2
     for slot in range(len(predators)):
@@ -261,7 +257,7 @@ def _nearest_predator(animal: Record, predators: Records, sight_m: float) -> int
     return nearest
 
 
-@njit(cache=True)
+@kernel()
 def _settle_deaths(predators: Records, prey: Records) -> tuple[int, int]:
     """Marks the predators that died in this step. Returns how many live, and how many died."""
     living_count = death_count = 0
@@ -283,7 +279,7 @@ def _settle_deaths(predators: Records, prey: Records) -> tuple[int, int]:
     return living_count, death_count
 
 
-@njit(cache=True)
+@kernel()
 def _release(hunters: Records, target: int) -> None:
     """Ends every pursuit of the dead, so that none carries over to its replacement."""
     for index in range(len(hunters)):
@@ -291,7 +287,7 @@ def _release(hunters: Records, target: int) -> None:
             hunters[index]["target"] = NOBODY
 
 
-@njit(cache=True)
+@kernel()
 def _swing(field: Record, attacker: Record, victim: Record, rules: Rules) -> bool:
     """Uses up the attacker's next blow, if it is ready and the victim is in reach."""
     if field["time_s"] < attacker["next_hit_s"] or _gap_m2(attacker, victim) > rules.reach_m**2:
@@ -300,7 +296,7 @@ def _swing(field: Record, attacker: Record, victim: Record, rules: Rules) -> boo
     return True
 
 
-@njit(cache=True)
+@kernel()
 def _move(body: Record, x_m: float, y_m: float, stride_m: float) -> float:
     """Moves toward a point without passing it, and returns the metres covered."""
     east_m, north_m = x_m - body["x_m"], y_m - body["y_m"]
@@ -313,13 +309,13 @@ def _move(body: Record, x_m: float, y_m: float, stride_m: float) -> float:
     return stride_m
 
 
-@njit(cache=True)
+@kernel()
 def _gap_m2(one: Record, other: Record) -> float:
     """The squared distance: comparisons need no root."""
     return float((one["x_m"] - other["x_m"]) ** 2 + (one["y_m"] - other["y_m"]) ** 2)
 
 
-@njit(cache=True)
+@kernel()
 def _pick_goal(field: Record, predator: Record) -> None:
     """Draws a point evenly from the part of the field that is within the search radius."""
     side_m = field["side_m"]
@@ -333,14 +329,14 @@ def _pick_goal(field: Record, predator: Record) -> None:
             return
 
 
-@njit(cache=True)
+@kernel()
 def _scatter(field: Record, body: Record) -> None:
     body["x_m"] = _random(field) * field["side_m"]
     body["y_m"] = _random(field) * field["side_m"]
     body["target"] = NOBODY
 
 
-@njit(cache=True)
+@kernel()
 def _random(field: Record) -> float:
     """The next number in [0, 1) from the world's own SplitMix64 stream (Steele et al. 2014)."""
     field["random_state"] += np.uint64(0x9E3779B97F4A7C15)

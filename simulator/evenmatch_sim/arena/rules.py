@@ -9,10 +9,7 @@ from typing import NamedTuple
 
 
 class Rules(NamedTuple):
-    """The thesis gives none of these, so they are ours: docs/arena.md says how they were found.
-
-    The kernels take them as an argument, since numba's disk cache would freeze a global.
-    """
+    """The thesis gives none of these, so they are ours: docs/arena.md says how they were found."""
 
     step_s: float = 0.5
     hit_interval_s: float = 1.0

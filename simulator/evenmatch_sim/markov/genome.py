@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evenmatch_kernels import kernel
 from evenmatch_sim.markov.network import GATE, MAX_GATES, MAX_WIRES, STATE_BITS, Gates
 
 START = (42, 213)
@@ -50,7 +50,7 @@ def decode(genome: bytes) -> Gates:
     return _decode(np.frombuffer(genome, np.uint8))
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _decode(genome: NDArray[np.uint8]) -> Gates:
     length = len(genome)
     starts = [n for n in range(length) if genome[n] == START[0] and _is_start(genome, n)]
@@ -69,7 +69,7 @@ def _decode(genome: NDArray[np.uint8]) -> Gates:
     return gates
 
 
-@njit(cache=True)
+@kernel()
 def _is_start(genome: NDArray[np.uint8], place: int) -> bool:
     return bool(genome[(place + 1) % len(genome)] == START[1])
 

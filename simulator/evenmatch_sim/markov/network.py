@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from evenmatch_kernels import kernel
 
 STATE_BITS = 32
 MAX_WIRES = 4
@@ -49,7 +50,7 @@ def make_gates(*gates: tuple[Sequence[int], Sequence[int], Sequence[int]]) -> Ga
     return records
 
 
-@njit(cache=True)
+@kernel()
 def mix(word: int) -> int:
     """Scrambles the low 32 bits, with the constants of MurmurHash3's finaliser."""
     # numba widens every result to 64 bits. Narrowing each again lets it use 32-bit vector lanes.
@@ -59,24 +60,24 @@ def mix(word: int) -> int:
     return int(np.uint32(bits ^ bits >> 16))
 
 
-@njit(cache=True)
+@kernel()
 def step_key(seed: int, step: int) -> int:
     return mix(mix(seed) + step)
 
 
-@njit(cache=True)
+@kernel()
 def draw_word(key: int, agent: int, slot: int) -> int:
     """32 random bits. No draw depends on another, so one that is not needed can be left out."""
     return mix(int(np.uint32(np.uint32(key + slot) + np.uint32(agent * SLOT_COUNT))))
 
 
-@njit(cache=True)
+@kernel()
 def draw(key: int, agent: int, slot: int) -> float:
     """A number in [0, 1), for the step that `key` is the `step_key` of."""
     return draw_word(key, agent, slot) / 2.0**32
 
 
-@njit(cache=True)
+@kernel()
 def think(brain: Brain, state: int, sensors: int, key: int, agent: int) -> tuple[int, int]:
     """An agent's next state and its action. A state starts at 0."""
     old, new = _with_sensors(brain, state, sensors), 0
@@ -85,13 +86,13 @@ def think(brain: Brain, state: int, sensors: int, key: int, agent: int) -> tuple
     return new, _action(brain, new, draw(key, agent, len(brain.gates)))
 
 
-@njit(cache=True)
+@kernel()
 def _with_sensors(brain: Brain, state: int, sensors: int) -> int:
     mask = (1 << brain.sensor_count) - 1
     return state & ~mask | sensors & mask
 
 
-@njit(cache=True)
+@kernel()
 def _fire(gate: Any, state: int, chance: float) -> int:
     row = 0
     for wire in range(gate["input_count"]):
@@ -108,12 +109,12 @@ def _fire(gate: Any, state: int, chance: float) -> int:
     return column_bits(gate, column)
 
 
-@njit(cache=True)
+@kernel()
 def _action(brain: Brain, state: int, chance: float) -> int:
     return 0 if chance < brain.skip_chance else state >> STATE_BITS - brain.motor_count
 
 
-@njit(cache=True)
+@kernel()
 def column_bits(gate: Any, column: int) -> int:
     """What a gate writes into the state when it draws this column."""
     bits = 0
@@ -122,7 +123,7 @@ def column_bits(gate: Any, column: int) -> int:
     return bits
 
 
-@njit(cache=True)
+@kernel()
 def live_gates(brain: Brain) -> tuple[NDArray[np.bool_], int]:
     """Which gates can ever affect a motor, and the bits that they read."""
     is_live = np.zeros(len(brain.gates), np.bool_)

@@ -18,6 +18,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from evenmatch_kernels import kernel
 from evenmatch_sim.markov.network import (
     MAX_WIRES,
     STATE_BITS,
@@ -95,7 +96,7 @@ _TABLE = np.dtype(
 )
 
 # With numpy's error model, dividing by zero needs no branch.
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
+_kernel = kernel(nogil=True, error_model="numpy")
 _inlined = njit(error_model="numpy", forceinline=True)
 
 

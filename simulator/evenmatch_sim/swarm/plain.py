@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
 
+from evenmatch_kernels import kernel
 from evenmatch_sim.markov.network import WORD, Brain, draw, step_key, think
 from evenmatch_sim.swarm import rules
 from evenmatch_sim.swarm.rules import NOBODY, PREDATOR, PREY_COUNT
@@ -47,7 +47,7 @@ def new_field(seed: int, *, has_confusion: bool = True) -> Field:
     return field
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def play(field: Field, predator: Brain, swarm: Brain, step_count: int) -> Tally:
     prey_steps, sample_count, density_sum = 0, 0, 0.0
     for _ in range(step_count):
@@ -59,7 +59,7 @@ def play(field: Field, predator: Brain, swarm: Brain, step_count: int) -> Tally:
     return Tally(field["living_count"], prey_steps, density_sum / max(sample_count, 1))
 
 
-@njit(cache=True)
+@kernel()
 def advance(field: Field, predator: Brain, swarm: Brain, steered: int, steering: int) -> None:
     """One step. Prey number `steered`, or NOBODY, does not think: its action is `steering`."""
     field["step"] += 1
@@ -80,14 +80,14 @@ def advance(field: Field, predator: Brain, swarm: Brain, steered: int, steering:
             move(field, prey, action, rules.PREY_TURN_DEG, rules.PREY_SPEED)
 
 
-@njit(cache=True)
+@kernel()
 def sense(field: Field, prey: int) -> int:
     """A prey's 24 sensors."""
     predator_bit = retina_bit(field, prey, PREDATOR, rules.PREY_SIGHT)
     return _see_prey(field, prey, rules.PREY_SIGHT) | predator_bit << rules.SLICE_COUNT
 
 
-@njit(cache=True)
+@kernel()
 def retina_bit(field: Field, viewer: int, other: int, sight: np.float32) -> int:
     """The bit of the slice in which `viewer` sees `other`, or 0.
 
@@ -107,7 +107,7 @@ def retina_bit(field: Field, viewer: int, other: int, sight: np.float32) -> int:
     return 1 << (6 + outward if aside >= 0 else 5 - outward)
 
 
-@njit(cache=True)
+@kernel()
 def density(field: Field) -> float:
     count = 0
     for prey in range(PREY_COUNT):
@@ -117,7 +117,7 @@ def density(field: Field) -> float:
     return float(count / field["living_count"])
 
 
-@njit(cache=True)
+@kernel()
 def _see_prey(field: Field, viewer: int, sight: np.float32) -> int:
     seen = 0
     for prey in range(PREY_COUNT):
@@ -126,7 +126,7 @@ def _see_prey(field: Field, viewer: int, sight: np.float32) -> int:
     return seen
 
 
-@njit(cache=True)
+@kernel()
 def move(field: Field, agent: int, action: int, turn_deg: int, speed: np.float32) -> None:
     if action == rules.STAY:
         return
@@ -141,7 +141,7 @@ def move(field: Field, agent: int, action: int, turn_deg: int, speed: np.float32
     field["y"][agent] = min(max(y + speed * rules.SIN[heading], -rules.WALL), rules.WALL)
 
 
-@njit(cache=True)
+@kernel()
 def _attack(field: Field, chance: float) -> None:
     if field["cooldown"] > 0:
         field["cooldown"] -= 1
@@ -157,7 +157,7 @@ def _attack(field: Field, chance: float) -> None:
             return
 
 
-@njit(cache=True)
+@kernel()
 def _crowd(field: Field, target: int) -> int:
     """The prey that confuse an attack on `target`, which is one of them."""
     count = 0
@@ -167,23 +167,23 @@ def _crowd(field: Field, target: int) -> int:
     return count
 
 
-@njit(cache=True)
+@kernel()
 def _predator_sees(field: Field, prey: int) -> bool:
     return bool(field["is_alive"][prey] and retina_bit(field, PREDATOR, prey, rules.PREDATOR_SIGHT))
 
 
-@njit(cache=True)
+@kernel()
 def _is_near(field: Field, one: int, other: int, radius: np.float32) -> bool:
     return bool(_gap2(field, one, other) < radius * radius)
 
 
-@njit(cache=True)
+@kernel()
 def _gap2(field: Field, one: int, other: int) -> np.float32:
     dx, dy = field["x"][other] - field["x"][one], field["y"][other] - field["y"][one]
     return np.float32(dx * dx + dy * dy)
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _scatter(field: Field) -> None:
     """The start takes the draws of step 0."""
     key = step_key(field["seed"], 0)
@@ -199,7 +199,7 @@ def _scatter(field: Field) -> None:
                 break
 
 
-@njit(cache=True)
+@kernel()
 def _has_room(field: Field, prey: int) -> bool:
     near_count = 0
     for earlier in range(prey):

@@ -6,9 +6,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evenmatch_kernels import kernel
 from evenmatch_sim.markov.network import draw
 from evenmatch_sim.swarm import rules
 
@@ -45,7 +45,7 @@ SKILLS = {
 """Weakest first."""
 
 
-@njit(cache=True)
+@kernel()
 def escape(skill: Skill, away: complex, predator_facing: complex) -> complex:
     """Where to flee, and how urgently. `away` is from the predator to the player."""
     distance = abs(away)
@@ -56,12 +56,12 @@ def escape(skill: Skill, away: complex, predator_facing: complex) -> complex:
     return urgency * ((1 - skill.sidestep) * away / distance + skill.sidestep * across)
 
 
-@njit(cache=True)
+@kernel()
 def heeds_crowd(skill: Skill, glance_key: int, player: int) -> bool:
     return draw(glance_key, player, _CROWD_SLOT) < skill.crowd_chance
 
 
-@njit(cache=True)
+@kernel()
 def company(xs: NDArray[np.float32], ys: NDArray[np.float32], at: complex) -> complex:
     """Toward the prey at `xs` and `ys`, of which the near ones count most."""
     pull = 0j
@@ -72,7 +72,7 @@ def company(xs: NDArray[np.float32], ys: NDArray[np.float32], at: complex) -> co
     return pull / abs(pull) if pull else 0j
 
 
-@njit(cache=True)
+@kernel()
 def press(skill: Skill, course: complex, facing: complex, glance_key: int, player: int) -> int:
     """The action that turns toward `course`, unless the player slips. It is never STAY."""
     if draw(glance_key, player, _SLIP_SLOT) < skill.slip_chance:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evenmatch_kernels import kernel
 from evenmatch_sim.markov.network import Brain, step_key
 from evenmatch_sim.swarm import fast, plain, rules
 from evenmatch_sim.swarm.fast import Workspace
@@ -65,7 +65,7 @@ def _ally_count(field: Field) -> int:
     return int(field["living_count"]) - int(field["is_alive"][PLAYER])
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _steer(
     field: Field, predator: Brain, swarm: Brain, skill: Skill, work: Workspace
 ) -> NDArray[np.int64]:
@@ -85,7 +85,7 @@ def _steer(
     return actions[: field["step"]]
 
 
-@njit(cache=True)
+@kernel()
 def _glance(field: Field, skill: Skill, work: Workspace) -> complex:
     hunter, prey = work.hunter, work.prey
     at, count = complex(field["x"][PLAYER], field["y"][PLAYER]), field["living_count"]
@@ -96,7 +96,7 @@ def _glance(field: Field, skill: Skill, work: Workspace) -> complex:
     return fleeing + company(prey["x"][:count], prey["y"][:count], at)
 
 
-@njit(cache=True)
+@kernel()
 def _react(field: Field, skill: Skill, courses: NDArray[np.complex128]) -> int:
     glance = (field["step"] - skill.delay_steps) // GLANCE_STEPS
     if glance < 0:
@@ -105,6 +105,6 @@ def _react(field: Field, skill: Skill, courses: NDArray[np.complex128]) -> int:
     return press(skill, courses[glance], _facing(field["heading_deg"][PLAYER]), key, PLAYER)
 
 
-@njit(cache=True)
+@kernel()
 def _facing(heading_deg: int) -> complex:
     return complex(rules.COS[heading_deg], rules.SIN[heading_deg])

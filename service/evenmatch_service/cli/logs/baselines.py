@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evenmatch_kernels import kernel
 from evenmatch_service.cli.logs.rounds import Log
 from evenmatch_service.cli.logs.scoring import log_losses, number_names
 from evenmatch_service.director.parameters import Floats
@@ -96,7 +96,7 @@ def _rated(log: Log) -> NDArray[np.int64]:
     return np.column_stack(columns)
 
 
-@njit(cache=True)
+@kernel()
 def _elo(
     rated: NDArray[np.int64],
     leads: Floats,
