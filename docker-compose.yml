@@ -85,6 +85,10 @@ services:
     <<: *defaults
     image: docker.io/prom/prometheus:v3.5.0
     user: "65534"
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      - --web.config.file=/run/evenmatch/prometheus/login.yml
     ports:
       - 127.0.0.1:${PROMETHEUS_PORT:-9090}:9090
     volumes:
@@ -92,7 +96,8 @@ services:
       - prometheus-secrets:/run/evenmatch/prometheus:ro
       - prometheus-data:/prometheus
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
+      # Every page needs the password, which would show in the host's list of processes.
+      test: wget -S -O /dev/null http://127.0.0.1:9090/-/ready 2>&1 | grep -q '401 Unauthorized'
       interval: 5s
       timeout: 5s
       start_period: 2m

@@ -9,6 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
+import bcrypt
 import typer
 
 from evenmatch_service.api.grants import Grant, Role
@@ -87,6 +88,10 @@ def _write_tokens(files: SecretFiles, admin_key: str) -> None:
 
 def _write_passwords(files: SecretFiles) -> None:
     files.read_or_write("grafana/admin-password", _new_secret())
+    password = files.read_or_write("grafana/prometheus-password", _new_secret())
+    # The least cost will do, since a random password is in no list of guesses.
+    hashed = bcrypt.hashpw(password.encode(), bcrypt.gensalt(rounds=4)).decode()
+    files.write("prometheus/login.yml", f"basic_auth_users: {{admin: '{hashed}'}}")
     password = files.read_or_write("redis/password", _new_secret())
     # As an argument, the password would show in the host's list of processes.
     files.write("redis/password.conf", f"requirepass {password}")

@@ -1,11 +1,14 @@
 """The `secrets` service, and the health check, against a real Redis and a real server."""
 
+import base64
+import http.client
 import os
 import re
 import shlex
 import stat
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -19,6 +22,7 @@ from tests.support.processes import free_port, require, wait_for
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+DATA_SOURCES = ROOT / "service/deploy/grafana/provisioning/datasources/prometheus.yml"
 
 
 class Volumes:
@@ -82,8 +86,9 @@ def test_secrets_are_new_for_each_installation_and_then_kept(volumes, tmp_path):
     first, second = volumes.run("generate"), volumes.run("generate")
     other = Volumes(tmp_path / "other").run("generate")
     names = ["evenmatch/admin-key", "redis/password", "grafana/admin-password"]
+    names += ["grafana/prometheus-password"]
     assert [first[name] for name in names] == [second[name] for name in names]
-    assert len({files[name] for files in (first, other) for name in names}) == 6
+    assert len({files[name] for files in (first, other) for name in names}) == 8
 
 
 def test_only_its_own_user_can_read_a_secret(volumes):
@@ -95,6 +100,7 @@ def test_only_its_own_user_can_read_a_secret(volumes):
 
 def test_every_secret_that_a_service_is_told_to_read_is_written(volumes):
     told = yaml.dump(SERVICES) + (ROOT / "service/deploy/prometheus/prometheus.yml").read_text()
+    told += DATA_SOURCES.read_text()
     assert set(re.findall(r"/run/evenmatch/(\w+/[\w.-]+)", told)) == set(volumes.run("generate"))
 
 
@@ -135,6 +141,35 @@ def test_redis_starts_with_its_command_and_needs_the_password(volumes, tmp_path)
                 assert client.config_get("appendonly") == {"appendonly": "yes"}
             with pytest.raises(redis.AuthenticationError):
                 redis.Redis.from_url(f"redis://127.0.0.1:{port}").ping()
+        finally:
+            process.kill()
+
+
+def test_prometheus_starts_with_its_command_and_answers_only_grafanas_login(volumes, tmp_path):
+    volumes.run("generate")
+    address, service = f"127.0.0.1:{free_port()}", SERVICES["prometheus"]
+    (tmp_path / "prometheus.yml").write_text("{}")
+    command = [require("prometheus"), f"--web.listen-address={address}"]
+    for flag in service["command"]:
+        command.append(volumes.moved(re.sub("=(/etc)?/prometheus", f"={tmp_path}", flag)))
+    check = service["healthcheck"]["test"].replace("127.0.0.1:9090", address)
+    check = check.replace("wget", f"{require('wget')} --no-proxy")
+    (source,) = yaml.safe_load(volumes.moved(DATA_SOURCES.read_text()))["datasources"]
+    file = re.fullmatch(r"\$__file\{(.+)\}", source["secureJsonData"]["basicAuthPassword"])[1]
+
+    def status(password):
+        login = base64.b64encode(f"{source['basicAuthUser']}:{password}".encode()).decode()
+        headers = {"Authorization": f"Basic {login}"} if password else {}
+        with closing(http.client.HTTPConnection(address, timeout=60)) as connection:
+            connection.request("GET", "/api/v1/query?query=1", headers=headers)
+            return connection.getresponse().status
+
+    assert subprocess.run(check, shell=True).returncode != 0
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            wait_for(lambda: subprocess.run(check, shell=True).returncode == 0, "Prometheus")
+            wait_for(lambda: status(Path(file).read_text().strip()) == 200, "an answer")
+            assert status(None) == status("a-guess") == 401
         finally:
             process.kill()
 
