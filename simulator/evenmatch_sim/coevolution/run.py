@@ -100,6 +100,11 @@ def evolve(
             f"{folder} is already at generation {run.generation}, past {generation_count}."
             " Ask for at least that many, or choose another folder."
         )
+    elif not np.array_equal(found(world, seed, pool).history[0], run.history[0]):
+        raise CheckpointError(
+            f"{folder} is of a run whose first generation scored otherwise, so the world's rules,"
+            " or NumPy's random streams, have changed since. Choose another folder."
+        )
     with progress("Generations", generation_count) as advance_to:
         if run is None:
             run = found(world, seed, pool)

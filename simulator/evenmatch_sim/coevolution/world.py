@@ -37,7 +37,7 @@ class Score(NamedTuple):
 @dataclass(frozen=True)
 class World:
     name: str
-    """A run resumes only under the same name, so change it when the rules change."""
+    """A run resumes only under the same name, and if its first generation scores as it did."""
     sides: tuple[Side, Side]
     play: Callable[[Brain, Brain, int], Score]
     """Plays one game from a 32-bit seed, which must be its only source of chance.

@@ -81,7 +81,8 @@ coevolve(tug, {GENERATION_COUNT}, 1, Path("."))
     counted = replace(TUG, play=lambda *game: (next(games), TUG.play(*game))[1])
     with ThreadPoolExecutor(1) as pool:
         evolve(counted, 12, 1, tmp_path, pool)
-    assert next(games) == 7 * generations.POPULATION_SIZE
+    # Generation 0 is played again, to check the rules, and then 6 to 12.
+    assert next(games) == (1 + 7) * generations.POPULATION_SIZE
     coevolve(TUG, GENERATION_COUNT, 1, tmp_path)
     assert files(tmp_path) == undisturbed
 
@@ -112,6 +113,7 @@ def test_the_line_of_descent_is_a_true_chain_of_parents(tmp_path, pool, monkeypa
     [
         (TUG, 30, 2, "with seed 1, and this one has 2"),
         (replace(TUG, name="tug 2"), 30, 1, "with world 'tug', and this one has 'tug 2'"),
+        (replace(TUG, play=lambda a, b, seed: TUG.play(b, a, seed)), 30, 1, "have changed since"),
         (TUG, 26, 1, "already at generation 27, past 26"),
     ],
 )
