@@ -82,6 +82,7 @@ class DirectorInsight(_message.Message):
     TOO_HARD_COUNT_FIELD_NUMBER: _builtins.int
     TOO_EASY_COUNT_FIELD_NUMBER: _builtins.int
     FIXED_OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
+    AS_AUTHORED_FIELD_NUMBER: _builtins.int
     target_win_rate: _builtins.float
     """The game's target, or the mean of its pacing."""
     has_ally: _builtins.bool
@@ -99,6 +100,8 @@ class DirectorInsight(_message.Message):
     """And those who win too often even at the hardest."""
     fixed_opponent_level: _builtins.float
     """Set if the game file fixes it, so that the director only predicts and learns."""
+    as_authored: _builtins.bool
+    """The game file has `adapt = false`: the director only predicts and learns, and nothing evolves."""
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___WinPeriod]:
         """The last 60, oldest first. They grow with the game's age, to an hour."""
@@ -127,10 +130,11 @@ class DirectorInsight(_message.Message):
         too_hard_count: _builtins.int = ...,
         too_easy_count: _builtins.int = ...,
         fixed_opponent_level: _builtins.float | None = ...,
+        as_authored: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "fixed_opponent_level", b"fixed_opponent_level"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "contents", b"contents", "curve", b"curve", "fixed_opponent_level", b"fixed_opponent_level", "has_ally", b"has_ally", "learned_encounter_count", b"learned_encounter_count", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "of_anonymous_players", b"of_anonymous_players", "periods", b"periods", "player_count", b"player_count", "target_win_rate", b"target_win_rate", "too_easy_count", b"too_easy_count", "too_hard_count", b"too_hard_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "as_authored", b"as_authored", "contents", b"contents", "curve", b"curve", "fixed_opponent_level", b"fixed_opponent_level", "has_ally", b"has_ally", "learned_encounter_count", b"learned_encounter_count", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "of_anonymous_players", b"of_anonymous_players", "periods", b"periods", "player_count", b"player_count", "target_win_rate", b"target_win_rate", "too_easy_count", b"too_easy_count", "too_hard_count", b"too_hard_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__fixed_opponent_level: _TypeAlias = _typing.Literal["fixed_opponent_level"]  # noqa: Y015
     _WhichOneofArgType__fixed_opponent_level: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level"]  # noqa: Y015

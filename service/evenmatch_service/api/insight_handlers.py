@@ -100,6 +100,7 @@ class InsightHandlers:
             too_hard_count=standings.count(Standing.TOO_HARD),
             too_easy_count=standings.count(Standing.TOO_EASY),
             fixed_opponent_level=direction.opponent_level,
+            as_authored=not direction.adapt,
         )
 
 

@@ -46,6 +46,10 @@ class Games:
     def uses_defaults(self, game: str) -> bool:
         return game in self._on_defaults
 
+    def evolves(self, game: str) -> bool:
+        """If not, its agents are the designer's defaults, and their scores teach nothing."""
+        return self._games[game].adapts and not self.uses_defaults(game)
+
     def start(self, game: str) -> StartingKnowledge:
         return self._starts[game]
 

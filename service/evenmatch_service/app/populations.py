@@ -76,7 +76,7 @@ class Populations:
         count = count or 1
         request = limits.request_digest(request_id)
         seed = ids.digest(self._seed, *name)
-        use_defaults = self._games.uses_defaults(name.game)
+        use_defaults = not self._games.evolves(name.game)
 
         def spawn_in(record: Record[Population], population: Population) -> Spawned:
             population.follow(species)
@@ -120,7 +120,7 @@ class Populations:
         species = self._games.game(name.game).species.get(name.species)
         limits.check_id("species", name.species)
         limits.check_id("population", name.population)
-        learns = not self._games.uses_defaults(name.game)
+        learns = self._games.evolves(name.game)
 
         def decide(record: Record[Population]) -> tuple[list[Receipt], Contribution | None]:
             if (population := record.state) is None:

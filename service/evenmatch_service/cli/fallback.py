@@ -39,6 +39,8 @@ def fallback(
     _check_may_replace(output)
     genomes = {name: default_genomes(species) for name, species in game.species.items()}
     if population is not None:
+        if not game.adapts:
+            fail(f"--population: {file} has adapt = false, so it plays only its defaults.")
         genomes |= _evolved(game, population, server)
     text = json.dumps(fallback_document(game, genomes), separators=(",", ":"))
     with file_errors(output):

@@ -7,7 +7,8 @@ import numpy as np
 from evenmatch_service.cli.terminal import out, print_table
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.direction import Direction
-from evenmatch_service.game.expression import express
+from evenmatch_service.game.expression import Agent, express
+from evenmatch_service.game.fallback import default_genomes
 from evenmatch_service.game.wording import show
 
 _SAMPLE_COUNT = 4
@@ -19,14 +20,17 @@ def print_summary(game: Game, seed: int) -> None:
     for name, species in game.species.items():
         out.print(f"\nSpecies {show(name)}, under {species.selection} selection", style="bold")
         _print_extremes(species)
-        _print_samples(species, rng)
+        if game.adapts:
+            _print_samples(species, rng)
+        _print_defaults(species, game.director)
         if species.templates:
             out.print("\nThe templates start these families:")
             for name in dict.fromkeys(a.family for a in express(species, species.founders())):
                 out.print(name)
         terms = [f"{weight:g} * {stat}" for stat, weight in species.fitness.items() if weight]
         out.print(f"\nFitness: {' + '.join(terms) or 'every weight is 0, so nothing is learned'}")
-        if untraded := species.layout.columns[species.layout.free_columns.start :]:
+        untraded = species.layout.columns[species.layout.free_columns.start :]
+        if untraded and game.adapts:
             out.print(f"\nIn no trade-off: {', '.join(untraded)}", style="yellow")
             out.print("Evolution maxes out whatever helps for free. If more of one of these is")
             out.print("simply better, put it in a trade-off or narrow its range.")
@@ -37,7 +41,11 @@ def print_summary(game: Game, seed: int) -> None:
 def _print_direction(direction: Direction) -> None:
     targets = ", ".join(f"{rate:.0%}" for rate in direction.pacing or [direction.target_win_rate])
     aim = f"win rates of {targets}, in turn" if direction.pacing else f"a win rate of {targets}"
-    out.print(f"\nThe director aims at {aim}", style="bold")
+    if direction.adapt:
+        out.print(f"\nThe director aims at {aim}", style="bold")
+    else:
+        out.print("\nWith adapt = false, the game plays as authored", style="bold")
+        out.print(f"Nothing evolves. The director predicts and learns, and would aim at {aim}.")
     for axis, level in (("opponent", direction.opponent_level), ("ally", direction.ally_level)):
         if level is not None:
             out.print(f"The {axis} level is fixed at {level:g}.")
@@ -74,10 +82,21 @@ def _print_extremes(species: Species) -> None:
 
 def _print_samples(species: Species, rng: np.random.Generator) -> None:
     agents = express(species, species.layout.random_genomes(_SAMPLE_COUNT, rng))
+    _print_agents("Sample agent", species, agents)
+    for number, agent in enumerate(agents, 1):
+        out.print(f"{number} is of the family {agent.family}")
+
+
+def _print_defaults(species: Species, direction: Direction | None) -> None:
+    level = direction.authored_levels[species.follows] if direction else None
+    agents = express(species, default_genomes(species)[:_SAMPLE_COUNT], level=level)
+    heading = "As authored" if level is None else f"As authored, at level {level:g}"
+    _print_agents(heading, species, agents)
+
+
+def _print_agents(heading: str, species: Species, agents: list[Agent]) -> None:
     rows = [
         [name, *(a.choices.get(name) or f"{a.traits[name]:.6g}" for a in agents)]
         for name in species.traits
     ]
-    print_table(["Sample agent", *(str(n + 1) for n in range(len(agents)))], rows)
-    for number, agent in enumerate(agents, 1):
-        out.print(f"{number} is of the family {agent.family}")
+    print_table([heading, *(str(n + 1) for n in range(len(agents)))], rows)

@@ -40,8 +40,9 @@ def run(game: Game, direction: Direction, round_count: int, seed: int, chart: Pa
     _say(_assumptions(direction, cast))
     for name, rounds in previews.items():
         _print_rounds(name, rounds, direction)
-    for name, species in game.species.items():
-        _print_traits(name, species, previews)
+    if direction.adapt:
+        for name, species in game.species.items():
+            _print_traits(name, species, previews)
     for name, rounds in previews.items():
         authored = cast.chance(name, direction.default_level, direction.default_level)
         out.print()
@@ -165,9 +166,10 @@ def _limits(rounds: Sequence[Round], direction: Direction) -> str:
     """What kept the director from its target."""
     fixed = [direction.opponent_level, direction.ally_level][: 1 + direction.ally]
     saturated = [played for played in rounds if played.encounter.saturated]
-    if None not in fixed:
+    if None not in fixed or not direction.adapt:
+        cause = "The levels are fixed" if direction.adapt else "The game has adapt = false"
         return (
-            "The levels are fixed, so the director only predicts: it expected "
+            f"{cause}, so the director only predicts: it expected "
             f"{fmean(p.encounter.win_chance for p in rounds):.0%}. Had they been free, the range "
             f"would have been saturated in {len(saturated) / len(rounds):.0%} of rounds."
         )

@@ -65,7 +65,13 @@ function winFinding(director) {
   );
 }
 
-function fixedFindings({ fixedOpponentLevel: fixed }) {
+const AS_AUTHORED = finding(
+  "info",
+  "The definition has adapt = false, so the game plays as authored. The director only predicts and learns, and no species evolves.",
+);
+
+function fixedFindings({ fixedOpponentLevel: fixed, asAuthored }) {
+  if (asAuthored) return [AS_AUTHORED];
   return fixed === undefined
     ? []
     : [
@@ -76,9 +82,10 @@ function fixedFindings({ fixedOpponentLevel: fixed }) {
       ];
 }
 
-function rangeFindings({ playerCount, tooHardCount, tooEasyCount, fixedOpponentLevel }) {
+function rangeFindings(director) {
+  const { playerCount, tooHardCount, tooEasyCount, fixedOpponentLevel, asAuthored } = director;
   if (!playerCount) return [];
-  const isFixed = fixedOpponentLevel !== undefined;
+  const isFixed = asAuthored || fixedOpponentLevel !== undefined;
   const isFew = playerCount < FEWEST_PLAYERS;
   const beyond = (size, what, advice) => {
     const share = isFew
@@ -214,5 +221,6 @@ export function findingsOf({ director, species }, useDefaults) {
   const ofDirector = director
     ? [winFinding, fixedFindings, rangeFindings, contentFindings].flatMap((find) => find(director))
     : [];
-  return [...(useDefaults ? [STOPPED] : []), ...ofDirector, ...species.flatMap(speciesFindings)];
+  const ofSpecies = director?.asAuthored ? [] : species.flatMap(speciesFindings);
+  return [...(useDefaults ? [STOPPED] : []), ...ofDirector, ...ofSpecies];
 }

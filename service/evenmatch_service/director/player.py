@@ -114,9 +114,9 @@ class Player:
     ) -> Encounter:
         """Chooses levels and opens an encounter. Past the cap, the oldest expires uncounted."""
         wish = self._wish(direction, brief)
-        if use_defaults:
+        if use_defaults or not direction.adapt:
             wish = _as_authored(wish, direction.default_level)
-        elif self.pinned_levels != (None, None):
+        if not use_defaults and self.pinned_levels != (None, None):
             opponent_pin, ally_pin = self.pinned_levels
             wish = replace(
                 wish,
@@ -180,7 +180,7 @@ class Player:
         lesson = observe(self.skill, knowledge, content, *levels, won, margin, encounter.target)
         if name and direction.content == "preserve":
             fixed = direction.opponent_level, encounter.brief.opponent_level, self.pinned_levels[0]
-            free = all(level is None for level in fixed)
+            free = direction.adapt and all(level is None for level in fixed)
             excess, steered = (
                 encounter.win_chance - encounter.target,
                 free and not encounter.saturated,

@@ -116,3 +116,7 @@ class Game(Table):
             if species.follows == "ally" and not (self.director and self.director.ally):
                 raise MistakeError(("species", name, "follows"), NO_ALLY)
         return self
+
+    @property
+    def adapts(self) -> bool:
+        return self.director is None or self.director.adapt

@@ -44,6 +44,7 @@ class Knob(Table):
 
 
 class Direction(Table):
+    adapt: bool = Field(True, description="true or false")
     target_win_rate: Rate = Field(0.7, description="a rate above 0 and below 1, such as 0.7")
     pacing: list[Rate] = Field(
         [],
@@ -104,6 +105,15 @@ class Direction(Table):
         """By axis."""
         attached = {"opponent": self.opponent_ladder, "ally": self.ally_ladder}
         return {axis: ladder for axis, ladder in attached.items() if ladder}
+
+    @property
+    def authored_levels(self) -> dict[str, float]:
+        """By axis. What the game fixes or narrows is part of how it was authored."""
+        narrowed = min(max(self.default_level, self.min_opponent_level), self.max_opponent_level)
+        return {
+            "opponent": narrowed if self.opponent_level is None else self.opponent_level,
+            "ally": self.default_level if self.ally_level is None else self.ally_level,
+        }
 
     def target(self, encounter_count: int) -> float:
         """For a player who has had this many encounters counted."""

@@ -30,11 +30,7 @@ def fallback_document(game: Game, genomes: Mapping[str, Genomes]) -> dict[str, o
     document: dict[str, object] = {"format_version": FORMAT_VERSION, "game": game.name}
     levels: list[float] = []
     if direction := game.director:
-        # The game as authored: what it fixes or narrows holds here too.
-        low, high = direction.min_opponent_level, direction.max_opponent_level
-        opponent, ally = direction.opponent_level, direction.ally_level
-        opponent = min(max(direction.default_level, low), high) if opponent is None else opponent
-        ally = direction.default_level if ally is None else ally
+        opponent, ally = direction.authored_levels.values()
         steps = (step / _LEVEL_STEPS for step in range(_LEVEL_STEPS + 1))
         levels = sorted({*steps, opponent, ally})
         document |= {"opponent_level": opponent, "ally_level": ally if direction.ally else 0.0}

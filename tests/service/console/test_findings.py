@@ -73,3 +73,11 @@ def test_findings_claim_only_what_the_sample_bears(page):
     assert "caution runs low. It averages 12 " in trait(200, 0.9)
     assert "too early" in trait(199, 0.9)
     assert "no trait stands out" in trait(5000, 0.55)
+
+
+def test_a_game_that_plays_as_authored_promises_no_evolution(page):
+    director = {"asAuthored": True, "playerCount": 40, "tooHardCount": 10, "tooEasyCount": 0}
+    said = findings(page, director, [{"periods": []}])
+    assert "adapt = false, so the game plays as authored" in said
+    assert "25% of players would still lose" in said
+    assert "wolf" not in said

@@ -109,7 +109,9 @@ export function populationView(context) {
       tile(
         "Likeliest family",
         odds(Math.max(0, ...census.families.map((each) => each.probability))),
-        game.summary.useDefaults ? "odds once the game adapts again" : "odds at the next spawn",
+        game.summary.useDefaults || game.shape.director?.asAuthored
+          ? "odds once the game adapts again"
+          : "odds at the next spawn",
       ),
       tile("In play", count(census.openCount), "agents not yet closed"),
       tile("Scored", count(census.scoredCount), "agents that died or survived"),
