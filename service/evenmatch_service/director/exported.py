@@ -38,7 +38,7 @@ class Exported(NamedTuple):
 def read_exported(document: Mapping[str, object]) -> Exported:
     """Raises ValueError, naming the key, unless given what `export_knowledge` gives."""
     if (version := document.get("format_version")) != FORMAT_VERSION:
-        raise ValueError(f"format_version must be {FORMAT_VERSION}, got {version!r}")
+        raise ValueError(f"format_version must be {FORMAT_VERSION}, got {show(version)}")
     return Exported(
         _parameters(document.get("parameters")),
         _covariance(document.get("covariance")),
@@ -92,7 +92,9 @@ def _parameters(named: object) -> Floats:
     for name, least, most in zip(NAMES, LEAST, MOST, strict=True):
         value = named[name]
         if not (isinstance(value, int | float) and least - _ROUNDING <= value <= most + _ROUNDING):
-            raise ValueError(f"parameters.{name} must be in [{least:g}, {most:g}], got {value!r}")
+            raise ValueError(
+                f"parameters.{name} must be in [{least:g}, {most:g}], got {show(value)}"
+            )
     return np.array([named[name] for name in NAMES], np.float64)
 
 

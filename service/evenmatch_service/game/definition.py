@@ -12,11 +12,10 @@ from evenmatch_service.game.direction import NO_ALLY, Direction
 from evenmatch_service.game.genes import Genomes, Layout
 from evenmatch_service.game.schema import MistakeError, Name, Table
 from evenmatch_service.game.templates import MAX_TEMPLATES, template_genomes
-from evenmatch_service.game.traits import Axis, Trait
+from evenmatch_service.game.traits import MAX_TRAITS, Axis, Trait
 from evenmatch_service.game.wording import show, suggest
 
 MAX_SPECIES = 256
-MAX_TRAITS = 64
 MAX_STATS = 128
 
 
@@ -31,7 +30,7 @@ class Species(Table):
         max_length=MAX_STATS,
         description=f"a finite weight for each of 1 to {MAX_STATS} stats, such as kills = 50",
     )
-    trade_offs: list[Annotated[list[str], Field(min_length=2)]] = Field(
+    trade_offs: list[Annotated[list[str], Field(min_length=2, fail_fast=True)]] = Field(
         [], description='groups of two or more traits, such as [["health", "attack"]]'
     )
     selection: Literal["adaptive", "thesis"] = Field(

@@ -46,7 +46,10 @@ class Rung(Table):
     name: Name = Field(description='a name for people, such as "generation 900"')
     level: float = Field(ge=0, le=1, description="a level from 0 to 1")
     skip_chance: float = Field(0.0, ge=0, le=1, description="a chance from 0 to 1")
-    gates: list[Gate] = Field(max_length=MAX_GATES, description=f"up to {MAX_GATES} gates")
+    # One wrong gate is told for each rung, or a ladder could make millions of mistakes.
+    gates: list[Gate] = Field(
+        max_length=MAX_GATES, fail_fast=True, description=f"up to {MAX_GATES} gates"
+    )
     generation: int | None = Field(None, ge=0, description="a whole number")
     strength: float | None = Field(None, description="a number")
 

@@ -6,6 +6,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import TypeVar, get_args, get_origin
 
@@ -14,8 +15,9 @@ from pydantic_core import ErrorDetails
 
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.ladders import Ladder
+from evenmatch_service.game.nesting import excess_in
 from evenmatch_service.game.places import lines_of
-from evenmatch_service.game.schema import MAX_NAME_LENGTH, MistakeError, Table
+from evenmatch_service.game.schema import MAX_KEYS, MAX_NAME_LENGTH, MistakeError, Table
 from evenmatch_service.game.template_files import TemplateFile
 from evenmatch_service.game.wording import show, suggest
 
@@ -24,6 +26,7 @@ MAX_JSON_BYTES = 16 << 20
 _MOST_MISTAKES = 20
 
 Reader = Callable[[str], bytes]
+_Parser = Callable[[bytes, str], object]
 T = TypeVar("T", bound=Table)
 
 
@@ -54,17 +57,22 @@ def parse_game(data: bytes, source: str, read: Reader | None = None) -> Game:
     """
     document = _parse_toml(data, source)
 
-    def include(table: object, path: list[str], parse: Callable[[bytes, str], object]) -> None:
+    @cache  # Many species may name one file.
+    def load(file: str, parse: _Parser) -> object:
+        return parse(_read_named(read, file), file)
+
+    def include(table: object, path: list[str], parse: _Parser) -> None:
         if isinstance(table, dict) and isinstance(file := table.get(path[-1]), str):
             try:
-                table[path[-1]] = parse(_read_named(read, file), file)
+                table[path[-1]] = load(file, parse)
             except GameFileError as error:
                 mistakes = [f"{_dotted(path)}: {show(file)}: {each}" for each in error.mistakes]
                 raise GameFileError(source, mistakes, [path] * len(mistakes)) from None
 
     all_species = document.get("species")
-    for name, species in all_species.items() if isinstance(all_species, dict) else ():
-        include(species, ["species", name, "templates"], _parse_templates)
+    if isinstance(all_species, dict) and len(all_species) <= MAX_KEYS:
+        for name, species in all_species.items():
+            include(species, ["species", name, "templates"], _parse_templates)
     include(document.get("director"), ["director", "knowledge"], _parse_json)
     for key in ("opponent_ladder", "ally_ladder"):
         include(document.get("director"), ["director", key], _parse_ladder)
@@ -101,11 +109,10 @@ def _parse_ladder(data: bytes, source: str) -> object:
 
 
 def _parse_json(data: bytes, source: str) -> object:
-    if len(data) > MAX_JSON_BYTES:
-        raise GameFileError(source, [f"is larger than the limit of {MAX_JSON_BYTES:,} bytes"])
+    text = _text(data, source, MAX_JSON_BYTES)
     try:
-        return json.loads(data)
-    except (ValueError, RecursionError) as error:
+        return json.loads(text)
+    except ValueError as error:
         raise GameFileError(source, [f"is not valid JSON: {error}"]) from None
 
 
@@ -113,26 +120,36 @@ def _validate(table: type[T], document: dict[str, object], source: str) -> T:
     try:
         return table.model_validate(document)
     except ValidationError as error:
-        paths = dict(_explain(table, details) for details in error.errors()[:_MOST_MISTAKES])
+        first = error.errors(include_url=False)[:_MOST_MISTAKES]
+        paths = dict(_explain(table, details) for details in first)
         raise GameFileError(source, list(paths), list(paths.values())) from None
 
 
 def _parse_toml(data: bytes, source: str) -> dict[str, object]:
-    if len(data) > MAX_FILE_BYTES:
-        raise GameFileError(source, [f"is larger than the limit of {MAX_FILE_BYTES:,} bytes"])
+    text = _text(data, source, MAX_FILE_BYTES)
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
+        return tomllib.loads(text)
+    except ValueError as error:
+        mistake = f"is not valid TOML: {error}"
+    if place := re.search(r"\(at line (\d+), column \d+\)$", mistake):
+        found = text.split("\n")[int(place[1]) - 1]
+        mistake += f"; found {show(found.strip())}"
+    raise GameFileError(source, [mistake])
+
+
+def _text(data: bytes, source: str, byte_limit: int) -> str:
+    """Text that is safe to parse."""
+    if len(data) > byte_limit:
+        raise GameFileError(source, [f"is larger than the limit of {byte_limit:,} bytes"])
+    try:
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         mistake = f"line {line} is not UTF-8 text; save the file with the UTF-8 encoding"
-    except ValueError as error:
-        mistake = f"is not valid TOML: {error}"
-        if place := re.search(r"at line (\d+)", str(error)):
-            found = data.decode("utf-8-sig").split("\n")[int(place[1]) - 1]
-            mistake += f"; found {show(found.strip())}"
-    except RecursionError:
-        mistake = "nests its arrays or tables too deeply"
-    raise GameFileError(source, [mistake])
+        raise GameFileError(source, [mistake]) from None
+    if mistake := excess_in(text):
+        raise GameFileError(source, [mistake])
+    return text
 
 
 def _explain(root: type[Table], error: ErrorDetails) -> tuple[str, list[str]]:

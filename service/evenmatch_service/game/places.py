@@ -6,17 +6,22 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 
+from evenmatch_service.game.nesting import MAX_DEPTH
+
 _PART = r"""(?:[\w-]+|"(?:[^"\\]|\\.)*"|'[^']*')"""
-_KEY = rf"{_PART}(?:\s*\.\s*{_PART})*"
+_KEY = rf"{_PART}(?:\s*\.\s*{_PART}){{0,{MAX_DEPTH - 1}}}"
 _LINE = re.compile(rf"\ufeff?\s*(?:\[\[?\s*(?P<table>{_KEY})\s*\]|(?P<key>{_KEY})\s*=)")
 _LONGEST_KEY = 1000
 
 
 def lines_of(text: str, paths: Sequence[Sequence[str]]) -> list[int]:
     """For each path, the first line, from 1, that names the most of it, or else 0."""
+    wanted = {tuple(path[:length]) for path in paths for length in range(1, len(path) + 1)}
     first_lines: dict[tuple[str, ...], int] = {}
     for number, path in _paths(text):
         for length in range(1, len(path) + 1):
+            if path[:length] not in wanted:
+                break
             first_lines.setdefault(path[:length], number)
 
     def line_of(path: Sequence[str]) -> int:

@@ -8,11 +8,12 @@ from __future__ import annotations
 import unicodedata
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from evenmatch_service.game.wording import show
 
 MAX_NAME_LENGTH = 64
+MAX_KEYS = 1000
 MAX_MAGNITUDE = 1e15
 """Whole numbers this large are still exact as doubles, and no product of two can overflow."""
 
@@ -43,3 +44,16 @@ Multiplier = Annotated[float, Field(ge=0, le=MAX_MAGNITUDE)]
 
 class Table(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_small_enough_to_check(cls, table: object) -> object:
+        """pydantic makes an error of every wrong entry before it counts a table's entries."""
+        if isinstance(table, dict):
+            if len(table) > MAX_KEYS:
+                raise ValueError(f"found {len(table)} keys; expected {', '.join(cls.model_fields)}")
+            for key, field in cls.model_fields.items():
+                if isinstance(entries := table.get(key), dict | list) and len(entries) > MAX_KEYS:
+                    message = f"found {len(entries)} entries; expected {field.description}"
+                    raise MistakeError(key, message)
+        return table

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 import tomli_w
 from pydantic import Field
 
 from evenmatch_service.game.schema import Table
 from evenmatch_service.game.templates import MAX_TEMPLATES, Template
+from evenmatch_service.game.traits import MAX_TRAITS
 
 FORMAT_VERSION = 1
 
@@ -18,10 +19,10 @@ class TemplateFile(Table):
     format_version: Literal[1] = Field(
         description=f"{FORMAT_VERSION}, the only version that this release reads"
     )
-    templates: list[dict[str, object]] = Field(
+    templates: list[Annotated[dict[str, object], Field(max_length=MAX_TRAITS)]] = Field(
         min_length=1,
         max_length=MAX_TEMPLATES,
-        description=f"1 to {MAX_TEMPLATES} tables [[templates]], each with the values of traits",
+        description=f"1 to {MAX_TEMPLATES} tables [[templates]], each of up to {MAX_TRAITS} traits",
     )
 
 

@@ -45,7 +45,7 @@ def _gene(traits: Mapping[str, Trait], name: str, value: object) -> float:
     trait = traits[name]
     if trait.choices:
         if not isinstance(value, str) or value not in trait.choices:
-            hint = suggest(str(value), trait.choices)
+            hint = suggest(value if isinstance(value, str) else show(value), trait.choices)
             raise ValueError(f"found {name} = {show(value)}, which is not an option. {hint}")
         return trait.choices.index(value)
     assert trait.range is not None
@@ -61,7 +61,8 @@ def _gene(traits: Mapping[str, Trait], name: str, value: object) -> float:
 def _shares(
     traits: Mapping[str, Trait], group: Sequence[str], genes: Mapping[str, float]
 ) -> dict[str, float]:
-    spans = {name: float(np.ptp(traits[name].range or ())) for name in group}
+    ranges = {name: traits[name].range or [] for name in group}
+    spans = {name: max(ends) - min(ends) for name, ends in ranges.items()}
     # A trait with only one possible value says nothing of its share.
     given = {name: genes[name] for name in group if name in genes and spans[name]}
     rest = [name for name in group if name not in given]
@@ -72,7 +73,7 @@ def _shares(
         *others, last = given
         message = f"{' and '.join(given)} take {spent:.0%} of their trade-off; expected 100%"
         if (left := 1 - sum(given[name] for name in others)) >= 0:
-            value = between(traits[last].range or [], left)
+            value = between(ranges[last], left)
             message += f". Write {last} = {value:.4g}, or leave it out"
         raise ValueError(message)
     shares = given | {name: max(1 - spent, 0) / len(rest) for name in rest}

@@ -13,6 +13,7 @@ from pydantic import Field, model_validator
 from evenmatch_service.game.schema import MistakeError, Multiplier, Name, Number, Table
 from evenmatch_service.game.wording import show
 
+MAX_TRAITS = 64
 MAX_OPTIONS = 32
 
 Axis = Literal["opponent", "ally"]

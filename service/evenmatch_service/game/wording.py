@@ -7,6 +7,8 @@ from difflib import get_close_matches
 
 _LONGEST_SHOWN = 70
 _MOST_LISTED = 12
+_SHALLOW = reprlib.Repr()
+_SHALLOW.maxlevel = 2
 
 
 def show(value: object) -> str:
@@ -14,7 +16,7 @@ def show(value: object) -> str:
     if value is None or isinstance(value, bool):
         return json.dumps(value)
     if not isinstance(value, str):
-        return reprlib.repr(value)
+        return _SHALLOW.repr(value)
     cut = value if len(value) <= _LONGEST_SHOWN else value[:_LONGEST_SHOWN] + "..."
     return json.dumps(cut, ensure_ascii=not cut.isprintable())
 
