@@ -26,6 +26,8 @@ from evenmatch_service.ids import Status
 _LATENCY_BUCKETS_S = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
 # Each game has its own scale of fitness, so these span many.
 _FITNESS_BUCKETS = (0, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1e3, 3e3, 1e4, 1e5, 1e6)
+_LARGEST_FITNESS = 1e12
+"""Added to the sum as it is, one huge score would make it infinite, or drown all later ones."""
 _FATE_LABELS = {fate: fate.name.lower() for fate in Fate}
 
 
@@ -68,7 +70,10 @@ class Metrics:
             "ignored_outcomes", "Outcomes that changed nothing.", "species", "status"
         )
         self._fitness = self._registry.histogram(
-            "fitness", "Fitness of agents closed with a score.", _FITNESS_BUCKETS, "species"
+            "fitness",
+            "Fitness of scored agents, clipped at 1e12 either way.",
+            _FITNESS_BUCKETS,
+            "species",
         )
 
     def page(self) -> bytes:
@@ -111,7 +116,7 @@ class Metrics:
                 continue
             counts[fate] = counts.get(fate, 0) + 1
             if fate in SCORED_FATES and names[1]:
-                observe(receipt.fitness)
+                observe(min(max(receipt.fitness, -_LARGEST_FITNESS), _LARGEST_FITNESS))
         for fate, count in counts.items():
             self._outcomes(*names, _FATE_LABELS[fate]).inc(count)
 
