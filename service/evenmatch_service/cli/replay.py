@@ -12,7 +12,7 @@ from typing import Annotated, TypeAlias
 import typer
 
 from evenmatch_service.cli.destinations import check_chart, check_is_new
-from evenmatch_service.cli.logs.cells import RANGE_OPTIONS
+from evenmatch_service.cli.logs.cells import RANGE_OPTIONS, plain_name
 from evenmatch_service.cli.logs.rounds import Log, read_log
 from evenmatch_service.cli.logs.sheet import COLUMNS, MAX_FILE_BYTES, Layout, LogError, read_sheet
 from evenmatch_service.cli.terminal import err, fail, file_errors, out, progress_bar
@@ -138,6 +138,7 @@ def _first_scored(log: Log, player: str | None, row: int | None) -> int:
     if player is not None and row is not None:
         fail("Give --from-player or --from-row, not both.")
     if player is not None:
+        player = plain_name(player)
         if player not in log.players:
             known = dict.fromkeys(log.players)
             fail(f"--from-player: the log has no player {show(player)}. {suggest(player, known)}")
@@ -170,4 +171,4 @@ def _run(log: Log, first: int, chart: Path, knowledge: Path | None, force: bool)
         save_chart(replay_chart(log, replayed.knowledge, bins, contents), chart)
     out.print(f"\nDrew calibration and the learned curve in {chart}")
     if knowledge:
-        write_knowledge(replayed, knowledge, force)
+        write_knowledge(log, replayed, knowledge, force)

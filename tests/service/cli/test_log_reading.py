@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -215,3 +216,37 @@ def test_the_command_loads_nothing_slow_until_it_runs():
     script = "import sys, evenmatch_service.cli.replay; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numba", "matplotlib"} & set(loaded)
+
+
+ZOES = ["Zo\u00eb K", "Zoe\u0308 K", "Zo\u00eb\u00a0K", "\u200eZo\u00eb\u202fK\u200b"]
+
+
+def test_names_that_look_the_same_are_one():
+    log = read("player,won,content\n" + "".join(f"{name},1,{name}\n" for name in ZOES))
+    assert (log.players, log.contents, log.notes) == (ZOES[:1] * 4, ZOES[:1] * 4, [])
+    assert "expected a name or an id" in mistake(f"{HEADER}\u200b,1,0")
+
+
+def test_names_that_differ_by_case_stay_apart_with_a_note():
+    log = read("player,won,content\nAda,1,a  b\nbo,1,c\nada,1,a b")
+    assert len(set(log.players)) == len(set(log.contents)) == 3
+    assert re.match('"Ada" in row 2 and "ada" in row 4 .* two players', log.notes[0])
+    assert re.match('"a  b" in row 2 and "a b" in row 4 .* two contents', log.notes[1])
+
+
+@pytest.mark.parametrize(
+    ("heading", "choice"),
+    [
+        ("user_id", "player=user_id"),
+        ("player_id", "player=player_id"),
+        ("User ID", '"player=User ID"'),
+        ("who", "player=HEADING"),
+    ],
+)
+def test_a_missing_player_column_suggests_the_likely_one(heading, choice):
+    assert mistake(f"match_id,{heading},won,level\n1,a,1,0").endswith(f"--column {choice}")
+
+
+@pytest.mark.parametrize(("before", "row"), [("", 1), (HEADER, 2)])
+def test_a_row_wider_than_any_spreadsheet_is_refused(before, row):
+    assert f"row {row}: has more than the limit of 16,384" in mistake(before + "," * 16_384)

@@ -201,3 +201,14 @@ def test_a_mistake_is_explained_and_nothing_is_written(arguments, message):
 
 def test_a_missing_log_is_explained():
     assert "absent.csv: No such file" in CliRunner().invoke(app, ["replay", "absent.csv"]).stderr
+
+
+def test_knowledge_knows_a_content_by_each_spelling_that_the_game_sent():
+    spellings = ["cafe\u0301 2", "caf\u00e9\u00a02"]
+    rows = [f"Zoe\u0308{n},0,{spellings[n % 2]}\nZoe\u0308{n},1,field" for n in range(20)]
+    text = "\n".join(["player,won,content", *rows])
+    assert replay(text, "--knowledge=k.json", "--from-player=Zoe\u03081").exit_code == 0
+    Path("game.toml").write_text('name = "g"\ndirector.knowledge = "k.json"')
+    director = InProcess(read_game(Path("game.toml")), 0)
+    first, second, unknown = (director.content(name).estimate for name in (*spellings, "other"))
+    assert first == second > unknown

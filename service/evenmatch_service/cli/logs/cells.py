@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from evenmatch_service.app.limits import MAX_ID_BYTES
@@ -22,19 +23,26 @@ _NUMBERS = {
 """By decimal mark. The other mark may group thousands."""
 _NO_NAME = re.compile(r"\d[.,]\d|%$|^#|^-?(nan|inf|infinity)$", re.IGNORECASE)
 """A fraction, or a calculation that failed."""
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+"""Marks that come along with pasted text. Not the joiners, which change how a word is written."""
 RANGE_OPTIONS = {"level": "--level-range", "ally_level": "--ally-range", "margin": "--margin-range"}
+
+
+def plain_name(name: str) -> str:
+    """One spelling for all that look the same, whatever their spaces and encoding of accents."""
+    return unicodedata.normalize("NFC", re.sub(r"\s", " ", _INVISIBLE.sub("", name))).strip()
 
 
 def read_name(cell: str) -> str:
     if len(cell.encode()) > MAX_ID_BYTES:
         raise ValueError(f"expected at most {MAX_ID_BYTES} bytes of UTF-8")
-    return cell
+    return plain_name(cell)
 
 
 def read_required_name(cell: str) -> str:
-    if not cell:
+    if not (name := read_name(cell)):
         raise ValueError("expected a name or an id in every row")
-    return read_name(cell)
+    return name
 
 
 def read_result(cell: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -31,6 +32,8 @@ class Log:
     margins: list[float | None] | None
     notes: list[str]
     """What the user should know about how the file was read."""
+    content_spellings: dict[str, str]
+    """Each content as the file spells it, which is how the game will, with its name here."""
 
 
 def read_log(sheet: Sheet, ranges: Mapping[str, tuple[float, float]], decimal_marks: str) -> Log:
@@ -57,8 +60,11 @@ def read_log(sheet: Sheet, ranges: Mapping[str, tuple[float, float]], decimal_ma
         raise LogError("\n".join(mistakes))
     optional = (values.get(column) for column in ("level", "ally_level", "content", "margin"))
     levels, ally_levels, contents, margins = optional
-    players, notes = values["player"], _notes(sheet, columns)
-    return Log(sheet.rows, players, values["won"], levels, ally_levels, contents, margins, notes)
+    players, won, notes = values["player"], values["won"], _notes(sheet, columns)
+    for column in MAX_NAMES:
+        notes += _lookalike_notes(column, sheet.rows, values.get(column, []))
+    spellings = dict(zip(sheet.cells["content"], contents, strict=True)) if contents else {}
+    return Log(sheet.rows, players, won, levels, ally_levels, contents, margins, notes, spellings)
 
 
 def _filled_columns(sheet: Sheet) -> list[str]:
@@ -114,3 +120,17 @@ def _notes(sheet: Sheet, columns: list[str]) -> list[str]:
             "ids, which merges players. Export them as text."
         )
     return notes
+
+
+def _lookalike_notes(column: str, rows: list[int], names: list[str]) -> list[str]:
+    """These stay apart, since ids such as base64 may differ only by case."""
+    firsts: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+        if (first := firsts.setdefault(folded, name)) != name:
+            both = (f"{show(each)} in row {rows[names.index(each)]}" for each in (first, name))
+            return [
+                f"{' and '.join(both)} differ only by case, spacing or width, and count as two "
+                f"{column}s, as do any others like them. If they are one, spell them alike."
+            ]
+    return []

@@ -15,6 +15,7 @@ from evenmatch_service.game.wording import show
 MAX_FILE_BYTES = 128 << 20
 MAX_ROWS = 1_000_000
 MAX_HEADER_ROW = 100
+MAX_COLUMNS = 16_384
 NUMBER_COLUMNS = ("level", "ally_level", "margin")
 COLUMNS = ("player", "won", "content", *NUMBER_COLUMNS)
 
@@ -22,12 +23,17 @@ _DELIMITERS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ALIASES = {"opponentlevel": "level"}
+_PLAYER_HEADING = re.compile(r"(player|user|account)(id|name)?|uid")
 _NEEDED = "player, won, and level or content"
 _MOST_LISTED = 12
 
 
 class LogError(ValueError):
     """One line for each mistake. The caller adds the name of the file."""
+
+
+class _QuotingError(LogError):
+    """What reading with the wrong delimiter may also give."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,7 @@ def read_sheet(data: bytes, layout: Layout) -> Sheet:
     places = _places(header_row, header, layout.headings)
     ignored = [cell for place, cell in enumerate(header) if cell and place not in places.values()]
     sheet = Sheet([], {column: [] for column in places}, ignored)
+    last_heading = max(place for place, cell in enumerate(header) if cell)
     # An unquoted 0,5 between commas is two cells.
     splittable = [places[c] for c in NUMBER_COLUMNS if c in places and delimiter == ","]
     for row, cells in islice(_rows(lines, delimiter, strict=True), header_row, None):
@@ -69,7 +76,7 @@ def read_sheet(data: bytes, layout: Layout) -> Sheet:
         if not any(cells) or cells == header:  # Exports that were joined repeat their header.
             continue
         if len(cells) != len(header) and not layout.ragged:
-            _check_width(row, cells, header, splittable)
+            _check_width(row, cells, len(header), last_heading, splittable)
         sheet.rows.append(row)
         for column, place in places.items():
             sheet.cells[column].append(cells[place] if place < len(cells) else "")
@@ -111,12 +118,14 @@ def _rows(lines: io.StringIO, delimiter: str, *, strict: bool) -> Iterator[tuple
     row = 0
     try:
         for row, cells in enumerate(reader, 1):
+            if len(cells) > MAX_COLUMNS:
+                raise LogError(f"row {row}: has more than the limit of {MAX_COLUMNS:,} cells")
             yield row, [cell.removeprefix("\ufeff").strip() for cell in cells]
     except csv.Error as error:
         if "limit" in str(error):
             problem = f"found a cell past the limit of {csv.field_size_limit():,} characters"
-            raise LogError(f"row {row + 1}: {problem}. Is a quote left open?") from None
-        raise LogError(
+            raise _QuotingError(f"row {row + 1}: {problem}. Is a quote left open?") from None
+        raise _QuotingError(
             f"row {row + 1}: found a quote that is left open, or has text after it; expected "
             'quotes round a whole cell, and "" for a quote inside it'
         ) from None
@@ -128,7 +137,7 @@ def _find_header(
     """The delimiter, number and cells of the first row that names the columns which are needed."""
     candidates = []
     for delimiter in delimiters:
-        with suppress(LogError):  # It may be the wrong delimiter.
+        with suppress(_QuotingError):  # It may be the wrong delimiter.
             for row, cells in islice(_rows(lines, delimiter, strict=False), MAX_HEADER_ROW):
                 found = _matches(cells, headings)
                 missing = [c for c in COLUMNS if c not in found and _is_needed(c, found, headings)]
@@ -142,9 +151,15 @@ def _find_header(
     _, row, column, cells = min(candidates)
     if wanted := headings.get(column):
         raise LogError(f"row {row}: found {listing(cells)}; expected {show(wanted)}, from --column")
+    advice = f"If {column} has another heading, give --column {column}=HEADING"
+    likely = [cell for cell in cells if _PLAYER_HEADING.fullmatch(_plain(cell))]
+    if column == "player" and likely:
+        choice = f"player={likely[0]}"
+        choice = choice if likely[0].isidentifier() else show(choice)
+        advice = f"If {show(likely[0])} is the player, give --column {choice}"
     raise LogError(
         f"row {row}: found {listing(cells)}; expected a header that names {_NEEDED}, within "
-        f"{MAX_HEADER_ROW} rows. If {column} has another heading, give --column {column}=HEADING"
+        f"{MAX_HEADER_ROW} rows. {advice}"
     )
 
 
@@ -190,15 +205,15 @@ def _places(row: int, header: Sequence[str], headings: Mapping[str, str]) -> dic
 
 
 def _check_width(
-    row: int, cells: Sequence[str], header: Sequence[str], splittable: Sequence[int]
+    row: int, cells: Sequence[str], width: int, last_heading: int, splittable: Sequence[int]
 ) -> None:
     """Allows only empty cells, or cells with no heading, to be extra or missing at the end."""
     problem = f"row {row}: found {len(cells)} cell{'s' * (len(cells) != 1)}, {listing(cells)}"
-    problem += f"; expected {len(header)}, as in the header."
-    if len(cells) < len(header):
-        if any(header[len(cells) :]):
+    problem += f"; expected {width}, as in the header."
+    if len(cells) < width:
+        if len(cells) <= last_heading:
             raise LogError(f"{problem} If the missing ones are the last, and empty, give --ragged")
-    elif any(cells[len(header) :]) or any(
+    elif any(cells[width:]) or any(
         re.fullmatch(r"\d+,\d+ ?%?", f"{cells[place]},{cells[place + 1]}") for place in splittable
     ):
         raise LogError(
