@@ -11,11 +11,8 @@ MAX_WORD_LENGTH = 1000
 
 # Each alternative matches even if it is left open, so the scan never has to go back.
 _STRING_OR_COMMENT = re.compile(
-    r'"""(?:\\.|.)*?(?:"{3,5}|\Z)'
-    r"|'''.*?(?:'{3,5}|\Z)"
-    r'|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
-    r"|'[^'\n]*'?"
-    r"|#[^\n]*",
+    r'""".*?(?:"{3,5}|\Z)|"[^"\n]*"?|'  # In double quotes
+    r"'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*",  # In single quotes, or a comment
     re.DOTALL,
 )
 _LIMITS = {
@@ -26,7 +23,9 @@ _LIMITS = {
 
 def excess_in(text: str) -> str:
     """A mistake that names a limit which the text passes, and where, or ""."""
-    bare = _STRING_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
+    # A pattern that stepped over escapes would keep a hundred bytes for each.
+    unescaped = text.replace("\\\\", "_").replace('\\"', "_")
+    bare = _STRING_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), unescaped)
 
     def mistake(found: re.Match[str], what: str) -> str:
         line = bare.count("\n", 0, found.start()) + 1

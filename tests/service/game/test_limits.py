@@ -63,6 +63,7 @@ KEYS = "".join(f"k{n} = []\n" for n in range(10_000))
 MANY_MISTAKES = {
     "keys": (KEYS, ""),
     "species": (f"[species]\n{KEYS}", ""),
+    "escapes": ('a = """' + "\\n" * 30_000, ""),
     "trade-offs": (f"[species.s]\ntrade_offs = [{'1,' * 30_000}]", ""),
     "weights": (NAMING["ladder"], ladder({"weights": [-1] * 256}, 256)),
     "a shared file": (
