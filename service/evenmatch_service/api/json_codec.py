@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 from functools import cache
 from typing import Any
@@ -16,13 +17,32 @@ from evenmatch_service.app.limits import MAX_OUTCOMES, check_count
 from evenmatch_service.game.wording import show, suggest
 
 _LONGEST_MESSAGE = 400
+_WHOLE_NUMBER = ("a whole number", (int, float, str))
+_NUMBER = ("a number", (int, float, str))
 _JSON_TYPES: dict[int, tuple[str, tuple[type, ...]]] = {
     FieldDescriptor.TYPE_STRING: ("a string", (str,)),
+    FieldDescriptor.TYPE_BYTES: ("a string of base64", (str,)),
     FieldDescriptor.TYPE_BOOL: ("true or false", (bool,)),
     FieldDescriptor.TYPE_ENUM: ("the name of a value", (str, int)),
-    FieldDescriptor.TYPE_INT32: ("a whole number", (int, float, str)),
-    FieldDescriptor.TYPE_DOUBLE: ("a number", (int, float, str)),
+    FieldDescriptor.TYPE_DOUBLE: _NUMBER,
+    FieldDescriptor.TYPE_FLOAT: _NUMBER,
 }
+"""Every other scalar is a whole number."""
+_LARGEST = {
+    FieldDescriptor.TYPE_DOUBLE: sys.float_info.max,
+    FieldDescriptor.TYPE_FLOAT: 3.4028234663852886e38,
+}
+_BASE64 = re.compile(r"([\w+/-]{4})*([\w+/-]{2}(==)?|[\w+/-]{3}=?)?", re.ASCII)
+_WELL_KNOWN_SHAPES: dict[str, tuple[str, tuple[type, ...]]] = {
+    "google.protobuf.Timestamp": ("a string", (str,)),
+    "google.protobuf.Duration": ("a string", (str,)),
+    "google.protobuf.FieldMask": ("a string", (str,)),
+    "google.protobuf.Any": ("a JSON object", (dict,)),
+    "google.protobuf.Struct": ("a JSON object", (dict,)),
+    "google.protobuf.ListValue": ("a JSON array", (list,)),
+    "google.protobuf.Value": ("JSON", (dict, list, str, int, float, bool, type(None))),
+}
+"""These have a JSON form of their own, whose inside protobuf's reader checks."""
 
 
 def parse(body: bytes, request: Message) -> None:
@@ -34,14 +54,28 @@ def parse(body: bytes, request: Message) -> None:
     except ValueError as error:
         raise _malformed(f"the body is not valid JSON: {error}") from None
     try:
-        json_format.ParseDict(_vet_message(document, request.DESCRIPTOR, ""), request)
+        vetted = _vet_message(document, request.DESCRIPTOR, "")
+        json_format.ParseDict(vetted, request, descriptor_pool=_pool(request))
+    except RecursionError:
+        raise _malformed("the body is nested too deeply") from None
     except json_format.ParseError as error:
         raise _malformed(str(error)) from None
+    except (AttributeError, KeyError, OverflowError) as error:  # From inside an Any or a Struct
+        raise _malformed(f"the body has a value that its field cannot hold: {error}") from None
 
 
 def render(response: Message) -> bytes:
-    document = json_format.MessageToDict(response, always_print_fields_with_no_presence=True)
+    document = json_format.MessageToDict(
+        response,
+        always_print_fields_with_no_presence=True,
+        descriptor_pool=_pool(response),
+    )
     return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def _pool(message: Message) -> Any:
+    """Where the type inside an Any is looked up."""
+    return message.DESCRIPTOR.file.pool
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -65,33 +99,57 @@ def _vet_message(document: object, descriptor: Any, path: str) -> dict[str, obje
         here = f"{path}.{name}" if path else name
         if field.name in vetted:
             raise _malformed(f"{here} is given twice")
-        if not field.is_repeated or value is None:
-            vetted[field.name] = _vet_value(value, field, here)
-        elif isinstance(value, list):
-            check_count(here, len(value), MAX_OUTCOMES)  # No list may be longer than that one.
-            vetted[field.name] = [
-                _vet_message(item, field.message_type, f"{here}[{n}]")
-                for n, item in enumerate(value)
-            ]
-        else:
-            raise _malformed(f"{here} must be a JSON array, got {show(value)}")
+        vetted[field.name] = _vet_field(value, field, here)
     return vetted
 
 
-def _vet_value(value: object, field: FieldDescriptor, path: str) -> object:
-    """A bad number or enum is passed on as one, so that it spoils its own outcome and no other."""
-    is_double = field.type == field.TYPE_DOUBLE
+def _vet_field(value: object, field: Any, path: str) -> object:
+    if value is None and field.is_repeated:
+        return {} if _is_map(field) else []
     if value is None:
         # JavaScript writes NaN as null, which protobuf would read as a stat of zero.
-        return "NaN" if is_double and not field.has_presence else None
-    expected, types = _JSON_TYPES[field.type]
-    if type(value) not in types:
+        return "NaN" if field.type in _LARGEST and not field.has_presence else None
+    if not field.is_repeated:
+        return _vet_value(value, field, path)
+    is_map = _is_map(field)
+    if is_map and isinstance(value, dict):
+        check_count(path, len(value), MAX_OUTCOMES)
+        values = field.message_type.fields_by_name["value"]
+        return {
+            key: _vet_value(item, values, f"{path}[{show(key)}]") for key, item in value.items()
+        }
+    if not is_map and isinstance(value, list):
+        check_count(path, len(value), MAX_OUTCOMES)  # No list may be longer than that one.
+        return [_vet_value(item, field, f"{path}[{n}]") for n, item in enumerate(value)]
+    raise _malformed(f"{path} must be a JSON {'object' if is_map else 'array'}, got {show(value)}")
+
+
+def _vet_value(value: object, field: Any, path: str) -> object:
+    """A bad number or enum is passed on as one, so that it spoils its own outcome and no other."""
+    if not (message := field.message_type):
+        expected, types = _JSON_TYPES.get(field.type, _WHOLE_NUMBER)
+    elif message.full_name in _WELL_KNOWN_SHAPES:
+        expected, types = _WELL_KNOWN_SHAPES[message.full_name]
+    elif message.file.name == "google/protobuf/wrappers.proto":
+        return _vet_value(value, message.fields_by_name["value"], path)
+    else:
+        return _vet_message(value, message, path)
+    if value is None and field.type in _LARGEST:
+        return "NaN"
+    is_bytes = field.type == field.TYPE_BYTES
+    if type(value) not in types or (is_bytes and not _BASE64.fullmatch(str(value))):
         raise _malformed(f"{path} must be {expected}, got {show(value)}")
-    if is_double and isinstance(value, int | float) and abs(value) > sys.float_info.max:
+    largest = _LARGEST.get(field.type)
+    if largest and isinstance(value, int | float) and abs(value) > largest:
         return "Infinity" if value > 0 else "-Infinity"
     if field.enum_type and not any(value in (v.name, v.number) for v in field.enum_type.values):
         return 0
     return value
+
+
+@cache
+def _is_map(field: Any) -> bool:
+    return bool(field.message_type and field.message_type.GetOptions().map_entry)
 
 
 @cache
