@@ -43,6 +43,7 @@ _STATUSES: dict[Reason, tuple[StatusCode, int]] = {
     Reason.METHOD_NOT_FOUND: (StatusCode.UNIMPLEMENTED, 404),
     Reason.WRONG_HTTP_METHOD: (StatusCode.UNIMPLEMENTED, 405),
     Reason.WRONG_CONTENT_TYPE: (StatusCode.INVALID_ARGUMENT, 415),
+    Reason.WRONG_CONTENT_ENCODING: (StatusCode.UNIMPLEMENTED, 501),
     Reason.FOREIGN_REQUEST: (StatusCode.PERMISSION_DENIED, 403),
     Reason.OVERLOADED: (StatusCode.RESOURCE_EXHAUSTED, 429),
     Reason.CONTENDED: (StatusCode.ABORTED, 409),

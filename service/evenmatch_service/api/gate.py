@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections import OrderedDict
+from collections import Counter, OrderedDict
+from collections.abc import Hashable
 
 from evenmatch_service.api.grants import Grant, Role, check_path
 from evenmatch_service.api.keyring import Keyring
@@ -15,12 +16,17 @@ from evenmatch_service.ids import PLAYER_KEY_PREFIX
 
 PLAYER_BURST_S = 5.0
 MAX_COST_IN_FLIGHT = 8192
+MAX_COST_OF_DEVICE = 256
+"""In flight for one player, one key that has signed in, or one address with other keys."""
+MAX_COST_UNCHECKED = 1024
+"""In flight for all of those other keys. Beyond it, an address gets one call at a time."""
 BYTES_PER_COST = 2048
 AGENTS_PER_COST = 32
 """A call costs 1, and 1 more for each so many bytes that it sends or agents that it asks for."""
 _LARGEST_BODIES = {Role.STRANGER: 4 << 10, Role.PLAYER: 128 << 10}
 _SHARES_OF_ROOM = {Role.STRANGER: 0.5, Role.PLAYER: 0.75}
 """As a replica fills up, sign-ins are shed first, then players' own calls, then the rest."""
+_UNCHECKED = "unchecked"
 _ADMINISTRATION = "/evenmatch.v1.AdminService/"
 _REMEMBERED_CALLERS = 1 << 16
 """To be forgotten, a caller must have been quiet while this many others called."""
@@ -53,6 +59,8 @@ class Gate:
         self._players = _Limiter(Rate(player_rate, PLAYER_BURST_S), clock)
         self._player_keys = _Limiter(Rate(player_rate, PLAYER_BURST_S), clock)
         self._cost_in_flight = 0
+        self._costs: Counter[Hashable] = Counter()
+        self._checked_keys: OrderedDict[int, None] = OrderedDict()
 
     def admit(self, authorization: str | None, path: str) -> Grant:
         """Needs only the headers, so that a refused call's body is never read."""
@@ -79,8 +87,33 @@ class Gate:
             if not is_operator or self._cost_in_flight >= 1.5 * MAX_COST_IN_FLIGHT:
                 raise overloaded()
 
-    def enter(self, cost: int) -> None:
-        self._cost_in_flight += cost
+    def remember_key(self, key: str) -> None:
+        """It has signed in, so made-up keys no longer share its room. It is still checked."""
+        self._checked_keys[hash(key)] = None
+        self._checked_keys.move_to_end(hash(key))
+        if len(self._checked_keys) > _REMEMBERED_CALLERS:
+            self._checked_keys.popitem(last=False)
 
-    def leave(self, cost: int) -> None:
+    def enter(self, grant: Grant, address: str, cost: int) -> tuple[Hashable, ...]:
+        """Refuses a device that has its share in flight. Returns the accounts, for `leave`."""
+        accounts: tuple[Hashable, ...] = ()
+        if grant.role is Role.PLAYER:
+            accounts = ((grant.game, grant.player),)
+        elif grant.role is Role.STRANGER:
+            is_checked = hash(grant.key) in self._checked_keys
+            accounts = (grant.key,) if is_checked else (address, _UNCHECKED)
+        if accounts and (held := self._costs[accounts[0]]):
+            is_crowded = _UNCHECKED in accounts and self._costs[_UNCHECKED] >= MAX_COST_UNCHECKED
+            if is_crowded or held >= MAX_COST_OF_DEVICE:
+                raise overloaded()
+        self._cost_in_flight += cost
+        for account in accounts:
+            self._costs[account] += cost
+        return accounts
+
+    def leave(self, accounts: tuple[Hashable, ...], cost: int) -> None:
         self._cost_in_flight -= cost
+        for account in accounts:
+            self._costs[account] -= cost
+            if not self._costs[account]:
+                del self._costs[account]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
 
 from google.protobuf.message import Message
 
@@ -31,15 +32,35 @@ class Grant:
     """A public key or player key, not yet checked."""
     by_old_key: bool = False
 
-    @property
-    def is_device(self) -> bool:
-        """Anyone can get such a credential, so it is trusted with little."""
-        return self.role in (Role.PLAYER, Role.STRANGER)
+
+class Trust(IntEnum):
+    STRANGER = 0
+    PLAYER = 1
+    """Anyone can get a player's token from a game that has a public key."""
+    OPERATOR = 2
+    """Has the admin key, or a token that only it can mint."""
+
+
+class Holder(NamedTuple):
+    """Whoever a connection, a body or a stream is counted against."""
+
+    trust: Trust
+    name: tuple[str, str]
+
+
+def holder_of(grant: Grant | None, address: str, path: str = "") -> Holder:
+    """Strangers behind a proxy share an address, so what they ask for tells them apart too."""
+    if grant is None or grant.role is Role.STRANGER:
+        return Holder(Trust.STRANGER, (address, path))
+    if grant.role is Role.PLAYER:
+        return Holder(Trust.PLAYER, (grant.game, grant.player))
+    return Holder(Trust.OPERATOR, (grant.game, grant.role))
 
 
 ADMIN = Grant(Role.ADMIN)
 METRICS_PATH = "/metrics"
 REFLECTION_PATH = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
+REFLECTION_V1_PATH = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
 
 _PLAYING = (Role.GAME, Role.PLAYER)
 _OPEN_TO: dict[str, tuple[Role, ...]] = {
@@ -62,6 +83,7 @@ _OPEN_TO: dict[str, tuple[Role, ...]] = {
     "/evenmatch.v1.InsightService/GetAgent": (Role.READER,),
     METRICS_PATH: (Role.READER,),
     REFLECTION_PATH: (*_PLAYING, Role.READER),
+    REFLECTION_V1_PATH: (*_PLAYING, Role.READER),
 }
 _OF_NO_PLAYER = ("GetBrainRequest",)
 """Any other request must name the player, or a player token cannot send it."""

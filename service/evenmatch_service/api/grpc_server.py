@@ -4,37 +4,60 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
 import grpc
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 from grpc_health.v1 import health, health_pb2
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from evenmatch_service.api.errors import grpc_code, grpc_trailers
-from evenmatch_service.api.gate import MAX_COST_IN_FLIGHT, overloaded
-from evenmatch_service.api.grants import ADMIN, REFLECTION_PATH, Grant
-from evenmatch_service.api.methods import Method
+from evenmatch_service.api.gate import MAX_COST_IN_FLIGHT
+from evenmatch_service.api.grants import (
+    ADMIN,
+    REFLECTION_PATH,
+    REFLECTION_V1_PATH,
+    Grant,
+    Holder,
+    Role,
+    holder_of,
+)
+from evenmatch_service.api.grpc_connections import GrpcConnections, address_of
+from evenmatch_service.api.methods import Method, parse_binary
 from evenmatch_service.api.replica import Replica
+from evenmatch_service.api.room import Room
+from evenmatch_service.api.time_limits import TimeLimits
 from evenmatch_service.app import limits
 from evenmatch_service.app.errors import Reason, RefusalError
+from evenmatch_service.game.wording import show
 
+_Request = TypeVar("_Request", bound=Message)
 _Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
 _Handler: TypeAlias = "grpc.RpcMethodHandler[Any, Any]"
 _Bodies: TypeAlias = AsyncIterator[bytes]
+_Answer: TypeAlias = Callable[[_Bodies, _Context, Holder], Awaitable[bytes | None]]
 
-MAX_ARRIVING = 128
-"""Bodies that are awaited from devices, and as many from health checks. Each may be 1 MiB."""
-MAX_STREAMS = 1024
-"""Health watches, and as many reflections."""
+MAX_ARRIVING = 256
+"""Bodies that are awaited from callers who are not trusted. Each may be 1 MiB."""
+MAX_WATCHES = 1024
+MAX_REFLECTIONS = 128
+MAX_UNREAD_ANSWERS = 256
+_UNREAD_AFTER_S = 1.0
+"""Until then, an answer may just be on its way."""
+_MAX_STREAMS_OF_CONNECTION = 1024
+_MAX_QUEUED_CALLS = 8 * _MAX_STREAMS_OF_CONNECTION
+_CHECK_PATH, _WATCH_PATH = (f"/{health.SERVICE_NAME}/{name}" for name in ("Check", "Watch"))
 _LONGEST_HEALTH_REQUEST = 256
 _OPTIONS = (
     # By default, a second server would silently share the port.
     ("grpc.so_reuseport", 0),
     ("grpc.max_receive_message_length", limits.MAX_MESSAGE_BYTES),
+    ("grpc.max_concurrent_streams", _MAX_STREAMS_OF_CONNECTION),
+    # Beyond these, the library cancels anyone's calls. By default, one connection could reach them.
+    ("grpc.server.max_pending_requests", _MAX_QUEUED_CALLS),
+    ("grpc.server.max_pending_requests_hard_limit", _MAX_QUEUED_CALLS),
     # Games keep idle channels alive with pings, which the defaults answer by hanging up.
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.min_ping_interval_without_data_ms", 1000),
@@ -46,161 +69,202 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
     return not str(record.msg).startswith("ExecuteBatchError")
 
 
-def build_grpc_server(replica: Replica) -> grpc.aio.Server:
+def build_grpc_server(
+    replica: Replica, connections: GrpcConnections, times: TimeLimits
+) -> grpc.aio.Server:
     logging.getLogger("grpc._cython.cygrpc").addFilter(_is_our_fault)
-    # The gate sheds load well before this, which bounds trusted calls whose bodies never come.
-    limit = 2 * MAX_COST_IN_FLIGHT
-    return grpc.aio.server(
-        handlers=[_Router(replica)], options=_OPTIONS, maximum_concurrent_rpcs=limit
+    options = (
+        *_OPTIONS,
+        ("grpc.max_allowed_incoming_connections", connections.limit),
+        ("grpc.server_handshake_timeout_ms", int(times.handshake_s * 1000)),
+        # Pings do not count as use. The client is told first, and connects again when it needs to.
+        ("grpc.max_connection_idle_ms", int(times.idle_s * 1000)),
     )
-
-
-class _Room:
-    """Bounds what callers who are not trusted can hold, so that they shut out only each other."""
-
-    def __init__(self, size: int) -> None:
-        self._free = size
-
-    @contextmanager
-    def place(self) -> Iterator[None]:
-        if not self._free:
-            raise overloaded()
-        self._free -= 1
-        try:
-            yield
-        finally:
-            self._free += 1
-
-    async def read(self, bodies: _Bodies) -> bytes:
-        with self.place():
-            try:
-                async with asyncio.timeout(limits.BODY_TIMEOUT_S):
-                    return await anext(aiter(bodies), b"")
-            except TimeoutError:
-                raise limits.body_too_slow() from None
+    return grpc.aio.server(
+        handlers=[_Router(replica, connections, times)],
+        options=options,
+        # The gate sheds load well before this, which bounds trusted calls whose bodies never come.
+        maximum_concurrent_rpcs=4 * MAX_COST_IN_FLIGHT,
+    )
 
 
 class _Router(grpc.GenericRpcHandler):
     """Checks a call's credential from its metadata, before its body is read.
 
-    A call that is not trusted is taken as a stream, since that leaves the reading to us.
+    Only the admin key and game tokens are trusted to send their bodies and read their answers.
     """
 
-    def __init__(self, replica: Replica) -> None:
-        self._replica = replica
+    def __init__(self, replica: Replica, connections: GrpcConnections, times: TimeLimits) -> None:
+        self._replica, self._connections, self._times = replica, connections, times
         self._methods = {method.path: method for method in replica.methods}
         services = {method.service for method in replica.methods}
         self._reflection: Any = reflection.aio.ReflectionServicer(
             [*services, health.SERVICE_NAME, reflection.SERVICE_NAME]
         )
-        self._devices, self._checks = _Room(MAX_ARRIVING), _Room(MAX_ARRIVING)
-        self._watches, self._reflections = _Room(MAX_STREAMS), _Room(MAX_STREAMS)
+        self._arriving, self._unread_answers = Room(MAX_ARRIVING), Room(MAX_UNREAD_ANSWERS)
+        self._watches, self._reflections = Room(MAX_WATCHES), Room(MAX_REFLECTIONS)
+        self._waiters: set[asyncio.Task[None]] = set()
         self._for_admin = {method.path: self._handler(method, ADMIN) for method in replica.methods}
-        serialise = health_pb2.HealthCheckResponse.SerializeToString
-        self._open: dict[str, _Handler] = {
-            f"/{health.SERVICE_NAME}/Check": grpc.stream_unary_rpc_method_handler(
-                self._check, response_serializer=serialise
-            ),
-            f"/{health.SERVICE_NAME}/Watch": grpc.stream_stream_rpc_method_handler(
-                self._watch, response_serializer=serialise
-            ),
+        self._open = {
+            _CHECK_PATH: self._guarded(self._check, None, _CHECK_PATH),
+            _WATCH_PATH: self._guarded(self._watch, None, _WATCH_PATH, streams=True),
         }
         if replica.gate.keyring.is_open:  # Every caller is then trusted.
-            self._open[f"/{health.SERVICE_NAME}/Check"] = grpc.unary_unary_rpc_method_handler(
-                replica.health.servicer.Check, health_pb2.HealthCheckRequest.FromString, serialise
+            self._open[_CHECK_PATH] = grpc.unary_unary_rpc_method_handler(
+                replica.health.servicer.Check,
+                health_pb2.HealthCheckRequest.FromString,
+                health_pb2.HealthCheckResponse.SerializeToString,
             )
 
-    def service(self, handler_call_details: grpc.HandlerCallDetails) -> _Handler | None:
+    def service(self, handler_call_details: grpc.HandlerCallDetails) -> _Handler:
         path, metadata = handler_call_details.method, handler_call_details.invocation_metadata
         authorization = next((str(value) for k, value in metadata if k == "authorization"), None)
         try:
             if method := self._methods.get(path):
                 grant = method.admit(authorization, "grpc")
                 return self._for_admin[path] if grant is ADMIN else self._handler(method, grant)
-            if path == REFLECTION_PATH:
-                self._replica.gate.admit(authorization, path)
-                return grpc.stream_stream_rpc_method_handler(
-                    self._reflect,
-                    reflection_pb2.ServerReflectionRequest.FromString,
-                    reflection_pb2.ServerReflectionResponse.SerializeToString,
-                )
+            if handler := self._open.get(path):
+                return handler
+            if path in (REFLECTION_PATH, REFLECTION_V1_PATH):  # Their messages are the same.
+                grant = self._replica.gate.admit(authorization, path)
+                return self._guarded(self._reflect, grant, path, streams=True)
+            raise RefusalError(Reason.METHOD_NOT_FOUND, f"there is no method {show(path)}")
         except RefusalError as refusal:
-            return grpc.stream_unary_rpc_method_handler(partial(self._refuse, refusal))
-        return self._open.get(path)
+            return self._guarded(partial(_raise, refusal), None, "")
 
     def _handler(self, method: Method, grant: Grant) -> _Handler:
+        if grant.role not in (Role.ADMIN, Role.GAME):
+            return self._guarded(partial(self._untrusted_call, method, grant), grant, method.path)
+        holder = holder_of(grant, "")
         if method.streams_responses:
-            return grpc.unary_stream_rpc_method_handler(partial(self._stream_out, method, grant))
+            return grpc.unary_stream_rpc_method_handler(
+                partial(self._stream_out, method, grant, holder)
+            )
         if method.streams_requests:
-            return grpc.stream_unary_rpc_method_handler(partial(self._stream_in, method, grant))
-        if grant.is_device:
-            return grpc.stream_unary_rpc_method_handler(partial(self._device_call, method, grant))
-        return grpc.unary_unary_rpc_method_handler(partial(self._call, method, grant))
+            return self._guarded(partial(self._stream_in, method, grant), grant, method.path)
+        return grpc.unary_unary_rpc_method_handler(partial(self._call, method, grant, holder))
 
-    async def _call(self, method: Method, grant: Grant, body: bytes, context: _Context) -> bytes:
+    def _guarded(
+        self, answer: _Answer, grant: Grant | None, path: str, *, streams: bool = False
+    ) -> _Handler:
+        """Takes the call as a stream, since that leaves the reading of its body to us."""
+
+        async def handle(bodies: _Bodies, context: _Context) -> bytes | None:
+            peer = context.peer()
+            self._connections.note_call(peer, holder := holder_of(grant, address_of(peer), path))
+            try:
+                try:
+                    return await answer(bodies, context, holder)
+                finally:
+                    self._expect_reading(peer, holder)
+            except RefusalError as refusal:
+                await self._refuse(refusal, context)
+
+        if streams:
+            return grpc.stream_stream_rpc_method_handler(handle)
+        return grpc.stream_unary_rpc_method_handler(handle)
+
+    async def _call(
+        self, method: Method, grant: Grant, holder: Holder, body: bytes, context: _Context
+    ) -> bytes:
+        self._connections.note_call(context.peer(), holder)
         try:
-            return (await method.call(body, _parse, grant, "grpc")).SerializeToString()
+            return (await method.call(body, parse_binary, grant, "grpc")).SerializeToString()
         except RefusalError as refusal:
-            await self._refuse(refusal, body, context)
-
-    async def _device_call(
-        self, method: Method, grant: Grant, bodies: _Bodies, context: _Context
-    ) -> bytes:
-        async with self._refusing(context):
-            body = await self._devices.read(bodies)
-        return await self._call(method, grant, body, context)
-
-    async def _stream_in(
-        self, method: Method, grant: Grant, bodies: _Bodies, context: _Context
-    ) -> bytes:
-        async with self._refusing(context):
-            return (await method.stream_in(bodies, _parse, grant)).SerializeToString()
+            await self._refuse(refusal, context)
 
     async def _stream_out(
-        self, method: Method, grant: Grant, body: bytes, context: _Context
+        self, method: Method, grant: Grant, holder: Holder, body: bytes, context: _Context
     ) -> None:
-        async with self._refusing(context):
-            async for response in method.stream_out(body, _parse, grant):
-                await context.write(response.SerializeToString())
-
-    async def _check(self, bodies: _Bodies, context: _Context) -> Any:
-        async with self._refusing(context):
-            request = await self._health_request(bodies)
-            return await self._replica.health.servicer.Check(request, context)
-
-    async def _watch(self, bodies: _Bodies, context: _Context) -> None:
-        async with self._refusing(context):
-            with self._watches.place():
-                await self._replica.health.servicer.Watch(
-                    await self._health_request(bodies), context
-                )
-
-    async def _reflect(self, requests: Any, context: _Context) -> None:
-        async with self._refusing(context):
-            with self._reflections.place():
-                async for response in self._reflection.ServerReflectionInfo(requests, context):
-                    await context.write(response)
-
-    async def _health_request(self, bodies: _Bodies) -> health_pb2.HealthCheckRequest:
-        limits.check_size(len(body := await self._checks.read(bodies)), _LONGEST_HEALTH_REQUEST)
-        _parse(body, request := health_pb2.HealthCheckRequest())
-        return request
-
-    @asynccontextmanager
-    async def _refusing(self, context: _Context) -> AsyncIterator[None]:
+        self._connections.note_call(context.peer(), holder)
         try:
-            yield
+            async for response in method.stream_out(body, parse_binary, grant):
+                await context.write(response.SerializeToString())
         except RefusalError as refusal:
-            await self._refuse(refusal, None, context)
+            await self._refuse(refusal, context)
 
-    async def _refuse(self, refusal: RefusalError, request: object, context: _Context) -> NoReturn:
+    async def _stream_in(self, method: Method, grant: Grant, bodies: _Bodies, *_: object) -> bytes:
+        return (await method.stream_in(bodies, parse_binary, grant)).SerializeToString()
+
+    async def _untrusted_call(
+        self, method: Method, grant: Grant, bodies: _Bodies, context: _Context, holder: Holder
+    ) -> bytes:
+        body, address = await self._read(bodies, holder), address_of(context.peer())
+        return (await method.call(body, parse_binary, grant, "grpc", address)).SerializeToString()
+
+    async def _check(self, bodies: _Bodies, context: _Context, holder: Holder) -> bytes:
+        service = await self._health_service(bodies, holder)
+        response = await anext(self._replica.health.statuses(service))
+        if response.status == response.SERVICE_UNKNOWN:
+            raise RefusalError(Reason.RECORD_NOT_FOUND, f"there is no service {show(service)}")
+        return response.SerializeToString()
+
+    async def _watch(self, bodies: _Bodies, context: _Context, holder: Holder) -> None:
+        service = await self._health_service(bodies, holder)
+        await self._stream(self._replica.health.statuses(service), self._watches, context, holder)
+
+    async def _reflect(self, bodies: _Bodies, context: _Context, holder: Holder) -> None:
+        requests = (
+            _parsed(body, reflection_pb2.ServerReflectionRequest()) async for body in bodies
+        )
+        responses = self._reflection.ServerReflectionInfo(requests, context)
+        await self._stream(responses, self._reflections, context, holder)
+
+    async def _stream(
+        self, responses: AsyncIterator[Message], room: Room, context: _Context, holder: Holder
+    ) -> None:
+        is_writing = False
+        try:
+            async with room.hold(holder, self._times.stream_s):
+                async for response in responses:
+                    is_writing = True
+                    await context.write(response.SerializeToString())
+                    is_writing = False
+        except (TimeoutError, RefusalError) as error:
+            if is_writing:  # The library would keep the stream until that is read.
+                self._connections.close_soon(context.peer())
+            if isinstance(error, RefusalError):
+                raise
+
+    async def _health_service(self, bodies: _Bodies, holder: Holder) -> str:
+        limits.check_size(len(body := await self._read(bodies, holder)), _LONGEST_HEALTH_REQUEST)
+        return _parsed(body, health_pb2.HealthCheckRequest()).service
+
+    async def _read(self, bodies: _Bodies, holder: Holder) -> bytes:
+        try:
+            async with self._arriving.hold(holder, limits.BODY_TIMEOUT_S):
+                return await anext(aiter(bodies), b"")
+        except TimeoutError:
+            raise limits.body_too_slow() from None
+
+    def _expect_reading(self, peer: str, holder: Holder) -> None:
+        """A call's task lasts until its answer is sent, which only closing can cut short."""
+        call = asyncio.current_task()
+        assert call
+
+        async def wait() -> None:
+            try:
+                async with self._unread_answers.hold(holder, self._times.answer_s):
+                    await asyncio.wait([call])
+            except (TimeoutError, RefusalError):
+                self._connections.close_soon(peer)
+
+        def start_waiting() -> None:
+            self._waiters.add(waiter := asyncio.create_task(wait()))
+            waiter.add_done_callback(self._waiters.discard)
+
+        timer = call.get_loop().call_later(_UNREAD_AFTER_S, start_waiting)
+        call.add_done_callback(lambda _: timer.cancel())
+
+    async def _refuse(self, refusal: RefusalError, context: _Context) -> NoReturn:
         self._replica.metrics.refused(refusal.reason)
         await context.abort(grpc_code(refusal.reason), str(refusal), grpc_trailers(refusal))
 
 
-def _parse(body: bytes, request: Message) -> None:
-    try:
-        request.ParseFromString(body)
-    except DecodeError as error:
-        message = f"the body is not a {request.DESCRIPTOR.name}; is all of its text UTF-8?"
-        raise RefusalError(Reason.MALFORMED_REQUEST, message) from error
+async def _raise(refusal: RefusalError, *_: object) -> NoReturn:
+    raise refusal
+
+
+def _parsed(body: bytes, request: _Request) -> _Request:
+    parse_binary(body, request)
+    return request

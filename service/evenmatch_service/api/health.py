@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import NoReturn
 
 from grpc_health.v1 import health
@@ -30,6 +30,8 @@ class Health:
         self._services = ["", *services]
         self._metrics = metrics
         self._is_draining = False
+        self._is_serving = True
+        self._changed = asyncio.Event()
         self._pinging: asyncio.Task[bool] | None = None
         self._next_ping_time = 0.0
 
@@ -44,12 +46,30 @@ class Health:
     async def drain(self) -> None:
         """Says NOT_SERVING from now on, so that balancers stop sending calls."""
         self._is_draining = True
+        self._announce(is_serving=False)
         await self.servicer.enter_graceful_shutdown()
 
     async def watch(self) -> NoReturn:
         while True:
             await asyncio.sleep(_INTERVAL_S)
             await self.check()
+
+    async def statuses(self, service: str) -> AsyncIterator[HealthCheckResponse]:
+        """In the library's own Watch, one caller who does not read would stop every check."""
+        while True:
+            changed = self._changed
+            if service not in self._services:
+                yield HealthCheckResponse(status=HealthCheckResponse.SERVICE_UNKNOWN)
+                changed = asyncio.Event()
+            else:
+                yield HealthCheckResponse(status="SERVING" if self._is_serving else "NOT_SERVING")
+            await changed.wait()
+
+    def _announce(self, *, is_serving: bool) -> None:
+        if is_serving != self._is_serving:
+            self._is_serving = is_serving
+            self._changed.set()
+            self._changed = asyncio.Event()
 
     async def _ping(self) -> bool:
         await asyncio.sleep(self._next_ping_time - time.monotonic())
@@ -62,6 +82,7 @@ class Health:
             is_up = is_whole = False
         self._metrics.store_up.set(is_whole)
         status = HealthCheckResponse.SERVING if is_up else HealthCheckResponse.NOT_SERVING
+        self._announce(is_serving=is_up and not self._is_draining)
         for service in self._services:
             await self.servicer.set(service, status)
         return is_up

@@ -11,9 +11,10 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import Message
+from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
+from evenmatch.v1.access_pb2 import SignInResponse
 from evenmatch.v1.admin_pb2 import PutGameResponse
 from evenmatch_service.api.errors import grpc_code
 from evenmatch_service.api.gate import AGENTS_PER_COST, BYTES_PER_COST, Gate
@@ -32,6 +33,14 @@ _AUDITED_FIELDS = (
 )
 
 log = logging.getLogger(__name__)
+
+
+def parse_binary(body: bytes, request: Message) -> None:
+    try:
+        request.ParseFromString(body)
+    except DecodeError as error:
+        message = f"the body is not a {request.DESCRIPTOR.name}; is all of its text UTF-8?"
+        raise RefusalError(Reason.MALFORMED_REQUEST, message) from error
 
 
 class Handlers(Protocol):
@@ -70,7 +79,9 @@ class Method:
             self.metrics.old_key_calls.inc()
         return grant
 
-    async def call(self, body: bytes, parse: Parser, grant: Grant, transport: str) -> Message:
+    async def call(
+        self, body: bytes, parse: Parser, grant: Grant, transport: str, address: str = ""
+    ) -> Message:
         with _Attempt(self, grant, transport) as attempt:
             self.gate.check_room(grant, self.path)
             # Charged first, since a body that is refused has cost its parsing all the same.
@@ -78,13 +89,16 @@ class Method:
             request = attempt.read(body, parse)
             count = min(max(getattr(request, "count", 0), 0), MAX_SPAWN_COUNT)
             self.gate.surcharge(grant, count_cost := count // AGENTS_PER_COST, 1 + size_cost)
-            self.gate.enter(cost := 1 + size_cost + count_cost)
+            accounts = self.gate.enter(grant, address, cost := 1 + size_cost + count_cost)
             try:
                 response: Message = await self.handler(request, grant)
             finally:
-                self.gate.leave(cost)
+                self.gate.leave(accounts, cost)
             if isinstance(response, PutGameResponse):  # Only its file names the game.
                 attempt.subject = response.summary
+            elif isinstance(response, SignInResponse):
+                self.gate.remember_key(response.player_key)
+                self.gate.remember_key(grant.key)
         return response
 
     async def stream_out(self, body: bytes, parse: Parser, grant: Grant) -> AsyncIterator[Message]:

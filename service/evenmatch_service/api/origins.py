@@ -16,7 +16,8 @@ PREFLIGHT_HEADERS: Headers = (
     ("access-control-allow-methods", "GET, POST"),
     (
         "access-control-allow-headers",
-        "authorization, content-type, connect-protocol-version, connect-timeout-ms",
+        "authorization, content-type, content-encoding, connect-protocol-version, "
+        "connect-timeout-ms, x-user-agent",
     ),
     ("access-control-max-age", "7200"),
 )

@@ -5,23 +5,25 @@ from __future__ import annotations
 import asyncio
 import socket
 import ssl
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import grpc
-import uvicorn
 
+from evenmatch_service.api.grpc_connections import GrpcConnections
 from evenmatch_service.api.grpc_server import build_grpc_server
 from evenmatch_service.api.http_app import HttpApp
-from evenmatch_service.api.http_connection import HttpConnection
+from evenmatch_service.api.http_server import HttpServer
+from evenmatch_service.api.open_files import connections_per_port
 from evenmatch_service.api.origins import Origins, is_loopback
 from evenmatch_service.api.pages import Pages
 from evenmatch_service.api.replica import Replica
+from evenmatch_service.api.time_limits import TimeLimits
 
-MAX_HTTP_CONNECTIONS = 20_000
-_IDLE_CONNECTION_S = 75
+_TIME_LIMITS = TimeLimits()
+_BACKLOG = 2048
 _DRAIN_S = 5
 
 
@@ -53,13 +55,6 @@ class ListenError(Exception):
     """The service cannot listen where it was asked to."""
 
 
-class _HttpServer(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Signals are the caller's to handle, since they stop both ports."""
-        yield
-
-
 def check_listening(where: Listening, is_open: bool) -> None:
     """Raises ListenError. Call it before the store is changed, so that a failed start is void."""
     if is_open and not is_loopback(where.host):
@@ -72,7 +67,7 @@ def check_listening(where: Listening, is_open: bool) -> None:
         pass
     if where.tls:
         try:
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(*where.tls, password="")
+            _tls_context(where.tls)
         except OSError as error:
             raise ListenError(
                 f"--tls-cert and --tls-key must be PEM files of a certificate and its unencrypted "
@@ -84,7 +79,9 @@ def check_listening(where: Listening, is_open: bool) -> None:
 async def serving(replica: Replica, where: Listening, pages: Pages) -> AsyncIterator[Addresses]:
     name = f"[{where.host}]" if ":" in where.host else where.host
     with _listen(where.host, where.http_port, "HTTP") as listener:
-        grpc_server = build_grpc_server(replica)
+        limit = connections_per_port()
+        grpc_connections = GrpcConnections(limit)
+        grpc_server = build_grpc_server(replica, grpc_connections, _TIME_LIMITS)
         if where.tls:
             pair = where.tls.key.read_bytes(), where.tls.certificate.read_bytes()
             credentials = grpc.ssl_server_credentials([pair])
@@ -92,8 +89,12 @@ async def serving(replica: Replica, where: Listening, pages: Pages) -> AsyncIter
         else:
             grpc_port = grpc_server.add_insecure_port(f"{name}:{where.grpc_port}")
         await grpc_server.start()
-        http_server = _build_http_server(replica, where, pages)
-        http_task = asyncio.create_task(http_server.serve([listener]))
+        tls = _tls_context(where.tls) if where.tls else None
+        http_server = HttpServer(HttpApp(replica, where.origins, pages), tls, limit, _TIME_LIMITS)
+        tasks = [
+            asyncio.create_task(http_server.accept(listener)),
+            asyncio.create_task(grpc_connections.watch(grpc_port, http_server.connections)),
+        ]
         grpc_scheme, http_scheme = ("grpcs://", "https://") if where.tls else ("", "http://")
         try:
             yield Addresses(
@@ -103,41 +104,26 @@ async def serving(replica: Replica, where: Listening, pages: Pages) -> AsyncIter
         finally:
             await replica.health.drain()
             await asyncio.sleep(where.drain_delay_s)
-            http_server.should_exit = True
-            await asyncio.gather(http_task, grpc_server.stop(_DRAIN_S))
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+            listener.close()
+            await asyncio.gather(http_server.stop(_DRAIN_S), grpc_server.stop(_DRAIN_S))
 
 
 def _listen(host: str, port: int, purpose: str) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
         raise ListenError(f"cannot use port {port} for {purpose}: {error.strerror}") from error
-    # Connections inherit this. Without it, a response's body waits for its headers' ACK.
+    # Connections inherit this. Without it, the end of an answer waits for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-def _build_http_server(replica: Replica, where: Listening, pages: Pages) -> _HttpServer:
-    app = HttpApp(
-        replica.methods, replica.gate, where.origins, replica.health, replica.metrics, pages
-    )
-    config = uvicorn.Config(
-        app,
-        interface="asgi3",
-        http=HttpConnection,
-        lifespan="off",
-        ws="none",
-        proxy_headers=False,
-        server_header=False,
-        access_log=False,
-        log_config=None,
-        # Its warnings are about strangers' bad requests, which would let them fill the log.
-        log_level="error",
-        limit_concurrency=MAX_HTTP_CONNECTIONS,
-        timeout_keep_alive=_IDLE_CONNECTION_S,
-        timeout_graceful_shutdown=_DRAIN_S,
-        ssl_certfile=where.tls and where.tls.certificate,
-        ssl_keyfile=where.tls and where.tls.key,
-    )
-    return _HttpServer(config)
+def _tls_context(tls: Tls) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(*tls, password="")
+    context.set_alpn_protocols(["http/1.1"])
+    return context

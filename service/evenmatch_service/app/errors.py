@@ -36,6 +36,7 @@ class Reason(StrEnum):
     METHOD_NOT_FOUND = auto()
     WRONG_HTTP_METHOD = auto()
     WRONG_CONTENT_TYPE = auto()
+    WRONG_CONTENT_ENCODING = auto()
     FOREIGN_REQUEST = auto()
     OVERLOADED = auto()
     CONTENDED = auto()

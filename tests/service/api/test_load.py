@@ -12,6 +12,7 @@ from evenmatch_service.api import gate, grpc_server, http_app, server
 from evenmatch_service.api.gate import Gate
 from evenmatch_service.api.grants import Grant, Role
 from evenmatch_service.api.keyring import Keyring
+from evenmatch_service.api.time_limits import TimeLimits
 from evenmatch_service.app import limits
 from evenmatch_service.app.errors import RefusalError
 from tests.support.processes import until
@@ -133,22 +134,37 @@ async def test_endless_headers_are_cut_off(start_replica):
 
 @pytest.mark.parametrize("sent", [b"", b"GET / HTTP/1.1\r\nX: ", head(100) + b"{"])
 async def test_a_request_that_never_ends_is_dropped(start_replica, monkeypatch, sent):
-    monkeypatch.setattr(server, "_IDLE_CONNECTION_S", 0.05)
+    monkeypatch.setattr(server, "_TIME_LIMITS", TimeLimits(idle_s=0.05))
     monkeypatch.setattr(limits, "BODY_TIMEOUT_S", 0.05)
     answer = await hangs_up(*await connect(await start_replica(), sent))
     assert answer == b"" or b"did not arrive" in answer
 
 
-async def test_bodies_that_are_still_arriving_share_a_bound(start_replica, monkeypatch):
-    monkeypatch.setattr(http_app, "MAX_BYTES_ARRIVING", 1000)
+async def test_a_large_body_that_is_still_arriving_makes_way(start_replica, monkeypatch):
+    monkeypatch.setattr(http_app, "MAX_ARRIVING", 1)
     replica = await start_replica()
-    assert b" 429 " in await hangs_up(*await connect(replica, head(9000) + b" " * 2000))
+    stalled = await connect(replica, head(9000) + b" " * 2000)
     assert b"game is required" in await hangs_up(*await connect(replica, head(2) + b"{}"))
+    whole = head(9000) + b"{}".ljust(9000)
+    assert b"game is required" in await hangs_up(*await connect(replica, whole))
+    assert b" 429 " in await hangs_up(*stalled)
 
 
-async def test_requests_cannot_be_queued_up_without_end(start_replica):
-    replica, request = await start_replica(), b"GET /healthz HTTP/1.1\r\n\r\n"
-    assert (await hangs_up(*await connect(replica, request * 1000))).count(b" 200 ") <= 17
+async def test_requests_cannot_be_queued_up_without_end(start_replica, monkeypatch):
+    replica, checks, resume = await start_replica(), [], asyncio.Event()
+
+    async def held():
+        checks.append(asyncio.current_task())
+        await resume.wait()
+
+    monkeypatch.setattr(replica.replica.health, "check", held)
+    _, writer = await connect(replica, b"GET /healthz HTTP/1.1\r\n\r\n" * 2_000_000)
+    for _ in range(100):
+        await replica.call("ListGames")
+    assert writer.transport.get_write_buffer_size() > 30e6, "the rest is not even read"
+    assert len([task for task in checks if task not in replica.replica._watchers]) == 1
+    writer.transport.abort()
+    resume.set()
 
 
 def test_large_calls_that_were_let_in_together_are_not_all_parsed(clock):
@@ -161,7 +177,7 @@ def test_large_calls_that_were_let_in_together_are_not_all_parsed(clock):
 
 
 async def test_strangers_on_the_grpc_port_crowd_out_only_each_other(start_replica, monkeypatch):
-    monkeypatch.setattr(grpc_server, "MAX_STREAMS", 3)
+    monkeypatch.setattr(grpc_server, "MAX_WATCHES", 3)
     monkeypatch.setattr(grpc_server, "MAX_ARRIVING", 3)
     replica = await start_replica(keys=[ADMIN_KEY])
     stub, request = health_pb2_grpc.HealthStub(replica.channel), health_pb2.HealthCheckRequest()
@@ -169,7 +185,9 @@ async def test_strangers_on_the_grpc_port_crowd_out_only_each_other(start_replic
     for _ in range(3):
         watches.append(stub.Watch(request))
         assert (await watches[-1].read()).status == health_pb2.HealthCheckResponse.SERVING
-    assert await stub.Watch(request).code() is grpc.StatusCode.RESOURCE_EXHAUSTED
+    watches.append(stub.Watch(request))
+    assert (await watches[-1].read()).status == health_pb2.HealthCheckResponse.SERVING
+    assert await watches[0].code() is grpc.StatusCode.RESOURCE_EXHAUSTED
     too_long = health_pb2.HealthCheckRequest(service="x" * 1000)
     assert await stub.Check(too_long).code() is grpc.StatusCode.RESOURCE_EXHAUSTED
 
