@@ -218,7 +218,7 @@ def test_the_command_loads_nothing_slow_until_it_runs():
     assert not {"numba", "matplotlib"} & set(loaded)
 
 
-ZOES = ["Zo\u00eb K", "Zoe\u0308 K", "Zo\u00eb\u00a0K", "\u200eZo\u00eb\u202fK\u200b"]
+ZOES = ["Zo\u00eb K", "Zoe\u0308 K", "Zo\u00eb\u00a0K", "\u200eZo\u00eb\u202fK\u200b\0"]
 
 
 def test_names_that_look_the_same_are_one():

@@ -23,8 +23,8 @@ _NUMBERS = {
 """By decimal mark. The other mark may group thousands."""
 _NO_NAME = re.compile(r"\d[.,]\d|%$|^#|^-?(nan|inf|infinity)$", re.IGNORECASE)
 """A fraction, or a calculation that failed."""
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-"""Marks that come along with pasted text. Not the joiners, which change how a word is written."""
+_INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+"""What comes with pasted or padded text. Not the joiners, which change how a word is written."""
 RANGE_OPTIONS = {"level": "--level-range", "ally_level": "--ally-range", "margin": "--margin-range"}
 
 
