@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tomllib
 from pathlib import Path
@@ -30,7 +31,10 @@ def mounts(name):
     "command",
     [
         "check-jsonschema --builtin-schema vendor.compose-spec docker-compose.yml",
-        "hadolint service/deploy/Dockerfile",
+        pytest.param(
+            "hadolint service/deploy/Dockerfile",
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="has no wheel for Windows"),
+        ),
     ],
 )
 def test_linters_pass(command):
