@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 import uuid
 from contextlib import AsyncExitStack
@@ -11,6 +12,8 @@ _NUMBA_CACHE = tempfile.TemporaryDirectory(prefix="evenmatch-numba-")
 os.environ.setdefault("NUMBA_CACHE_DIR", _NUMBA_CACHE.name)
 if _worker := os.environ.get("PYTEST_XDIST_WORKER"):
     os.environ["NUMBA_CACHE_DIR"] += os.sep + _worker
+if sys.platform == "win32":
+    os.environ["PYTHONUTF8"] = "1"  # Tests read and write UTF-8, and the workers inherit this.
 for _name in [name for name in os.environ if name.startswith("EVENMATCH_")]:
     del os.environ[_name]
 

@@ -13,7 +13,7 @@ from evenmatch_service.cli.game_files import read_game
 from evenmatch_service.cli.in_process import InProcess
 from evenmatch_sim.arena import GAME, GAME_FILE, crowd
 from evenmatch_sim.arena.family_types import FamilyType
-from tests.support.processes import EVENMATCH, wait_for
+from tests.support.processes import EVENMATCH, needs_posix, wait_for
 
 KEY = "an-admin-key-for-tests"
 
@@ -37,6 +37,7 @@ def start_arena(tmp_path):
         process.wait()
 
 
+@needs_posix
 def test_it_plays_with_a_game_token_outlasts_a_restart_and_stops_with_0(start_server, start_arena):
     options = {"games": [], "env": {"EVENMATCH_ADMIN_KEY": KEY}}
     server = start_server(None, **options)

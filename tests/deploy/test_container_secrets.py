@@ -18,7 +18,9 @@ from typer.testing import CliRunner
 
 from evenmatch_client import Client, EvenmatchError
 from service.deploy import generate_secrets
-from tests.support.processes import free_port, require, wait_for
+from tests.support.processes import free_port, needs_posix, require, wait_for
+
+pytestmark = needs_posix
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]

@@ -26,6 +26,10 @@ EVENMATCH = [sys.executable, "-m", "evenmatch_service"]
 _FIRST_PORT = 10_000 + os.getpid() % 100 * 200
 _PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + 200))
 
+needs_posix = pytest.mark.skipif(
+    sys.platform == "win32", reason="needs POSIX signals, file owners or a shell"
+)
+
 
 def require(program):
     """The program's path. Without it a test is skipped, except in CI, where it fails."""
@@ -90,6 +94,8 @@ class RedisServer:
     @contextmanager
     def stalled(self):
         """Its connections stay open, and it answers nothing."""
+        if sys.platform == "win32":
+            pytest.skip("needs SIGSTOP")
         self._process.send_signal(signal.SIGSTOP)
         try:
             yield

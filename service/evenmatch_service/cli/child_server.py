@@ -33,13 +33,17 @@ def child_server(
     """
     # Being terminated must unwind too, or the server would outlive the command.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    with TemporaryDirectory(prefix="evenmatch-") as folder:
+    # Windows cannot delete a file that is open, and the server may outlast its launcher a little.
+    with TemporaryDirectory(prefix="evenmatch-", ignore_cleanup_errors=True) as folder:
         environment = {k: v for k, v in os.environ.items() if not k.startswith("EVENMATCH_")}
         # Not an argument: other users can read those, and the URL may hold a password.
         environment["EVENMATCH_STORE"] = store_url or f"sqlite:///{Path(folder, 'evenmatch.db')}"
         command = [sys.executable, "-P", "-m", "evenmatch_service", "serve", f"--seed={seed}"]
         command += ["--grpc-port=0", "--http-port=0", "--log-format=text"]
-        process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
+        environment["PYTHONIOENCODING"] = "utf-8"
+        process = subprocess.Popen(
+            command, env=environment, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
+        )
         try:
             meanwhile()
             yield _await_address(process)

@@ -6,10 +6,11 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from tests.support.processes import EVENMATCH, wait_for
+from tests.support.processes import EVENMATCH, needs_posix, wait_for
 from tests.support.replicas import path_of
 
 
+@needs_posix
 def test_it_opens_the_console_and_plays_until_ctrl_c(tmp_path):
     opened, browser = tmp_path / "opened", tmp_path / "browser"
     browser.write_text(f'#!/bin/sh\necho "$1" > "{opened}.part" && mv "{opened}.part" "{opened}"\n')

@@ -8,11 +8,12 @@ from typer.testing import CliRunner
 
 from evenmatch_service.cli.main import app
 from evenmatch_sim.swarm.browser_game import GAME_FILE, PAGE_FOLDER, SDK_FOLDER
-from tests.support.processes import free_port, require, wait_for
+from tests.support.processes import free_port, needs_posix, require, wait_for
 
 ROOT = Path(__file__).parents[3]
 
 
+@needs_posix
 def test_it_opens_the_browser_stops_cleanly_and_remembers_the_player(start_playing, tmp_path):
     opened, browser = tmp_path / "opened", tmp_path / "browser"
     browser.write_text(f'#!/bin/sh\necho "$1" >> "{opened}"\n')

@@ -20,6 +20,7 @@ from evenmatch_sim.coevolution.world import Score
 from evenmatch_sim.markov.ladder import read_ladder
 from evenmatch_sim.markov.network import Brain, make_gates
 from tests.simulator.coevolution.tug import SOURCE, TUG
+from tests.support.processes import needs_posix
 
 GENERATION_COUNT = 27
 
@@ -62,6 +63,7 @@ def test_another_seed_is_another_run(tmp_path, pool):
     assert not {p[0].genome for p in one.pairs} & {p[0].genome for p in other.pairs}
 
 
+@needs_posix
 def test_a_run_killed_in_the_middle_of_saving_resumes_to_the_same_bytes(tmp_path, undisturbed):
     script = f"""{SOURCE.split("if __name__")[0]}
 import os
@@ -202,6 +204,7 @@ def test_a_brain_that_does_worse_against_a_weak_opponent_is_no_step_up():
     assert [rung.generation for rung in rungs] == [0, 50]
 
 
+@needs_posix
 def test_the_command_goes_on_after_ctrl_c_and_refuses_another_seed(tmp_path):
     options = ["coevolve", "--out", str(tmp_path), "--seed", "3", "--generations"]
     script = f"""

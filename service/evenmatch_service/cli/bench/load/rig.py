@@ -39,7 +39,9 @@ def has_redis() -> bool:
 async def rig(*, on_redis: bool) -> AsyncIterator[Rig]:
     """The service with its default settings. Redis is set up as in the container."""
     async with AsyncExitStack() as stack:
-        folder = stack.enter_context(TemporaryDirectory(prefix="evenmatch-"))
+        folder = stack.enter_context(
+            TemporaryDirectory(prefix="evenmatch-", ignore_cleanup_errors=True)
+        )
         url, redis = f"sqlite:///{Path(folder, 'bench.db')}", None
         if on_redis:
             with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -55,7 +57,10 @@ async def rig(*, on_redis: bool) -> AsyncIterator[Rig]:
         child = stack.enter_context(child_server(url, seed=1))
         channel = await stack.enter_async_context(open_channel(grpc.aio, child.grpc, None))
         json_channel = stack.enter_context(closing(JsonChannel(child.console_url)))
-        yield Rig(psutil.Process(child.pid), channel, json_channel, store, redis)
+        # On Windows, a virtual environment's Python only launches the real one.
+        launched = psutil.Process(child.pid)
+        server = max([launched, *launched.children()], key=lambda each: each.cpu_times().user)
+        yield Rig(server, channel, json_channel, store, redis)
 
 
 async def _await_store(store: Store) -> None:
