@@ -15,6 +15,7 @@ SECRET_BYTES = 16
 PUBLIC_KEY_PREFIX = "em_public_"
 PLAYER_KEY_PREFIX = "em_player_"
 _FORM = re.compile(r"([0-9]{1,18})-([0-9a-f]{8})[0-9a-f]{12}")
+_PLAYER_KEY = re.compile(PLAYER_KEY_PREFIX + r"([0-9a-f]{40})(?:_([0-9a-f]*)_[0-9a-f]{8})?")
 _ANONYMOUS = re.compile(r"anonymous\.[0-9a-f]{32}")
 
 
@@ -41,9 +42,24 @@ def recognise(secret: bytes, text: str) -> tuple[int, int] | None:
     return None
 
 
-def anonymous_id(player_key: str) -> str:
+def player_key(game: str, store_id: str, secret: str) -> str:
+    """It names the store that issued it, so that a lost store is not taken for a deletion."""
+    return f"{PLAYER_KEY_PREFIX}{secret}_{store_id}_{digest(game, store_id, secret) >> 32:08x}"
+
+
+def issuer_of(game: str, key: str) -> str | None:
+    """The id of the store that issued a player key. None if it is no key of this game."""
+    if (match := _PLAYER_KEY.fullmatch(key)) is None:
+        return None
+    secret, store_id = match.groups()
+    if store_id is None:
+        return ""  # As stores of format 2 are called.
+    return store_id if key == player_key(game, store_id, secret) else None
+
+
+def anonymous_id(key: str) -> str:
     """The player whom a key stands for. The key cannot be worked out from it, so none is stored."""
-    return f"anonymous.{blake2b(player_key.encode(), digest_size=16).hexdigest()}"
+    return f"anonymous.{blake2b(key.encode(), digest_size=16).hexdigest()}"
 
 
 def is_anonymous(owner: str) -> bool:

@@ -79,6 +79,11 @@ def wheels(dominated, count):
     ]
 
 
+def data_start(*replicas):
+    name = "data_start_time_seconds"
+    return [s for n, values in enumerate(replicas) for s in series(name, values, str(n), game="g")]
+
+
 def defaults(values):
     return series("uses_defaults", values, game="g")
 
@@ -90,6 +95,12 @@ FIRING = {
     "one replica of two fails": ("ReplicaDown", 5, series("up", "1 0x9", "b")),
     "a crash loop": ("ReplicaRestarting", 9, series("process_start_time_seconds", 60)),
     "the store is down": ("StoreDown", 3, series("store_up", "1 0x9")),
+    "a replica saw a loss": ("DataLost", 3, series("data_lost", "0 1x9", game="g")),
+    "the store and the replica restart empty": (
+        "DataLost",
+        30,
+        data_start("5x9 stale", "_x11 700x30"),
+    ),
     "5% unavailable": ("CallsFailing", 12, calls("unavailable", 50, 950)),
     "all calls internal": ("CallsFailing", 12, calls("internal", 10, 0)),
     "10% shed": ("CallsShed", 12, calls("resource_exhausted", 100, 900)),
@@ -112,6 +123,12 @@ QUIET = {
     "one replica restarts": (3, series("up", "1 1 0 0 1", "b")),
     "one upgrade": (9, series("process_start_time_seconds", "0x4 300x9")),
     "a blip of the store": (2, series("store_up", "1 1 0 1")),
+    "a restore": (30, data_start("5x9 stale", "_x11 700x9 5x20")),
+    "a new game": (5, data_start("_x3 200x9", "_x3 200x9")),
+    "player keys of another store": (
+        12,
+        calls("unavailable", 50, 950) + series("refusals_total", 50, reason="STORE_LOST_DATA"),
+    ),
     "1% unavailable": (12, calls("unavailable", 10, 990)),
     "a few calls, half failing": (12, calls("internal", 2, 2)),
     "callers' mistakes": (12, calls("invalid_argument", 500, 500)),

@@ -5,7 +5,10 @@ from itertools import count
 import pytest
 
 from evenmatch_service.store.contract import NOBODY, Key
+from tests.support.cluster import RedisCluster
 from tests.support.games import FOREST_TEXT
+from tests.support.processes import until
+from tests.support.records import pings
 from tests.support.replicas import RefusedError
 
 
@@ -46,3 +49,20 @@ async def test_games_on_other_shards_can_be_switched_and_replicas_started(
         there = await start_replica(redis_cluster.url, games=games)
         assert all(each.replica.games.uses_defaults("forest") for each in (here, there))
     redis_cluster.wait_until_up()
+
+
+async def test_no_lesson_is_dropped_when_the_shared_shard_fails_over(start_replica, tmp_path):
+    with RedisCluster(tmp_path, "--cluster-node-timeout", "1000") as cluster:
+        primary = cluster.node_of(Key("forest", NOBODY, "knowledge", ""))
+        players = [str(n) for n in range(30)]
+        players = [p for p in players if cluster.node_of(Key("forest", p, "", "")) is not primary]
+        standby = cluster.add_replica(primary)
+        replica = await start_replica(cluster.url)
+        await until(lambda: standby.client.dbsize() == primary.client.dbsize(), "the copy")
+        primary.kill()
+        for player in players:
+            await replica.play("WON", player)
+        await until(lambda: pings(replica.store), "the failover")
+        await replica.replica._committer.drain()
+        director = (await (await start_replica(cluster.url)).call("GetGameInsight"))["director"]
+        assert director["learned_encounter_count"] == len(players)

@@ -1,6 +1,7 @@
 """A whole replica on real ports, inside the test's event loop, so that its clock can be set."""
 
 import asyncio
+import copy
 import http.client
 import json
 from contextlib import asynccontextmanager
@@ -51,6 +52,13 @@ class Running:
         self.replica, self.store, self.warnings, self._key = replica, store, warnings, key
         self.grpc, self.http = addresses.grpc, addresses.http.removeprefix("http://")
         self.channel = open_channel(grpc.aio, self.grpc, None)
+
+    @asynccontextmanager
+    async def through(self, address):
+        """The same calls, to another replica's gRPC port."""
+        other = copy.copy(self)
+        async with open_channel(grpc.aio, address, None) as other.channel:
+            yield other
 
     async def call(self, method, key=None, **fields):
         """Over gRPC, as the admin unless given a key. The game is the forest unless given."""
@@ -139,13 +147,15 @@ async def running(
     origins=(),
     player_rate=1e6,
     sign_ins=(1e6, 1000),
-    file=("game.toml", 0),
+    is_users=True,
     drain_delay_s=0,
     pages=None,
 ):
     store, keyring = open_store(url), Keyring(keys, clock)
-    replica = Replica(store, keyring, Options(1, player_rate, SignInLimits(*sign_ins), None, clock))
-    files = [define(text.encode(), "game.toml", reader({}))._replace(file=file) for text in games]
+    replica = Replica(store, keyring, Options(1, player_rate, SignInLimits(*sign_ins), None), clock)
+    files = [
+        define(text.encode(), "game.toml", reader({}))._replace(is_users=is_users) for text in games
+    ]
     try:
         warnings = await replica.start(files)
         where = Listening("127.0.0.1", 0, 0, Origins(origins, keyring.is_open), None, drain_delay_s)
@@ -162,10 +172,15 @@ def target_of(running):
     return running.replica.games.direction("forest").target_win_rate
 
 
-async def import_(replica, data, replace=False):
+async def import_(replica, data, **flags):
     chunks = (data[start : start + 5000] for start in range(0, len(data), 5000))
-    requests = [admin_pb2.ImportGameRequest(chunk=chunk, replace=replace) for chunk in chunks]
+    requests = [admin_pb2.ImportGameRequest(chunk=chunk, **flags) for chunk in chunks]
     try:
         return await admin_pb2_grpc.AdminServiceStub(replica.channel).ImportGame(requests)
     except grpc.RpcError as error:
         return f"{reason_of(error)}: {error.details()}"
+
+
+async def export(replica, game="forest"):
+    stream = admin_pb2_grpc.AdminServiceStub(replica.channel).ExportGame
+    return b"".join([part.chunk async for part in stream(admin_pb2.ExportGameRequest(game=game))])

@@ -52,6 +52,7 @@ class GameSummary(_message.Message):
     ORIGIN_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     USE_DEFAULTS_FIELD_NUMBER: _builtins.int
+    LOSS_TIME_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     revision: _builtins.int
     """Counts the game's definitions, from 1."""
@@ -61,6 +62,10 @@ class GameSummary(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """Of this revision."""
 
+    @_builtins.property
+    def loss_time(self) -> _timestamp_pb2.Timestamp:
+        """When the store was found to have lost data of this game. An import or AcceptLoss unsets it."""
+
     def __init__(
         self,
         *,
@@ -69,10 +74,11 @@ class GameSummary(_message.Message):
         origin: Global___Origin.ValueType = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         use_defaults: _builtins.bool = ...,
+        loss_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "loss_time", b"loss_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "game", b"game", "origin", b"origin", "revision", b"revision", "use_defaults", b"use_defaults"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "game", b"game", "loss_time", b"loss_time", "origin", b"origin", "revision", b"revision", "use_defaults", b"use_defaults"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -444,6 +450,45 @@ class SwitchGameResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SwitchGameResponse: _TypeAlias = SwitchGameResponse  # noqa: Y015
+
+@_typing.final
+class AcceptLossRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AcceptLossRequest: _TypeAlias = AcceptLossRequest  # noqa: Y015
+
+@_typing.final
+class AcceptLossResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def summary(self) -> Global___GameSummary: ...
+    def __init__(
+        self,
+        *,
+        summary: Global___GameSummary | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["summary", b"summary"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AcceptLossResponse: _TypeAlias = AcceptLossResponse  # noqa: Y015
 
 @_typing.final
 class PopulationSummary(_message.Message):
@@ -994,19 +1039,51 @@ class ExportGameRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GAME_FIELD_NUMBER: _builtins.int
+    REPLACED_FIELD_NUMBER: _builtins.int
     game: _builtins.str
+    @_builtins.property
+    def replaced(self) -> Global___ExportMark:
+        """Optional. Of the export that this one is to replace. The call is refused if that has data
+        which the store lacks.
+        """
+
     def __init__(
         self,
         *,
         game: _builtins.str = ...,
+        replaced: Global___ExportMark | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["replaced", b"replaced"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "replaced", b"replaced"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportGameRequest: _TypeAlias = ExportGameRequest  # noqa: Y015
+
+@_typing.final
+class ExportMark(_message.Message):
+    """Which store an export was taken from, and when. The file's settings hold both."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STORE_ID_FIELD_NUMBER: _builtins.int
+    EXPORT_COUNT_FIELD_NUMBER: _builtins.int
+    store_id: _builtins.str
+    export_count: _builtins.int
+    def __init__(
+        self,
+        *,
+        store_id: _builtins.str = ...,
+        export_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["export_count", b"export_count", "store_id", b"store_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportMark: _TypeAlias = ExportMark  # noqa: Y015
 
 @_typing.final
 class ExportGameResponse(_message.Message):
@@ -1034,19 +1111,25 @@ class ImportGameRequest(_message.Message):
 
     CHUNK_FIELD_NUMBER: _builtins.int
     REPLACE_FIELD_NUMBER: _builtins.int
+    RESTORE_FIELD_NUMBER: _builtins.int
     chunk: _builtins.bytes
     """The next bytes of the file, within the limit of a request."""
     replace: _builtins.bool
     """Read from the first message. Without it, a game that has players already is refused."""
+    restore: _builtins.bool
+    """Read from the first message. Brings back lost data, and deletes no player. It wins over
+    `replace`, and is taken as set for a game whose `loss_time` is.
+    """
     def __init__(
         self,
         *,
         chunk: _builtins.bytes = ...,
         replace: _builtins.bool = ...,
+        restore: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "replace", b"replace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "replace", b"replace", "restore", b"restore"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -61,6 +61,11 @@ class AdminServiceStub:
                 request_serializer=evenmatch_dot_v1_dot_admin__pb2.SwitchGameRequest.SerializeToString,
                 response_deserializer=evenmatch_dot_v1_dot_admin__pb2.SwitchGameResponse.FromString,
                 _registered_method=True)
+        self.AcceptLoss = channel.unary_unary(
+                '/evenmatch.v1.AdminService/AcceptLoss',
+                request_serializer=evenmatch_dot_v1_dot_admin__pb2.AcceptLossRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_admin__pb2.AcceptLossResponse.FromString,
+                _registered_method=True)
         self.ListPopulations = channel.unary_unary(
                 '/evenmatch.v1.AdminService/ListPopulations',
                 request_serializer=evenmatch_dot_v1_dot_admin__pb2.ListPopulationsRequest.SerializeToString,
@@ -156,6 +161,14 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AcceptLoss(self, request, context):
+        """Gives up the data that the store has lost. The game can be exported again, and devices whose
+        players were lost are told to sign in anew, which cannot be undone.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListPopulations(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -217,7 +230,7 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportGame(self, request, context):
-        """Streams a file of a game's whole state. gRPC only.
+        """Streams a file of a game's whole state, unless the store has lost some of it. gRPC only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -257,6 +270,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.SwitchGame,
                     request_deserializer=evenmatch_dot_v1_dot_admin__pb2.SwitchGameRequest.FromString,
                     response_serializer=evenmatch_dot_v1_dot_admin__pb2.SwitchGameResponse.SerializeToString,
+            ),
+            'AcceptLoss': grpc.unary_unary_rpc_method_handler(
+                    servicer.AcceptLoss,
+                    request_deserializer=evenmatch_dot_v1_dot_admin__pb2.AcceptLossRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_admin__pb2.AcceptLossResponse.SerializeToString,
             ),
             'ListPopulations': grpc.unary_unary_rpc_method_handler(
                     servicer.ListPopulations,
@@ -451,6 +469,33 @@ class AdminService:
             '/evenmatch.v1.AdminService/SwitchGame',
             evenmatch_dot_v1_dot_admin__pb2.SwitchGameRequest.SerializeToString,
             evenmatch_dot_v1_dot_admin__pb2.SwitchGameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AcceptLoss(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.AdminService/AcceptLoss',
+            evenmatch_dot_v1_dot_admin__pb2.AcceptLossRequest.SerializeToString,
+            evenmatch_dot_v1_dot_admin__pb2.AcceptLossResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,6 +43,10 @@ class AdminServiceStub:
     ListGames: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListGamesRequest, _admin_pb2.ListGamesResponse]
     SwitchGame: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SwitchGameRequest, _admin_pb2.SwitchGameResponse]
     """Switches a game to its designer's defaults, or back. Nothing is learned or forgotten meanwhile."""
+    AcceptLoss: _grpc.UnaryUnaryMultiCallable[_admin_pb2.AcceptLossRequest, _admin_pb2.AcceptLossResponse]
+    """Gives up the data that the store has lost. The game can be exported again, and devices whose
+    players were lost are told to sign in anew, which cannot be undone.
+    """
     ListPopulations: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListPopulationsRequest, _admin_pb2.ListPopulationsResponse]
     FreezePopulation: _grpc.UnaryUnaryMultiCallable[_admin_pb2.FreezePopulationRequest, _admin_pb2.FreezePopulationResponse]
     """A frozen population spawns at the odds that it had, and closes agents without learning."""
@@ -59,7 +63,7 @@ class AdminServiceStub:
     DeletePlayer: _grpc.UnaryUnaryMultiCallable[_admin_pb2.DeletePlayerRequest, _admin_pb2.DeletePlayerResponse]
     """Deletes every record of a player in a game: director, populations and anonymous identity."""
     ExportGame: _grpc.UnaryStreamMultiCallable[_admin_pb2.ExportGameRequest, _admin_pb2.ExportGameResponse]
-    """Streams a file of a game's whole state. gRPC only."""
+    """Streams a file of a game's whole state, unless the store has lost some of it. gRPC only."""
     ImportGame: _grpc.StreamUnaryMultiCallable[_admin_pb2.ImportGameRequest, _admin_pb2.ImportGameResponse]
     """Takes such a file. One that is cut off, damaged or too new changes nothing. gRPC only."""
 
@@ -78,6 +82,10 @@ class AdminServiceAsyncStub(AdminServiceStub):
     ListGames: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListGamesRequest, _admin_pb2.ListGamesResponse]  # type: ignore[assignment]
     SwitchGame: _aio.UnaryUnaryMultiCallable[_admin_pb2.SwitchGameRequest, _admin_pb2.SwitchGameResponse]  # type: ignore[assignment]
     """Switches a game to its designer's defaults, or back. Nothing is learned or forgotten meanwhile."""
+    AcceptLoss: _aio.UnaryUnaryMultiCallable[_admin_pb2.AcceptLossRequest, _admin_pb2.AcceptLossResponse]  # type: ignore[assignment]
+    """Gives up the data that the store has lost. The game can be exported again, and devices whose
+    players were lost are told to sign in anew, which cannot be undone.
+    """
     ListPopulations: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListPopulationsRequest, _admin_pb2.ListPopulationsResponse]  # type: ignore[assignment]
     FreezePopulation: _aio.UnaryUnaryMultiCallable[_admin_pb2.FreezePopulationRequest, _admin_pb2.FreezePopulationResponse]  # type: ignore[assignment]
     """A frozen population spawns at the odds that it had, and closes agents without learning."""
@@ -94,7 +102,7 @@ class AdminServiceAsyncStub(AdminServiceStub):
     DeletePlayer: _aio.UnaryUnaryMultiCallable[_admin_pb2.DeletePlayerRequest, _admin_pb2.DeletePlayerResponse]  # type: ignore[assignment]
     """Deletes every record of a player in a game: director, populations and anonymous identity."""
     ExportGame: _aio.UnaryStreamMultiCallable[_admin_pb2.ExportGameRequest, _admin_pb2.ExportGameResponse]  # type: ignore[assignment]
-    """Streams a file of a game's whole state. gRPC only."""
+    """Streams a file of a game's whole state, unless the store has lost some of it. gRPC only."""
     ImportGame: _aio.StreamUnaryMultiCallable[_admin_pb2.ImportGameRequest, _admin_pb2.ImportGameResponse]  # type: ignore[assignment]
     """Takes such a file. One that is cut off, damaged or too new changes nothing. gRPC only."""
 
@@ -140,6 +148,16 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.SwitchGameResponse, _abc.Awaitable[_admin_pb2.SwitchGameResponse]]:
         """Switches a game to its designer's defaults, or back. Nothing is learned or forgotten meanwhile."""
+
+    @_abc_1.abstractmethod
+    def AcceptLoss(
+        self,
+        request: _admin_pb2.AcceptLossRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.AcceptLossResponse, _abc.Awaitable[_admin_pb2.AcceptLossResponse]]:
+        """Gives up the data that the store has lost. The game can be exported again, and devices whose
+        players were lost are told to sign in anew, which cannot be undone.
+        """
 
     @_abc_1.abstractmethod
     def ListPopulations(
@@ -216,7 +234,7 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.ExportGameRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_admin_pb2.ExportGameResponse], _abc.AsyncIterator[_admin_pb2.ExportGameResponse]]:
-        """Streams a file of a game's whole state. gRPC only."""
+        """Streams a file of a game's whole state, unless the store has lost some of it. gRPC only."""
 
     @_abc_1.abstractmethod
     def ImportGame(

@@ -38,11 +38,27 @@ groups:
             Check that the store is running, and has memory and disk left. Service resumes by
             itself once it takes writes.
 
-      - alert: EvenmatchCallsFailing
+      - alert: EvenmatchDataLost
+        # Replicas that restart with the store take it for a new one, but Prometheus remembers.
         expr: |
-          sum(rate(evenmatch_failed_calls_total{code=~"internal|unavailable|aborted"}[5m]))
-            / sum(rate(evenmatch_calls_total[5m])) > 0.02
-          and sum(increase(evenmatch_failed_calls_total{code=~"internal|unavailable|aborted"}[5m])) >= 20
+          max by (game) (evenmatch_data_lost) == 1
+          or min by (game) (evenmatch_data_start_time_seconds)
+            > min by (game) (min_over_time(evenmatch_data_start_time_seconds[1d]))
+        labels: {severity: critical}
+        annotations:
+          summary: The store has lost data of {{ $labels.game }}.
+          action: >-
+            Run `evenmatch import FILE --restore` on the latest export. Play can go on meanwhile. If
+            there is no export, run `evenmatch games accept-loss GAME`.
+
+      - alert: EvenmatchCallsFailing
+        # Anyone can bring a player key from another store, so that refusal does not count.
+        expr: |
+          (
+            sum(increase(evenmatch_failed_calls_total{code=~"internal|unavailable|aborted"}[5m]))
+              - (sum(increase(evenmatch_refusals_total{reason="STORE_LOST_DATA"}[5m])) or vector(0))
+            >= 20
+          ) / sum(increase(evenmatch_calls_total[5m])) > 0.02
         for: 5m
         labels: {severity: critical}
         annotations:

@@ -53,7 +53,9 @@ class AccessHandlers:
     async def sign_in(self, request: pb.SignInRequest, grant: Grant) -> pb.SignInResponse:
         if grant.key.startswith(ids.PLAYER_KEY_PREFIX):
             player_key = grant.key
-            await self._players.recognise(request.game, player_key)
+            await self._players.recognise(
+                request.game, player_key, is_trusted=grant.role is Role.ADMIN
+            )
         else:
             if grant.role is not Role.ADMIN:
                 await self._players.check_public_key(request.game, grant.key)

@@ -13,23 +13,25 @@ import numpy as np
 from evenmatch.v1 import admin_pb2 as pb
 from evenmatch_service.api.grants import Grant, Role
 from evenmatch_service.api.messages import agent_message, capped, named_values, optional, timestamp
-from evenmatch_service.app import transfer
+from evenmatch_service.app import exporting
 from evenmatch_service.app.catalogue import Catalogue
 from evenmatch_service.app.controls import Controls
 from evenmatch_service.app.editing import Editing
 from evenmatch_service.app.encounters import PLAYER, PlayerName
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.games import Games
+from evenmatch_service.app.importing import Importing
 from evenmatch_service.app.limits import check_id
 from evenmatch_service.app.listing import list_page
 from evenmatch_service.app.populations import POPULATION, PopulationName
+from evenmatch_service.app.records import Records
 from evenmatch_service.director.player import Player
 from evenmatch_service.evolution.population import Population
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.expression import express
 from evenmatch_service.game.parsing import GameFileError
 from evenmatch_service.store.contract import Key, Scope, Store
-from evenmatch_service.store.game_format import Revision, Settings
+from evenmatch_service.store.game_format import Mark, Revision, Settings
 
 _CHUNK_BYTES = 1 << 19
 _SAMPLE_COUNT = 4
@@ -44,7 +46,8 @@ class AdminHandlers:
     catalogue: Catalogue
     editing: Editing
     controls: Controls
-    importing: transfer.Importing
+    importing: Importing
+    records: Records
 
     async def put_game(self, request: pb.PutGameRequest, grant: Grant) -> pb.PutGameResponse:
         edited = await self.editing.put(
@@ -89,6 +92,12 @@ class AdminHandlers:
             raise RefusalError(Reason.FIELD_REQUIRED, "use_defaults is required")
         settings = await self.catalogue.switch(request.game, request.use_defaults)
         return pb.SwitchGameResponse(summary=_game(request.game, settings))
+
+    async def accept_loss(
+        self, request: pb.AcceptLossRequest, grant: Grant
+    ) -> pb.AcceptLossResponse:
+        settings = await self.catalogue.accept_loss(request.game)
+        return pb.AcceptLossResponse(summary=_game(request.game, settings))
 
     async def list_populations(
         self, request: pb.ListPopulationsRequest, grant: Grant
@@ -161,21 +170,28 @@ class AdminHandlers:
     async def export_game(
         self, request: pb.ExportGameRequest, grant: Grant
     ) -> AsyncIterator[pb.ExportGameResponse]:
-        async for data in transfer.export_game(self.store, request.game):
+        mark, replaced = request.replaced, None
+        if request.HasField("replaced"):
+            replaced = Mark(mark.store_id, mark.export_count)
+        await self.catalogue.refresh()  # So that a loss just now is noticed.
+        await exporting.count_export(self.records, request.game, replaced)
+        async for data in exporting.export_game(self.store, request.game, replaced):
             for start in range(0, len(data), _CHUNK_BYTES):
                 yield pb.ExportGameResponse(chunk=data[start : start + _CHUNK_BYTES])
 
     async def import_game(
         self, requests: AsyncIterator[pb.ImportGameRequest], grant: Grant
     ) -> pb.ImportGameResponse:
-        replace = None
+        first = None
         with ExitStack() as stack:
             spool = stack.enter_context(TemporaryFile())
             async for request in requests:
-                replace = request.replace if replace is None else replace
+                first = first or request
                 await asyncio.to_thread(spool.write, request.chunk)
             stack.pop_all()
-        imported = await self.importing.run(spool, bool(replace))
+        await self.catalogue.refresh()  # So that a loss just now is noticed.
+        first = first or pb.ImportGameRequest()
+        imported = await self.importing.run(spool, first.replace, first.restore)
         await self.catalogue.spread()
         return pb.ImportGameResponse(
             game=imported.game,
@@ -193,6 +209,7 @@ def _game(name: str, settings: Settings, revision: Revision | None = None) -> pb
         origin=pb.Origin.ValueType(revision.origin),
         create_time=timestamp(revision.created_at),
         use_defaults=settings.use_defaults,
+        loss_time=timestamp(settings.lost_at or 0),
     )
 
 

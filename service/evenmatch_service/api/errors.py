@@ -48,6 +48,8 @@ _STATUSES: dict[Reason, tuple[StatusCode, int]] = {
     Reason.OVERLOADED: (StatusCode.RESOURCE_EXHAUSTED, 429),
     Reason.CONTENDED: (StatusCode.ABORTED, 409),
     Reason.STORE_UNAVAILABLE: (StatusCode.UNAVAILABLE, 503),
+    # As an outage, so that every client keeps what it has, and tries again.
+    Reason.STORE_LOST_DATA: (StatusCode.UNAVAILABLE, 503),
     Reason.RECORD_UNREADABLE: (StatusCode.DATA_LOSS, 500),
     Reason.INTERNAL: (StatusCode.INTERNAL, 500),
 }

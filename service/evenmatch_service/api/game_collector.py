@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from prometheus_client.core import (
@@ -17,6 +17,7 @@ from prometheus_client.registry import Collector
 
 from evenmatch_service.app.games import Games
 from evenmatch_service.game.genes import Feature, Genomes, Layout
+from evenmatch_service.store.game_format import Settings
 
 _MOST_WAITING = 256
 
@@ -51,7 +52,8 @@ class _Tally:
 
 
 class GameCollector(Collector):
-    def __init__(self, games: Games) -> None:
+    def __init__(self, games: Games, settings: Mapping[str, Settings]) -> None:
+        self._settings = settings
         self._games = games
         self._tallies: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)
 
@@ -66,7 +68,22 @@ class GameCollector(Collector):
         for game in self._games:
             defaults.add_metric([game.name], self._games.uses_defaults(game.name))
         yield defaults
+        yield from self._loss_metrics()
         yield from self._species_metrics()
+
+    def _loss_metrics(self) -> Iterator[Metric]:
+        lost = GaugeMetricFamily(
+            "evenmatch_data_lost", "1 while lost data awaits a restore.", labels=["game"]
+        )
+        started = GaugeMetricFamily(
+            "evenmatch_data_start_time_seconds", "When the stored data began.", labels=["game"]
+        )
+        for game, settings in self._settings.items():
+            lost.add_metric([game], settings.lost_at is not None)
+            # Nothing earlier is missed once a loss is accepted.
+            start = 0 if settings.is_loss_accepted else min(settings.store_ids.values())
+            started.add_metric([game], start)
+        yield from (lost, started)
 
     def _species_metrics(self) -> Iterator[Metric]:
         labels = ["game", "species"]

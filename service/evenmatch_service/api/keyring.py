@@ -37,7 +37,7 @@ class Keyring:
         self.is_open = not admin_keys
         self._admin_keys = [key.encode() for key in admin_keys]
         self._signing_keys = [_stretch(key) for key in self._admin_keys] or [secrets.token_bytes()]
-        self._clock = clock
+        self.clock = clock
         self._read_token = lru_cache(_REMEMBERED_TOKENS)(self._verify)
 
     def mint(self, grant: Grant) -> str:
@@ -68,7 +68,7 @@ class Keyring:
         if is_for_sign_in:
             return Grant(Role.STRANGER, key=credential)
         grant = self._read_token(credential)
-        if grant.expires_at is not None and grant.expires_at <= self._clock():
+        if grant.expires_at is not None and grant.expires_at <= self.clock():
             raise RefusalError(Reason.TOKEN_EXPIRED, "the token has expired; get a new one")
         return grant
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from grpc import StatusCode
 from prometheus_client import (
@@ -22,6 +22,7 @@ from evenmatch_service.app.games import Games
 from evenmatch_service.app.populations import PopulationName, Spawned
 from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Receipt
 from evenmatch_service.ids import Status
+from evenmatch_service.store.game_format import Settings
 
 _LATENCY_BUCKETS_S = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
 # Each game has its own scale of fitness, so these span many.
@@ -32,13 +33,13 @@ _FATE_LABELS = {fate: fate.name.lower() for fate in Fate}
 
 
 class Metrics:
-    def __init__(self, games: Games) -> None:
+    def __init__(self, games: Games, settings: Mapping[str, Settings]) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._games = games
         self._registry = Registry()
         self.encounters = EncounterMetrics(self._registry)
         self._diversity = DiversityMetrics(self._registry)
-        self._collector = GameCollector(games)
+        self._collector = GameCollector(games, settings)
         self._registry.register(self._collector)
         ProcessCollector(namespace="evenmatch", registry=self._registry)
         self.store_up = Gauge(

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from evenmatch_service.api.access_handlers import AccessHandlers
 from evenmatch_service.api.admin_handlers import AdminHandlers
@@ -23,6 +22,7 @@ from evenmatch_service.app.editing import Editing
 from evenmatch_service.app.encounters import Encounters
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.games import Games, warm_up
+from evenmatch_service.app.importing import Importing
 from evenmatch_service.app.insight import Insight
 from evenmatch_service.app.populations import Populations
 from evenmatch_service.app.pulse import Pulses
@@ -30,7 +30,6 @@ from evenmatch_service.app.records import Clock
 from evenmatch_service.app.retention import Retention
 from evenmatch_service.app.sign_in import AnonymousPlayers, SignInLimits
 from evenmatch_service.app.sources import Definition
-from evenmatch_service.app.transfer import Importing
 from evenmatch_service.game.wording import show
 from evenmatch_service.store.contract import Store
 
@@ -41,18 +40,17 @@ class Options:
     player_rate: float
     sign_in_limits: SignInLimits
     retention_days: float | None = None
-    clock: Clock = field(default=time.time)
 
 
 class Replica:
     """The store stays the caller's."""
 
-    def __init__(self, store: Store, keyring: Keyring, options: Options) -> None:
-        clock, games, records = options.clock, Games(), Committer(store)
+    def __init__(self, store: Store, keyring: Keyring, options: Options, clock: Clock) -> None:
+        games, records, self._clock = Games(), Committer(store), clock
         self.games, self._store, self._committer, self._options = games, store, records, options
-        self.metrics = Metrics(games)
         self.gate = Gate(keyring, options.player_rate)
-        self._catalogue = catalogue = Catalogue(store, records, games)
+        self._catalogue = catalogue = Catalogue(store, records, games, clock)
+        self.metrics = Metrics(games, catalogue.latest)
         self._editing = Editing(store, records, catalogue, clock)
         self._encounters = Encounters(games, records, options.seed, clock)
         populations = Populations(games, records, options.seed, clock)
@@ -62,9 +60,11 @@ class Replica:
         self._importing = Importing(store, records)
         services: list[Handlers] = [
             DifficultyHandlers(populations, self._encounters, self.metrics, self.pulses),
-            InsightHandlers(games, Insight(games, records, self._encounters, controls)),
+            InsightHandlers(games, Insight(games, records, self._encounters, controls, clock)),
             AccessHandlers(keyring, catalogue, anonymous, clock),
-            AdminHandlers(games, store, catalogue, self._editing, controls, self._importing),
+            AdminHandlers(
+                games, store, catalogue, self._editing, controls, self._importing, records
+            ),
         ]
         self.methods = [m for each in services for m in methods_of(each, self.gate, self.metrics)]
         self.health = Health(store, [each.service.full_name for each in services], self.metrics)
@@ -87,9 +87,8 @@ class Replica:
         await self.health.check()
         watchers = [self._catalogue.watch(), self.health.watch(), self.pulses.watch()]
         if (days := self._options.retention_days) is not None:
-            clock = self._options.clock
             watchers.append(
-                Retention(self.games, self._store, self._committer, days, clock).watch()
+                Retention(self.games, self._store, self._committer, days, self._clock).watch()
             )
         self._watchers = [asyncio.create_task(watcher) for watcher in watchers]
         return warnings

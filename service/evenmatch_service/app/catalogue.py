@@ -7,18 +7,20 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import NoReturn
 
-from evenmatch_service.app import sources
+from msgspec.structs import replace
+
+from evenmatch_service.app import loss, sources
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.games import Games, not_served, warm_up
 from evenmatch_service.app.limits import check_id
-from evenmatch_service.app.records import Answer, Record, Records, plain_codec
+from evenmatch_service.app.records import Answer, Clock, Record, Records, plain_codec
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.parsing import GameFileError
-from evenmatch_service.game.wording import show
 from evenmatch_service.store.contract import Key, Snapshot, Store, StoreUnavailableError
-from evenmatch_service.store.format import UnreadableRecordError, unseal
+from evenmatch_service.store.format import UnreadableRecordError
 from evenmatch_service.store.game_format import (
     CATALOGUE_KEY,
     Revision,
@@ -32,6 +34,9 @@ MAX_GAMES = 1000
 _POLL_INTERVAL_S = 0.25
 SPREAD_S = 0.35
 """By then, every healthy replica has polled."""
+ROLL_CALL_S = 3.0
+"""By then, even a busy one has."""
+_NOT_FOLLOWED = "The stored game %s cannot be read, so it is not followed: %s"
 
 SETTINGS = plain_codec(Settings)
 SOURCE = plain_codec(Source)
@@ -58,22 +63,54 @@ async def register(records: Records, game: str) -> None:
 class Catalogue:
     """Keeps `games` as the store has them. A game whose records are damaged stays as it was."""
 
-    def __init__(self, store: Store, records: Records, games: Games) -> None:
+    def __init__(self, store: Store, records: Records, games: Games, clock: Clock) -> None:
         self._store = store
         self._records = records
         self._games = games
-        self._settings: dict[str, Settings] = {}
+        self._clock = clock
+        self._canaries = loss.Canaries(store, records)
+        self.latest: dict[str, Settings] = {}
+        """As this replica last saw them."""
+        self._sources: dict[str, Source] = {}
         self._versions: dict[Key, bytes] = {}
         self._refreshing = asyncio.Lock()
 
     async def all_settings(self) -> dict[str, Settings]:
         if not await self.refresh():
             raise StoreUnavailableError
-        return dict(sorted(self._settings.items()))
+        return dict(sorted(self.latest.items()))
 
     async def settings(self, game: str) -> Settings:
         """Straight from the store."""
         return await self._with_settings(game, lambda settings: settings, saves=False)
+
+    async def settings_if_whole(self, missing: Key) -> Settings | None:
+        """The settings of a missing record's game, or None if the store may have lost it."""
+        if await self._canaries.has_lost_one(missing):
+            self._mark_all_lost()
+            return None
+        settings = await self._records.peek(settings_key(missing.game), SETTINGS, lambda s: s)
+        is_whole = settings and settings.is_whole and self._is_news(missing.game, settings)
+        return settings if is_whole else None
+
+    async def are_others_serving(self, game: str) -> bool:
+        """Asks them, since a heartbeat would outlast a replica that was killed."""
+
+        def call_roll(settings: Settings) -> None:
+            settings.is_calling_roll = True
+
+        await self.change(game, call_roll)
+        for _ in range(round(ROLL_CALL_S / _POLL_INTERVAL_S)):
+            await asyncio.sleep(_POLL_INTERVAL_S)
+            if not (await self.settings(game)).is_calling_roll:
+                return True
+        return False
+
+    async def accept_loss(self, game: str) -> Settings:
+        await self.refresh()
+        settings = await self.change(game, loss.accept)
+        await self.spread()
+        return settings
 
     async def change(self, game: str, change: Callable[[Settings], Answer]) -> Answer:
         """`change` is a decision that alters the settings in place."""
@@ -112,6 +149,8 @@ class Catalogue:
     async def refresh(self) -> bool:
         """Skips the shards that are down, and says whether any answered."""
         async with self._refreshing:
+            if await self._canaries.has_lost_one():
+                self._mark_all_lost()
             answered = await self._load([CATALOGUE_KEY])
             names = self._read_names(answered[CATALOGUE_KEY]) if answered else None
             known = {*(names or ()), *(game.name for game in self._games)}
@@ -151,35 +190,62 @@ class Catalogue:
             return None
 
     async def _follow(self, name: str, snapshot: Snapshot | None) -> None:
-        if snapshot is None:
-            if self._settings.pop(name, None):
-                log.error(
-                    "The store has lost game %s and its public keys; was it emptied? This replica "
-                    "still serves it. Import an export, or else put its file again.",
-                    show(name),
-                )
+        key, before = settings_key(name), self.latest.get(name)
+        if snapshot and self._versions.get(key) == snapshot.version:
             return
-        if self._versions.get(settings_key(name)) == snapshot.version:
-            return
-        game, before = self._games.find(name), self._settings.get(name)
-        settings = None
         try:
-            settings = SETTINGS.decode(snapshot.data)
-            if not (game and before and before.revisions[-1] == settings.revisions[-1]):
-                (stored,) = await self._store.load([source_key(name, settings.revisions[-1])])
-                source = unseal(stored.data if stored else b"", Source)
+            settings = SETTINGS.decode(snapshot.data) if snapshot else None
+            if before and not (settings and self._is_news(name, settings)):
+                return await self._put_back(name, before)
+            if settings:
+                await self._serve(name, settings)
+        except UnreadableRecordError as error:
+            log.error(_NOT_FOLLOWED, name, error)
+        if snapshot:
+            self._versions[key] = snapshot.version
+
+    async def _serve(self, name: str, settings: Settings) -> None:
+        game, before = self._games.find(name), self.latest.get(name)
+        if not (game and before and before.revisions[-1] == settings.revisions[-1]):
+            (stored,) = await self._store.load([source_key(name, settings.revisions[-1])])
+            self._sources.pop(name, None)
+            try:
+                source = self._sources[name] = SOURCE.decode(stored.data if stored else b"")
                 # In a thread, since it may have to compile, and calls must go on meanwhile.
                 game = await asyncio.to_thread(_prepare, name, source, settings)
                 if before:
                     fields = {"game": name, "revision": settings.revisions[-1].number}
                     log.info("Serving a new revision", extra={"fields": fields})
-        except (UnreadableRecordError, GameFileError) as error:
-            log.error("The stored game %s cannot be read, so it is not followed: %s", name, error)
-        self._versions[settings_key(name)] = snapshot.version
-        if settings:  # The off switch must work even if the definition is damaged.
-            self._settings[name] = settings
-            if game:
-                self._games.serve(game, use_defaults=settings.use_defaults)
+            except (UnreadableRecordError, GameFileError) as error:
+                log.error(_NOT_FOLLOWED, name, error)
+        self._see(name, settings)
+        if game:  # The off switch must work even if the definition is damaged.
+            self._games.serve(game, use_defaults=settings.use_defaults)
+        if settings.is_calling_roll:
+            self._records.decide_later(settings_key(name), SETTINGS, _answer_roll_call)
+
+    def _see(self, name: str, settings: Settings) -> None:
+        before, self.latest[name] = self.latest.get(name), settings
+        if settings.lost_at is not None and not (before and before.lost_at is not None):
+            log.error("%s", loss.advice(name))
+
+    def _is_news(self, name: str, settings: Settings) -> bool:
+        """False if the store has gone back to before what this replica has seen."""
+        return name not in self.latest or settings.follows(self.latest[name].mark)
+
+    async def _put_back(self, name: str, remembered: Settings) -> None:
+        # Marked here first, since the store may take no writes.
+        self._see(name, replace(remembered, lost_at=remembered.lost_at or int(self._clock())))
+        if source := self._sources.get(name):
+            key = source_key(name, remembered.revisions[-1])
+            await self._records.decide(key, SOURCE, lambda record: record.save(source))
+        put_back = partial(loss.put_back, self.latest[name])
+        await self._records.decide(settings_key(name), SETTINGS, put_back)
+
+    def _mark_all_lost(self) -> None:
+        for name in self.latest:
+            mark = partial(loss.mark_lost, int(self._clock()))
+            self._records.decide_later(settings_key(name), SETTINGS, mark)
 
     async def _with_settings(
         self, game: str, use: Callable[[Settings], Answer], *, saves: bool
@@ -188,16 +254,21 @@ class Catalogue:
 
         def decide(record: Record[Settings]) -> Answer:
             if record.state is None:
-                if self._games.find(game):
-                    message = f"the store has lost game {show(game)}; put its file again"
-                    raise RefusalError(Reason.GAME_NOT_FOUND, message)
-                raise not_served(game, self._settings)
+                if game in self.latest:  # They are about to be put back.
+                    raise RefusalError(Reason.STORE_LOST_DATA, loss.advice(game))
+                raise not_served(game, self.latest)
             answer = use(record.state)
             if saves:
                 record.save(record.state)
             return answer
 
         return await self._records.decide(settings_key(game), SETTINGS, decide)
+
+
+def _answer_roll_call(record: Record[Settings]) -> None:
+    if (settings := record.state) and settings.is_calling_roll:
+        settings.is_calling_roll = False
+        record.save(settings)
 
 
 def _prepare(name: str, source: Source, settings: Settings) -> Game:

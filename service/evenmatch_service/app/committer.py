@@ -13,16 +13,16 @@ import logging
 import time
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any
 
 from evenmatch_service.app.errors import FAILED, STORE_DOWN, TOO_MANY, Reason, RefusalError
 from evenmatch_service.app.pacing import Pacer, Stopwatch
 from evenmatch_service.app.records import Answer, Codec, Record, State
+from evenmatch_service.app.retries import Retries
 from evenmatch_service.store.contract import (
     DAMAGED,
     Key,
@@ -94,6 +94,7 @@ class Committer:
         self._lanes: dict[str, deque[_Group]] = {}
         # Rounds run in tasks of their own, where a caller's deadline cannot cut a commit short.
         self._tasks: set[asyncio.Task[None]] = set()
+        self._retries = Retries()
         self._log_unreadable = lru_cache(_UNREADABLE_REMEMBERED)(_log_unreadable)
 
     def decide(
@@ -109,13 +110,22 @@ class Committer:
     def decide_later(
         self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], object]
     ) -> None:
-        with suppress(RefusalError):
-            self.decide(key, codec, decision).add_done_callback(_log_fault)
+        self._retries.start(partial(self.decide, key, codec, decision))
+
+    def run_later(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        self._retries.start(lambda: self._run_task(work()))
 
     async def drain(self) -> None:
-        """Waits until every decision handed over so far is answered."""
+        """Waits until every decision handed over so far is answered, or has failed once more."""
+        self._retries.try_again()
         while self._tasks:
             await asyncio.wait(self._tasks)
+
+    def _run_task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
 
     def _enqueue(
         self,
@@ -143,9 +153,7 @@ class Committer:
         shard = self._store.shard_of(queue.key)
         if shard not in self._lanes:
             self._lanes[shard] = deque()
-            task = asyncio.create_task(self._run_lane(shard))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+            self._run_task(self._run_lane(shard))
         self._lanes[shard].append(queue)
 
     async def _run_lane(self, shard: str) -> None:
@@ -241,11 +249,6 @@ class Committer:
         return None
 
 
-def _log_fault(future: asyncio.Future[Any]) -> None:
-    if (error := future.exception()) and not isinstance(error, RefusalError):
-        log.error("A decision failed", exc_info=error)
-
-
 def _log_unreadable(key: Key, cause: str) -> None:
     log.error("The record %r cannot be read: %s", tuple(key), cause)
 
@@ -257,7 +260,7 @@ async def _run_decisions(group: _Group, snapshot: Snapshot | None, pacer: Pacer)
     if not record.changed:
         group.answer()
         return None
-    changed = Snapshot.new(group.codec.encode(record.state))
+    changed = None if record.state is None else Snapshot.new(group.codec.encode(record.state))
     return Write(group.key, snapshot.version if snapshot else None, changed)
 
 

@@ -100,6 +100,7 @@ class Controls:
         count += await self._delete_from_director(name)
         async for keys in walk(self._store, Scope(name.game, name.player)):
             count += await self._store.delete(keys)
+        await self._store.purge()
         return count
 
     async def _delete_from_director(self, name: PlayerName) -> int:

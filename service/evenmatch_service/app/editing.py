@@ -78,18 +78,24 @@ class Editing:
         name, meaning = file.game.name, _meaning(file.game)
         before, old = await self._current(name)
         is_same = old is not None and _meaning(old.game) == meaning
+        was_seen, is_stored = before.has_served(meaning), old and old.source == file.source
+        # A file that was changed back looks the same as an old replica's copy. But the programmer
+        # who changed it has stopped the service, and the old replica has company.
+        goes_back = was_seen and not is_same and before.revisions[-1].origin is Origin.FILE
+        is_outdated = goes_back and await self._catalogue.are_others_serving(name)
 
         def applies(settings: Settings) -> bool:
             if not settings.revisions:
                 return True
             latest = settings.revisions[-1]
-            # An edit that was then saved as the file stays an edit, which no older file undoes.
-            if latest.origin is Origin.EDIT and is_same:
-                return False
-            return _is_later(file, latest, was_seen=settings.has_served(meaning))
+            if not file.is_users:  # The bundled game gives way to anything of the user's.
+                return latest.origin is Origin.FILE and not latest.file and not is_outdated
+            if latest.origin is Origin.EDIT:
+                # An edit that was then saved as the file stays an edit, which no old file undoes.
+                return not is_same and not settings.has_served(meaning)
+            return not is_outdated
 
         await self._register(name, is_new=False)
-        was_seen, is_stored = before.has_served(meaning), old and old.source == file.source
         was_revised = False
         if meaning not in before.seen_files or (applies(before) and not is_stored):
             _, was_revised = await self._revise(file, before, old, Origin.FILE, applies)
@@ -141,12 +147,12 @@ class Editing:
         applies: Callable[[Settings], bool],
     ) -> tuple[Settings, bool]:
         """The settings afterwards, and whether this call is what changed the revision."""
-        name, digest = new.game.name, _digest(new.source)
-        revision = Revision(0, secrets.token_hex(8), digest, origin, int(self._clock()), new.file)
+        name, digest, now = new.game.name, _digest(new.source), int(self._clock())
+        revision = Revision(0, secrets.token_hex(8), digest, origin, now, new.is_users)
         damaged = before.revisions[-1] if before.revisions and old is None else None
 
         def decide(record: Record[Settings]) -> tuple[Settings, list[Revision]]:
-            settings = record.state or Settings()
+            settings = record.state or Settings(store_ids={secrets.token_hex(4): now})
             latest = settings.revisions[-1] if settings.revisions else None
             # Replicas that start together all bring the same file.
             is_repeat = latest and latest.source_digest == digest and latest != damaged
@@ -181,19 +187,6 @@ def _check_base(name: str, settings: Settings, base_revision: int | None) -> Non
             "get it again, and make the edit there"
         )
         raise RefusalError(Reason.STALE_REVISION, message)
-
-
-def _is_later(file: Definition, latest: Revision, *, was_seen: bool) -> bool:
-    """A file that says something new is a change. Restarting with one that was seen may not be."""
-    if file.file is None:  # The bundled game gives way to anything of the user's.
-        return latest.origin is Origin.FILE and latest.file is None
-    if not was_seen:
-        return True
-    if latest.origin is Origin.EDIT:
-        return False
-    # A file that was changed back is newer than the stored one. An old replica's copy is older.
-    path, changed_at = file.file
-    return latest.file is None or latest.file[0] != path or changed_at >= latest.file[1]
 
 
 def _file_passed_over(game: str, stored: Revision) -> str:

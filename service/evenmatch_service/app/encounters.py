@@ -121,11 +121,7 @@ class Encounters:
             )
         if ended.encounter and (lesson := ended.lesson):
             content = ended.encounter.brief.content
-            is_new = content and not ended.encounter.content_estimate[1]
-            if from_device and is_new and not await learning.admit_content(content, self._clock()):
-                content = ""  # Nor is it shown in the console.
-                ended = ended._replace(encounter=ended.encounter._replace(brief=Brief()))
-            learning.teach(content, lesson, knowledge.lesson_count)
+            learning.teach(content, lesson, knowledge.lesson_count, from_device)
         return ended
 
     def rung_of(self, game: str, brain_id: str) -> tuple[Ladder, int]:
@@ -144,9 +140,11 @@ class Encounters:
     def learning(self, game: str, anonymous: bool = False) -> Learning:
         if (game, anonymous) not in self._learning:
             self._learning[game, anonymous] = (
-                AnonymousLearning(self._records, self._games, game, self.learning(game))
+                AnonymousLearning(
+                    self._records, self._games, game, self._clock, self.learning(game)
+                )
                 if anonymous
-                else Learning(self._records, self._games, game)
+                else Learning(self._records, self._games, game, self._clock)
             )
         return self._learning[game, anonymous]
 

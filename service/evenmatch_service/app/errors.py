@@ -41,6 +41,7 @@ class Reason(StrEnum):
     OVERLOADED = auto()
     CONTENDED = auto()
     STORE_UNAVAILABLE = auto()
+    STORE_LOST_DATA = auto()
     RECORD_UNREADABLE = auto()
     INTERNAL = auto()
 

@@ -13,8 +13,8 @@ from evenmatch_service.app.encounters import Encounters, PlayerName
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.games import Games
 from evenmatch_service.app.populations import POPULATION, PopulationName, never_spawned
-from evenmatch_service.app.pulse import PULSE
-from evenmatch_service.app.records import Record, Records
+from evenmatch_service.app.pulse import PULSE, in_order
+from evenmatch_service.app.records import Clock, Record, Records
 from evenmatch_service.director.choice import newcomer_win_chances
 from evenmatch_service.director.comparison import Extra, compare
 from evenmatch_service.director.history import Estimate, PastEncounter, estimate
@@ -41,8 +41,14 @@ class Learned(NamedTuple):
 
 class Insight:
     def __init__(
-        self, games: Games, records: Records, encounters: Encounters, controls: Controls
+        self,
+        games: Games,
+        records: Records,
+        encounters: Encounters,
+        controls: Controls,
+        clock: Clock,
     ) -> None:
+        self._clock = clock
         self._games = games
         self._records = records
         self._encounters = encounters
@@ -54,7 +60,8 @@ class Insight:
         async def pulse_of(name: str) -> Pulse:
             try:
                 key = pulse_key(game.name, name)
-                return await self._records.peek(key, PULSE, lambda state: state or Pulse(0))
+                pulse = await self._records.peek(key, PULSE, lambda state: state or Pulse(0))
+                return in_order(pulse, self._clock())
             except RefusalError as refusal:
                 if refusal.reason is not Reason.RECORD_UNREADABLE:
                     raise

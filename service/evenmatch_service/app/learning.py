@@ -7,40 +7,37 @@ from __future__ import annotations
 
 import copy
 import math
+import secrets
 import time
-import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from evenmatch_service.app import device_contents
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.games import Games
-from evenmatch_service.app.rates import Rate
-from evenmatch_service.app.records import Codec, Record, Records, State, plain_codec
+from evenmatch_service.app.records import Clock, Codec, Record, Records, State
 from evenmatch_service.director.content import Content
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.tether import tether_content, tether_knowledge
-from evenmatch_service.store import director_format as stored
 from evenmatch_service.store.contract import NOBODY, Key
+from evenmatch_service.store.director_format import Learned, decode_learned, encode_learned
 
 LARGEST_BATCH = 100
 """The most lessons that wait in a replica, and so the most that killing it keeps from the game."""
 _LESSONS_PER_STEP = 200
 """A young game folds every lesson. Its batch grows by one with each this many."""
-DEVICE_CONTENTS = Rate(per_s=1 / 60, burst_s=4096 * 60)
-"""Each content is a record, so devices may not name new ones at will. A rate, rather than a total,
-means that junk cannot keep real contents out for good."""
-_RECENT_CONTENTS = 256
-"""Remembered, since many players meet a new content before its record is written."""
+_BATCH_ID_BYTES = 4
+_KEPT_BATCH_IDS: dict[type, int] = {Knowledge: 128, Content: 16}
+"""A batch that is retried counts once unless this many others got in first."""
 _FRESH_S = 1.0
 """How long it may take to see what another replica has folded in."""
 _MOST_SEEN = 1024
 
-_KNOWLEDGE = Codec[Knowledge](stored.encode_learned, stored.decode_knowledge)
-_CONTENT = Codec[Content](stored.encode_learned, stored.decode_content)
-_ADMISSIONS = plain_codec(tuple[float, list[int]])
+_KNOWLEDGE = Codec[Learned[Knowledge]](encode_learned, partial(decode_learned, Knowledge))
+CONTENT = Codec[Learned[Content]](encode_learned, partial(decode_learned, Content))
 _UNTAUGHT = Knowledge.new()
 """Remembered in place of a missing record, since a copy of the others' would fall behind."""
 
@@ -50,11 +47,14 @@ class Learning:
 
     _kind_prefix = ""
 
-    def __init__(self, records: Records, games: Games, game: str) -> None:
+    def __init__(self, records: Records, games: Games, game: str, clock: Clock) -> None:
+        self._clock = clock
         self._records = records
         self._games = games
         self._game = game
         self._waiting: list[tuple[str, Lesson]] = []
+        self._named_by_servers: set[str] = set()
+        """Among the contents of the waiting lessons."""
         self._seen: dict[Key, tuple[float, Any]] = {}
 
     async def knowledge(self) -> Knowledge:
@@ -63,33 +63,19 @@ class Learning:
 
     async def content(self, name: str, knowledge: Knowledge) -> Content:
         start = partial(self._games.start(self._game).content, name)
-        return await self._peek(self._key("content", name), _CONTENT, start)
+        return await self._peek(self._key("content", name), CONTENT, start)
 
-    async def admit_content(self, name: str, now: float) -> bool:
-        """Whether there is room to learn a content that only players' devices have named."""
-        checksum = zlib.crc32(name.encode())
-
-        def decide(record: Record[tuple[float, list[int]]]) -> bool:
-            paid_until, recent = record.state or (0.0, [])
-            if checksum not in recent:
-                DEVICE_CONTENTS.check(paid_until, now, "new contents")
-                paid_until = DEVICE_CONTENTS.charge(paid_until, now)
-                record.save((paid_until, [*recent, checksum][-_RECENT_CONTENTS:]))
-            return True
-
-        try:
-            return await self._records.decide(self._key("device-contents"), _ADMISSIONS, decide)
-        except RefusalError:  # The result is stored already, so its call must not fail.
-            return False
-
-    def teach(self, content: str, lesson: Lesson, lesson_count: int) -> None:
+    def teach(self, content: str, lesson: Lesson, lesson_count: int, from_device: bool) -> None:
         """`lesson_count` is how many lessons the game has had."""
         self._waiting.append((content, lesson))
+        if not from_device:
+            self._named_by_servers.add(content)
         if len(self._waiting) >= min(lesson_count // _LESSONS_PER_STEP, LARGEST_BATCH):
             self.flush()
 
     def flush(self) -> None:
         waiting, self._waiting = self._waiting, []
+        trusted, self._named_by_servers = self._named_by_servers, set()
         by_content = defaultdict(list)
         for name, lesson in waiting:
             if name:
@@ -98,18 +84,23 @@ class Learning:
             fold = partial(self._fold_knowledge, [lesson for _, lesson in waiting])
             self._fold_later(self._key("knowledge"), _KNOWLEDGE, fold)
         for name, lessons in by_content.items():
-            fold_content = partial(self._fold_content, name, lessons)
-            self._fold_later(self._key("content", name), _CONTENT, fold_content)
+            fold_content = partial(self._fold_content, name, lessons, name in trusted)
+            self._fold_later(self._key("content", name), CONTENT, fold_content)
 
-    def _fold_knowledge(self, lessons: list[Lesson], record: Record[Knowledge]) -> None:
-        knowledge = record.state or self._games.start(self._game).knowledge()
+    def _fold_knowledge(self, lessons: list[Lesson], knowledge: Knowledge | None) -> Knowledge:
+        knowledge = knowledge or self._games.start(self._game).knowledge()
         knowledge.fold(lessons)
-        record.save(knowledge)
+        return knowledge
 
-    def _fold_content(self, name: str, lessons: list[Lesson], record: Record[Content]) -> None:
-        content = record.state or self._first_content(name)
+    def _fold_content(
+        self, name: str, lessons: list[Lesson], is_trusted: bool, content: Content | None
+    ) -> Content:
+        if not (content or is_trusted):
+            entry = self._records, CONTENT, self._key("content", name), self._clock()
+            self._records.run_later(partial(device_contents.enter, *entry))
+        content = content or self._first_content(name)
         content.fold(lessons)
-        record.save(content)
+        return content
 
     def _first_content(self, name: str) -> Content:
         return self._games.start(self._game).content(name)
@@ -117,13 +108,15 @@ class Learning:
     def _key(self, kind: str, name: str = "") -> Key:
         return Key(self._game, NOBODY, self._kind_prefix + kind, name)
 
-    async def _peek(self, key: Key, codec: Codec[State], start: Callable[[], State]) -> State:
+    async def _peek(
+        self, key: Key, codec: Codec[Learned[State]], start: Callable[[], State]
+    ) -> State:
         """Every encounter needs these records, and they change slowly, so a recent copy will do."""
         state: State | None
         seen_at, state = self._seen.get(key, (-math.inf, None))
         if state is None or time.monotonic() - seen_at > _FRESH_S:
             try:
-                state = await self._records.peek(key, codec, lambda stored: stored or start())
+                state = await self._records.peek(key, codec, lambda s: s.state if s else start())
             except RefusalError as refusal:
                 # One damaged record, or one shard that is down, must not stop every player.
                 if refusal.reason not in (Reason.RECORD_UNREADABLE, Reason.STORE_UNAVAILABLE):
@@ -139,14 +132,19 @@ class Learning:
             del self._seen[next(iter(self._seen))]
 
     def _fold_later(
-        self, key: Key, codec: Codec[State], fold: Callable[[Record[State]], None]
+        self, key: Key, codec: Codec[Learned[State]], fold: Callable[[State | None], State]
     ) -> None:
         """The next look comes after it, so calls made one at a time do not depend on timing."""
+        batch_id, now = secrets.token_bytes(_BATCH_ID_BYTES), int(self._clock())
 
-        def fold_and_see(record: Record[State]) -> None:
-            fold(record)
-            # Calls may use it before it is committed, as after a peek. A rerun replaces it.
-            self._see(key, record.state)
+        def fold_and_see(record: Record[Learned[State]]) -> None:
+            batch_ids = record.state.batch_ids if record.state else b""
+            if batch_id not in batch_ids:
+                state = fold(record.state.state if record.state else None)
+                kept = _KEPT_BATCH_IDS[type(state)] * _BATCH_ID_BYTES
+                record.save(Learned(state, now, (batch_ids + batch_id)[-kept:]))
+                # Calls may use it before it is committed, as after a peek. A rerun replaces it.
+                self._see(key, state)
 
         if key in self._seen:
             self._seen[key] = -math.inf, self._seen[key][1]
@@ -160,8 +158,10 @@ class AnonymousLearning(Learning):
     _known: Knowledge
     """What the others knew when a call last looked. Every lesson comes after such a look."""
 
-    def __init__(self, records: Records, games: Games, game: str, others: Learning) -> None:
-        super().__init__(records, games, game)
+    def __init__(
+        self, records: Records, games: Games, game: str, clock: Clock, others: Learning
+    ) -> None:
+        super().__init__(records, games, game, clock)
         self._others = others
 
     async def knowledge(self) -> Knowledge:
@@ -171,14 +171,14 @@ class AnonymousLearning(Learning):
 
     async def content(self, name: str, knowledge: Knowledge) -> Content:
         known = await self._others.content(name, knowledge)
-        taught = await self._peek(self._key("content", name), _CONTENT, lambda: Content.new(name))
+        taught = await self._peek(self._key("content", name), CONTENT, lambda: Content.new(name))
         return tether_content(name, taught, known, knowledge.content_sd)
 
-    def _fold_knowledge(self, lessons: list[Lesson], record: Record[Knowledge]) -> None:
-        taught = record.state or copy.deepcopy(self._known)
+    def _fold_knowledge(self, lessons: list[Lesson], knowledge: Knowledge | None) -> Knowledge:
+        taught = knowledge or copy.deepcopy(self._known)
         taught.fold(lessons)
         # Stored tethered too, or honest players would first have to undo all that went beyond it.
-        record.save(tether_knowledge(taught, self._known))
+        return tether_knowledge(taught, self._known)
 
     def _first_content(self, name: str) -> Content:
         return Content.new(name)

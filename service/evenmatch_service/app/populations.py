@@ -18,7 +18,13 @@ from evenmatch_service.app.records import Clock, Codec, Record, Records
 from evenmatch_service.app.sharing import Sharing
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import Outcome, Receipt
-from evenmatch_service.evolution.population import Census, Contribution, Population, not_issued
+from evenmatch_service.evolution.population import (
+    MAX_OPEN_AGENTS,
+    Census,
+    Contribution,
+    Population,
+    not_issued,
+)
 from evenmatch_service.evolution.selection import Brood, Floats
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent
@@ -29,6 +35,8 @@ from evenmatch_service.store.contract import Key
 from evenmatch_service.store.evolution_format import decode_population, encode_population
 
 POPULATION = Codec(encode_population, decode_population)
+MAX_OPEN_IF_ANONYMOUS = 512
+"""Anyone can make such a population. This is a game client's largest pool, and as many in play."""
 _SPAWNS_PER_SAMPLE = 16
 
 
@@ -76,6 +84,7 @@ class Populations:
         count = count or 1
         request = limits.request_digest(request_id)
         seed = ids.digest(self._seed, *name)
+        cap = MAX_OPEN_IF_ANONYMOUS if ids.is_anonymous(name.population) else MAX_OPEN_AGENTS
         use_defaults = not self._games.evolves(name.game)
 
         def spawn_in(record: Record[Population], population: Population) -> Spawned:
@@ -90,7 +99,7 @@ class Populations:
                 brood = Brood(species.defaults(population.spawn_count, count), no_odds)
             else:
                 brood = population.breed(count, seed)
-            agents = population.open(species, brood, level, request, secrets.randbits(32))
+            agents = population.open(species, brood, level, request, secrets.randbits(32), cap)
             self._save(record, population)
             expired_count = uncapped_count - len(population.open_agents)
             if use_defaults:

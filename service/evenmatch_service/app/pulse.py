@@ -13,6 +13,7 @@ from functools import partial
 from typing import NoReturn
 
 import numpy as np
+from msgspec.structs import replace
 
 from evenmatch_service.app.encounters import Begun
 from evenmatch_service.app.records import Clock, Record, Records, plain_codec
@@ -27,6 +28,8 @@ _KEPT_GONE = 100
 SETTLED_AFTER_ENCOUNTERS = 5
 """Before that, whether a player is beyond the range is only a guess."""
 _FLUSH_INTERVAL_S = 2.0
+_LATEST_NEWS_S = 60
+"""Times that are further out of order than this come from a wrong clock."""
 _FEWEST_IN_PERIOD = 20
 _LONGEST_PERIOD_S = 3600
 
@@ -80,6 +83,12 @@ class Pulses:
             self.flush()
 
 
+def in_order(pulse: Pulse, now: float) -> Pulse:
+    """For a chart. A clock may once have been wrong."""
+    periods = [period for period in pulse.periods if period.ended_at <= now + _LATEST_NEWS_S]
+    return replace(pulse, periods=sorted(periods, key=lambda period: period.ended_at))
+
+
 def drop_standings(records: Records, game: str, tags: Collection[int], now: float) -> None:
     """Players who were deleted no longer count among the latest."""
 
@@ -110,8 +119,9 @@ def _news_of(layout: Layout, genomes: Genomes) -> _News:
 def _add(news: _News, now: float, record: Record[Pulse]) -> None:
     pulse = record.state or Pulse(now)
     if news.count:
-        # Another replica's news may arrive first, and a chart's time must not run backwards.
-        now = max([now, *(last.ended_at for last in pulse.periods[-1:])])
+        for last in pulse.periods[-1:]:
+            if 0 < last.ended_at - now < _LATEST_NEWS_S:  # Another replica's news came first.
+                now = last.ended_at
         period = _open_period(pulse, news, now)
         period.ended_at, period.count = now, period.count + news.count
         for name, total in news.totals.items():
@@ -128,9 +138,9 @@ def _add(news: _News, now: float, record: Record[Pulse]) -> None:
 
 def _open_period(pulse: Pulse, news: _News, now: float) -> Period:
     """Periods grow with the game's age, so that both a demo and a launch fill a chart."""
-    length_s = min((now - pulse.started_at) / PERIOD_COUNT, _LONGEST_PERIOD_S)
+    length_s = min(abs(now - pulse.started_at) / PERIOD_COUNT, _LONGEST_PERIOD_S)
     for last in pulse.periods[-1:]:
-        is_short = last.count < _FEWEST_IN_PERIOD or now - last.started_at < length_s
+        is_short = last.count < _FEWEST_IN_PERIOD or abs(now - last.started_at) < length_s
         if is_short and last.totals.keys() == news.totals.keys():  # An edit starts a new one.
             return last
     period = Period(now, now, 0, dict.fromkeys(news.totals, 0.0))

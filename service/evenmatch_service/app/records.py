@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from evenmatch_service.store.contract import Key
 from evenmatch_service.store.format import seal, unseal
@@ -37,6 +37,9 @@ class Record(Generic[State]):
         """Marks the state to be committed before the decision is answered."""
         self.state, self.changed = state, True
 
+    def delete(self) -> None:
+        self.state, self.changed = None, self.changed or self.state is not None
+
 
 class Records(Protocol):
     def decide(
@@ -52,10 +55,13 @@ class Records(Protocol):
     def decide_later(
         self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], object]
     ) -> None:
-        """Hands over a decision that no call waits for. If it cannot be committed, it is dropped.
+        """Hands over a decision that no call waits for. Later ones about the record come after it.
 
-        Later decisions about the record still come after it.
+        If the store fails, it is tried again, out of turn, and perhaps though it was committed.
         """
+
+    def run_later(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """The same, for work on several records."""
 
     def peek(
         self, key: Key, codec: Codec[State], read: Callable[[State | None], Answer]

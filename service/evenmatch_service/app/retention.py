@@ -1,14 +1,16 @@
-"""Deletes the players and populations that have not played for a given time."""
+"""Deletes the players, populations and contents that have not been played for a given time."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from evenmatch_service.app.encounters import PLAYER
 from evenmatch_service.app.errors import RefusalError
 from evenmatch_service.app.games import Games
+from evenmatch_service.app.learning import CONTENT
 from evenmatch_service.app.listing import readable
 from evenmatch_service.app.populations import POPULATION
 from evenmatch_service.app.pulse import drop_standings
@@ -32,7 +34,13 @@ _CHECK_INTERVAL_S = 600
 _RECORDS_IN_LOAD = 64
 _SWEEP_KEY = Key("", NOBODY, "sweep", "")
 _TIME = plain_codec(float)
-_OWNED: dict[str, Codec[Any]] = {"population": POPULATION, "player": PLAYER, "identity": IDENTITY}
+_SWEPT: dict[str, Codec[Any]] = {
+    "population": POPULATION,
+    "player": PLAYER,
+    "identity": IDENTITY,
+    "content": CONTENT,
+    "anonymous-content": CONTENT,
+}
 
 log = logging.getLogger(__name__)
 
@@ -68,34 +76,44 @@ class Retention:
         now = float(self._clock())
 
         def claim(record: Record[float]) -> bool:
-            if is_due := record.state is None or abs(now - record.state) >= SWEEP_INTERVAL_S:
-                record.save(now)
+            last = record.state
+            is_due = last is None or abs(now - last) >= SWEEP_INTERVAL_S
+            record.save(now if last is None or is_due else last)
             return is_due
 
-        if not (self._is_unfinished or await self._records.decide(_SWEEP_KEY, _TIME, claim)):
+        try:
+            is_due = await self._records.decide(_SWEEP_KEY, _TIME, claim)
+        except RefusalError:  # A store that is full takes deletions, and needs them.
+            is_due = True
+        if not (is_due or self._is_unfinished):
             return 0
         count, self._is_unfinished = 0, True
         for game in list(self._games):
             async for keys in walk(self._store, Scope(game.name), _RECORDS_IN_LOAD):
-                count += await self._sweep(game, [key for key in keys if key.kind in _OWNED], now)
+                count += await self._sweep(game, [key for key in keys if key.kind in _SWEPT], now)
+        if count:
+            await self._store.purge()
         self._is_unfinished = False
         log.info("Retention deleted %d records", count)
         return count
 
     async def _sweep(self, game: Game, keys: list[Key], now: float) -> int:
-        writes: list[Write] = []
+        stamps, writes = [], []
         loaded = await self._load(keys)
         for key, snapshot, state in loaded:
             if not state.active_at:  # It is from before records had a time, so it starts now.
                 state.active_at = int(now)
-                data = _OWNED[key.kind].encode(state)
+                data = _SWEPT[key.kind].encode(state)
                 stamped = Snapshot.new(data)
-                writes.append(Write(key, snapshot.version, stamped))
+                stamps.append(Write(key, snapshot.version, stamped))
             elif self._is_idle(state, now) and await self._owner_is_idle(game, key.owner, now):
                 writes.append(Write(key, snapshot.version, None))
         # By compare-and-set, so that a record that was played meanwhile stays.
         written = await self._store.commit(writes) if writes else []
-        gone = [w.key for w, done in zip(writes, written, strict=True) if done and not w.snapshot]
+        gone = [write.key for write, done in zip(writes, written, strict=True) if done]
+        if stamps:
+            with suppress(StoreUnavailableError):  # If it is full, a later sweep stamps them.
+                await self._store.commit(stamps)
         free_places(self._records, game.name, sum(key.kind == "identity" for key in gone))
         tags = {state.tag for key, _, state in loaded if key.kind == "player" and key in gone}
         drop_standings(self._records, game.name, tags, now)
@@ -117,5 +135,5 @@ class Retention:
         return [
             (key, snapshot, state)
             for key, snapshot in zip(keys, snapshots, strict=True)
-            if snapshot and (state := readable(_OWNED[key.kind], snapshot))
+            if snapshot and (state := readable(_SWEPT[key.kind], snapshot))
         ]

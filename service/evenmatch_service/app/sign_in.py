@@ -12,6 +12,7 @@ from evenmatch_service.app.limits import check_id
 from evenmatch_service.app.rates import Rate
 from evenmatch_service.app.records import Clock, Record, Records, plain_codec
 from evenmatch_service.game.wording import show
+from evenmatch_service.store.contract import Key
 from evenmatch_service.store.game_format import (
     Identity,
     Settings,
@@ -23,7 +24,6 @@ from evenmatch_service.store.game_format import (
 MAX_PUBLIC_KEYS = 32
 SIGN_IN_BURST_S = 10.0
 _STAMP_INTERVAL_S = 3600
-_CLOCK_SKEW_S = 60.0
 
 IDENTITY = plain_codec(Identity)
 SIGN_INS = plain_codec(SignIns)
@@ -56,9 +56,9 @@ class AnonymousPlayers:
         message = f"the public key is not one of game {show(game)}; check both, and the address"
         raise RefusalError(Reason.KEY_INVALID, message)
 
-    async def admit(self, game: str) -> str:
-        """Makes a new player, and returns their key."""
-        await self._catalogue.settings(game)
+    async def admit(self, game: str, player_key: str = "") -> str:
+        """Makes a new player, and returns their key, which is new unless it is given."""
+        settings = await self._catalogue.settings(game)
         now, rate = self._clock(), Rate(self._limits.per_s, SIGN_IN_BURST_S)
 
         def take_place(record: Record[SignIns]) -> None:
@@ -69,33 +69,54 @@ class AnonymousPlayers:
                     "players; the operator can raise --max-anonymous-players"
                 )
                 raise RefusalError(Reason.TOO_MANY_PLAYERS, message, 600)
-            if taken.paid_until > now + 1 / rate.per_s + _CLOCK_SKEW_S:
-                taken.paid_until = now  # A wrong clock wrote it, and must not stop all sign-ins.
-            rate.check(taken.paid_until, now, "new anonymous players")
-            record.save(SignIns(taken.player_count + 1, rate.charge(taken.paid_until, now)))
+            paid_until = rate.stored(taken.paid_until, now)
+            rate.check(paid_until, now, "new anonymous players")
+            record.save(SignIns(taken.player_count + 1, rate.charge(paid_until, now)))
 
         await self._records.decide(sign_ins_key(game), SIGN_INS, take_place)
-        player_key = ids.PLAYER_KEY_PREFIX + secrets.token_hex(20)
+        player_key = player_key or ids.player_key(
+            game, settings.mark.store_id, secrets.token_hex(20)
+        )
         key = identity_key(game, ids.anonymous_id(player_key))
         await self._records.decide(key, IDENTITY, lambda record: record.save(Identity(int(now))))
         return player_key
 
-    async def recognise(self, game: str, player_key: str) -> None:
+    async def recognise(self, game: str, player_key: str, *, is_trusted: bool = False) -> None:
+        """A trusted caller, who could make any player, gets back one whom the store has lost."""
         check_id("game", game)
-        now = int(self._clock())
+        now, key = int(self._clock()), identity_key(game, ids.anonymous_id(player_key))
 
-        def decide(record: Record[Identity]) -> None:
-            if record.state is None:
-                message = (
-                    f"game {show(game)} has no player with this key, or has deleted them; "
-                    "sign in with the public key"
-                )
-                raise RefusalError(Reason.PLAYER_KEY_UNKNOWN, message)
-            if now - record.state.active_at >= _STAMP_INTERVAL_S:
+        def is_known(record: Record[Identity]) -> bool:
+            if record.state and abs(now - record.state.active_at) >= _STAMP_INTERVAL_S:
                 record.save(Identity(now))
+            return record.state is not None
 
-        key = identity_key(game, ids.anonymous_id(player_key))
-        await self._records.decide(key, IDENTITY, decide)
+        if await self._records.decide(key, IDENTITY, is_known):
+            return
+        if not await self._may_be_lost(key, ids.issuer_of(game, player_key)):
+            # A device erases its key on this answer, so it is given only when that is safe.
+            message = (
+                f"game {show(game)} has no player with this key, or has deleted them; "
+                "sign in with the public key"
+            )
+            raise RefusalError(Reason.PLAYER_KEY_UNKNOWN, message)
+        if not is_trusted:
+            message = (
+                f"this player of game {show(game)} is from data that the store has lost, or from "
+                "another service; keep the key, and try again later"
+            )
+            raise RefusalError(Reason.STORE_LOST_DATA, message)
+        await self.admit(game, player_key)
+
+    async def _may_be_lost(self, identity: Key, issuer: str | None) -> bool:
+        if issuer is None:
+            return False
+        if (settings := await self._catalogue.settings_if_whole(identity)) is None:
+            return True
+        if issuer in settings.store_ids or settings.is_loss_accepted:
+            return False
+        # A key of format 2 names no store, but public keys are lost along with players.
+        return bool(issuer) or not settings.public_keys
 
     async def count(self, game: str) -> int:
         taken = await self._records.peek(sign_ins_key(game), SIGN_INS, lambda state: state)

@@ -15,8 +15,8 @@ from evenmatch_service.store.game_format import Source
 class Definition(NamedTuple):
     game: Game
     source: Source
-    file: tuple[str, int] | None = None
-    """Its path and modification time, if it is a file that the user named."""
+    is_users: bool = True
+    """False for the bundled game."""
 
 
 def define(text: bytes, label: str, read: Reader) -> Definition:

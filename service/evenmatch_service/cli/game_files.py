@@ -14,10 +14,7 @@ def read_definition(path: Path) -> Definition:
     """Ends the command with an explanation if the file is not a valid game."""
     try:
         with file_errors(path):
-            definition = define(_read(path), str(path), lambda name: _read(path.parent / name))
-            paths = [path, *(path.parent / name for name in definition.source.files)]
-            changed_at = max(each.stat().st_mtime_ns for each in paths)
-            return definition._replace(file=(ascii(str(path.absolute())), changed_at))
+            return define(_read(path), str(path), lambda name: _read(path.parent / name))
     except GameFileError as error:
         fail(error)
 

@@ -116,6 +116,9 @@ class _MemoryRecords:
     ) -> None:
         _finish(self.decide(key, codec, decision))
 
+    def run_later(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        _finish(work())
+
 
 def _finish(use_case: Coroutine[Any, Any, Answer]) -> Answer:
     """Runs a use case with no event loop, which it needs only to wait for a store."""

@@ -106,7 +106,9 @@ def serve(
     from evenmatch_service.cli.game_files import read_definition, read_definitions
     from evenmatch_sim.arena import GAME_FILE
 
-    files = read_definitions(game) if game else [read_definition(GAME_FILE)._replace(file=None)]
+    files = (
+        read_definitions(game) if game else [read_definition(GAME_FILE)._replace(is_users=False)]
+    )
 
     from evenmatch_service.api.origins import Origins
     from evenmatch_service.api.replica import Options

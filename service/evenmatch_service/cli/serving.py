@@ -13,10 +13,11 @@ from evenmatch_service.api.keyring import Keyring
 from evenmatch_service.api.pages import Pages, pages_in
 from evenmatch_service.api.replica import Options, Replica
 from evenmatch_service.api.server import Addresses, ListenError, Listening, check_listening, serving
+from evenmatch_service.app.clock import StoreClock
 from evenmatch_service.app.errors import RefusalError
 from evenmatch_service.app.sources import Definition
 from evenmatch_service.cli.terminal import fail
-from evenmatch_service.store.contract import StoreUnavailableError
+from evenmatch_service.store.contract import StoreFullError, StoreUnavailableError
 from evenmatch_service.store.urls import open_store
 
 _CONSOLE = Path(__file__).parents[1] / "console"
@@ -43,10 +44,15 @@ async def serve_until_stopped(
     for number in (signal.SIGINT, signal.SIGTERM):
         # Unlike the loop's own handlers, this kind also works on Windows.
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    replica = Replica(store, keyring, options)
+    keyring.clock = clock = StoreClock(store)
+    replica = Replica(store, keyring, options, clock)
     try:
         check_listening(where, keyring.is_open)
-        await store.ping()
+        try:
+            await store.ping()
+        except StoreFullError as error:  # Deletions and retention can make room, and need us.
+            log.error("--store: %s", error)
+        await clock.start()
         warnings = await replica.start(files)
         # A full collection would walk all of numba's objects, and stall every call meanwhile.
         gc.freeze()
@@ -68,5 +74,6 @@ async def serve_until_stopped(
         log.error("%s", error)
         raise typer.Exit(1) from None
     finally:
+        clock.stop()
         await replica.stop()
         await store.close()

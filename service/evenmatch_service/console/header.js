@@ -2,6 +2,7 @@
 
 import { hasKey } from "./api.js";
 import { h, named, patch } from "./dom.js";
+import { time } from "./format.js";
 import { go, linkTo } from "./routes.js";
 import { options } from "./widgets.js";
 
@@ -17,6 +18,18 @@ function tabsOf({ director, species }) {
     species.length && ["Why this enemy?", "agent"],
     ["Definition", "definition"],
   ].filter(Boolean);
+}
+
+function lossWarning({ name, summary }) {
+  return [
+    `The store lost data of `,
+    named(name),
+    ` (noticed ${time(summary.lossTime)}). Players may be missing here, and exports are refused. Restore it with `,
+    h("code", "evenmatch import FILE --restore"),
+    ". If there is no export, run ",
+    h("code", "evenmatch games accept-loss GAME"),
+    ".",
+  ];
 }
 
 /** `game` is unset until one has loaded, and `listed` until the service has let us in. */
@@ -38,6 +51,7 @@ export function showHeader(listed, game, view) {
   byId("pause").hidden = !listed;
   byId("reader").hidden = !listed || listed.isAdmin;
   byId("sign-out").hidden = !listed || !hasKey();
+  patch(byId("loss"), game?.summary.lossTime && lossWarning(game));
   const warning =
     " is switched to its defaults. Every player gets the same game, and nothing is being learned.";
   patch(byId("defaults"), game?.summary.useDefaults && [named(game.name), warning]);

@@ -67,6 +67,11 @@ class Content:
         variance = 1.0 / (self.precision + content_sd**-2)
         return self.estimate * self.precision * variance, variance
 
+    @property
+    def player_count(self) -> int:
+        """How many have played it, as far as the seats can tell."""
+        return int(np.count_nonzero(self.seats[_PRECISION]))
+
     def is_dragged(self, player_count: int) -> bool:
         """Whether one seat has insisted on more than it can reach, and no other agrees."""
         at_reach = math.isclose(abs(self.estimate), _reach(player_count))

@@ -134,7 +134,13 @@ class Population:
         return Brood(*map(np.concatenate, zip(*broods, strict=True)))
 
     def open(
-        self, species: Species, brood: Brood, level: float | None, request: int, nonce: int
+        self,
+        species: Species,
+        brood: Brood,
+        level: float | None,
+        request: int,
+        nonce: int,
+        cap: int = MAX_OPEN_AGENTS,
     ) -> list[Agent]:
         """Puts agents into play. Past the cap, the oldest expire unscored."""
         count = len(brood.odds)
@@ -150,8 +156,8 @@ class Population:
             requests = self.open_agents.rows["request"]
             requests[requests == request] = 0
         self.open_agents += children
-        if len(self.open_agents) > MAX_OPEN_AGENTS:
-            self.open_agents = self.open_agents[-MAX_OPEN_AGENTS:]
+        if len(self.open_agents) > cap:
+            self.open_agents = self.open_agents[-cap:]
         self.spawn_count += count
         patience = max(MIN_SPAWNS_UNTIL_STALE, TURNOVERS_UNTIL_STALE * len(self.open_agents))
         open_agents = self.open_agents.rows

@@ -70,6 +70,10 @@ class StoreUnavailableError(Exception):
     """The store did not answer. A commit that ends this way may or may not have been applied."""
 
 
+class StoreFullError(StoreUnavailableError):
+    """The store can still be read, and deleted from."""
+
+
 class Store(Protocol):
     """Versioned records, shared safely by any number of processes.
 
@@ -95,6 +99,9 @@ class Store(Protocol):
     async def delete(self, keys: Sequence[Key]) -> int:
         """Deletes records whatever they hold, and says how many there were."""
 
+    async def purge(self) -> None:
+        """Removes the traces of deleted records from the store's files, if they are ours."""
+
     async def scan(self, scope: Scope, cursor: str, limit: int) -> Page:
         """Up to `limit` keys, in no set order, for bounded work. Start with the empty cursor.
 
@@ -104,6 +111,9 @@ class Store(Protocol):
 
     async def ping(self) -> bool:
         """Whether every shard can take writes. Fails if none can. It changes no record."""
+
+    async def time(self) -> float:
+        """Unix time by the store's own clock, which all replicas can agree on."""
 
     async def close(self) -> None: ...
 

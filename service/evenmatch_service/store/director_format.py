@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from evenmatch_service.director.content import Content
-from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.player import Encounter, Player
 from evenmatch_service.director.skill import Skill
-from evenmatch_service.store.format import Fields, pack_fields, seal, unpack_fields, unseal
+from evenmatch_service.store.format import (
+    Fields,
+    pack_fields,
+    seal,
+    unpack_fields,
+    unseal,
+    version_of,
+)
+
+State = TypeVar("State")
 
 
 class _Player(msgspec.Struct, array_like=True):
@@ -36,13 +45,21 @@ def decode_player(data: bytes) -> Player:
     return Player(**stored)
 
 
-def encode_learned(state: Knowledge | Content) -> bytes:
-    return seal(pack_fields(state))
+@dataclass
+class Learned(Generic[State]):
+    state: State
+    active_at: int = 0
+    """When it was last taught, in Unix time; 0 if that is not known."""
+    batch_ids: bytes = b""
+    """Of the latest batches of lessons, so that one that is sent again counts once."""
 
 
-def decode_knowledge(data: bytes) -> Knowledge:
-    return Knowledge(*unpack_fields(unseal(data, Fields)))
+def encode_learned(learned: Learned[Any]) -> bytes:
+    return seal((pack_fields(learned.state), learned.active_at, learned.batch_ids))
 
 
-def decode_content(data: bytes) -> Content:
-    return Content(*unpack_fields(unseal(data, Fields)))
+def decode_learned(kind: Callable[..., State], data: bytes) -> Learned[State]:
+    if version_of(data) < 3:
+        return Learned(kind(*unpack_fields(unseal(data, Fields))))
+    fields, active_at, batch_ids = unseal(data, tuple[Fields, int, bytes])
+    return Learned(kind(*unpack_fields(fields)), active_at, batch_ids)

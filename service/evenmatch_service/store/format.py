@@ -19,7 +19,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _HEADER = struct.Struct("<BI")
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ Fields = list[Array | int | float]
 
 def seal(record: object) -> bytes:
     body = msgspec.msgpack.encode(record)
-    return _HEADER.pack(FORMAT_VERSION, zlib.crc32(body)) + body
+    return _HEADER.pack(FORMAT_VERSION, zlib.crc32(body, FORMAT_VERSION)) + body
 
 
 def unseal(data: bytes, form: type[T]) -> T:
@@ -47,7 +47,7 @@ def unseal(data: bytes, form: type[T]) -> T:
                 f"it has format version {version}, and this release reads up to {FORMAT_VERSION}"
             )
         body = memoryview(data)[_HEADER.size :]
-        if zlib.crc32(body) != checksum:
+        if zlib.crc32(body, version if version > 2 else 0) != checksum:
             raise UnreadableRecordError("its checksum does not match")
         return cast(T, _decoder(cast(Any, form)).decode(body))
     except (struct.error, msgspec.DecodeError) as error:

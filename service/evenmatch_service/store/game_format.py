@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from enum import IntEnum
+from typing import NamedTuple
 
 import msgspec
 
@@ -38,8 +39,15 @@ class Revision(msgspec.Struct, array_like=True):
     source_digest: bytes
     origin: Origin
     created_at: int
-    file: tuple[str, int] | None = None
-    """The path and modification time of its `--game` file. The bundled game has none."""
+    file: tuple[str, int] | bool | None = None
+    """True if it is a file that the user named, rather than the bundled game."""
+
+
+class Mark(NamedTuple):
+    """A point in the life of a game's data."""
+
+    store_id: str
+    export_count: int
 
 
 class Settings(msgspec.Struct, array_like=True):
@@ -55,6 +63,31 @@ class Settings(msgspec.Struct, array_like=True):
     public_keys: list[str] = []
     seen_edits: list[bytes] = []
     """As `seen_files`, but apart, so that many edits cannot make an old file look new."""
+
+    store_ids: dict[str, int] = msgspec.field(default_factory=lambda: {"": 0})
+    """The stores whose data this holds, each with when it first had the game. An import adds its
+    own. The id is made up then, so a store that was emptied gets another. Format 2 had none."""
+    export_count: int = 0
+    lost_at: int | None = None
+    """Set from when the store was found to have lost data, until a restore or an acceptance."""
+    is_loss_accepted: bool = False
+    """Players of other stores are not coming back."""
+    is_importing: bool = False
+    """An import is under way, or stopped part-way."""
+    is_calling_roll: bool = False
+    """Set by a starting replica that asks whether others are serving. Any of those clears it."""
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(next(reversed(self.store_ids)), self.export_count)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.lost_at is None and not self.is_importing
+
+    def follows(self, mark: Mark) -> bool:
+        """Whether this has all that the store had at the mark."""
+        return mark.store_id in self.store_ids and mark.export_count <= self.export_count
 
     def add_revisions(self, added: Sequence[Revision]) -> list[Revision]:
         """Numbers them on from the last, and returns the old ones that no longer have a place."""

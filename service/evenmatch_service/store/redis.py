@@ -17,6 +17,7 @@ from evenmatch_service.store.contract import (
     Page,
     Scope,
     Snapshot,
+    StoreUnavailableError,
     Write,
 )
 from evenmatch_service.store.redis_keys import redis_key
@@ -29,6 +30,8 @@ from evenmatch_service.store.redis_servers import Servers
 _SHORTEST_TURN_MS = 50
 _LONGEST_TURN_MS = 1000
 _ROUND_TRIPS_IN_TURN = 4
+_TIMEKEEPER = Key("", "", "", "")
+"""In a cluster, every replica asks the node that has this key for the time."""
 
 # KEYS: the record and, optionally, its turn marker.
 # ARGV: the expected version or "", the new value or "" to delete, the writer, its turn in ms.
@@ -41,7 +44,7 @@ if #version < {VERSION_BYTES} and redis.call('EXISTS', KEYS[1]) == 1 then
   version = '{DAMAGED.version.decode()}'
 end
 if version ~= ARGV[1] then
-  if KEYS[2] then redis.call('SET', KEYS[2], ARGV[3], 'PX', ARGV[4]) end
+  if KEYS[2] then redis.pcall('SET', KEYS[2], ARGV[3], 'PX', ARGV[4]) end
   return 0
 end
 if ARGV[2] == '' then redis.call('DEL', KEYS[1]) else redis.call('SET', KEYS[1], ARGV[2]) end
@@ -85,11 +88,21 @@ class RedisStore:
         names = list(map(redis_key, keys))
         return sum(await self._servers.send(names, [(b"DEL", name) for name in names]))
 
+    async def purge(self) -> None:
+        """Redis rewrites its files on its own schedule."""
+
     async def scan(self, scope: Scope, cursor: str, limit: int) -> Page:
         return await scan(self._servers, scope, cursor, limit)
 
     async def ping(self) -> bool:
         return await self._servers.ping()
+
+    async def time(self) -> float:
+        if (node := self._servers.node_of(_TIMEKEEPER)) is None:
+            raise StoreUnavailableError("Redis Cluster: the slots are not known")
+        # Not `send`: an ACL that lacks TIME is no outage.
+        ((seconds, microseconds),) = await node.exchange([("TIME",)])
+        return int(seconds) + int(microseconds) / 1e6
 
     async def close(self) -> None:
         await self._servers.close()

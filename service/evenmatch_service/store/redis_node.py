@@ -11,10 +11,10 @@ import hiredis
 from redis.asyncio import ConnectionPool
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import AskError, RedisError, ResponseError, TryAgainError
+from redis.exceptions import AskError, OutOfMemoryError, RedisError, ResponseError, TryAgainError
 
 from evenmatch_service.store.breaker import Breaker
-from evenmatch_service.store.contract import StoreUnavailableError
+from evenmatch_service.store.contract import StoreFullError, StoreUnavailableError
 
 Command = tuple[str | bytes | int, ...]
 
@@ -55,6 +55,8 @@ class Node:
                 replies = await self._pipeline(commands)
         except TimeoutError:
             raise self._unavailable(f"no answer in {TIMEOUT_S:g} s") from None
+        except OutOfMemoryError as error:
+            raise StoreFullError(f"Redis at {self.address}: {error}") from None
         except (RedisError, OSError) as error:
             raise self._unavailable(str(error)) from None
         self.round_trip_s = time.monotonic() - start

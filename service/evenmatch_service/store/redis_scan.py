@@ -17,7 +17,8 @@ _MAX_STEPS = 64
 _MAX_COUNT = 2000
 """How many keys one SCAN may look at. Redis serves nobody else meanwhile."""
 
-_Natural = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+_Natural = Annotated[int, msgspec.Meta(ge=0)]
+"""MessagePack holds 64 unsigned bits, as does a cursor of Redis."""
 
 
 class _Place(msgspec.Struct, array_like=True, forbid_unknown_fields=True):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 import json
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -33,6 +33,8 @@ _BUSY_TIMEOUT_S = 2.0
 _DISK_TIMEOUT_S = 10.0
 _MAX_ROWS_IN_SCAN = 20_000
 """For one page. Calls wait for the same thread meanwhile."""
+_LARGEST_LIVE_VACUUM_BYTES = 64 << 20
+"""Calls wait about half a second for this much. A larger file is rewritten when it is closed."""
 _SET_UP = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
@@ -64,7 +66,7 @@ class SqliteStore:
     def __init__(self, path: Path) -> None:
         self._path = path.absolute()
         self._thread = ThreadPoolExecutor(1, "sqlite")
-        self._last_write_failed = False
+        self._last_write_failed = self._wipes_pages = self._needs_vacuum = False
         self._breaker = Breaker(f"SQLite at {self._path}", self._probe)
 
     def shard_of(self, key: Key) -> str:
@@ -92,23 +94,27 @@ class SqliteStore:
             return cursor.rowcount == 1
 
         def transact() -> list[bool]:
-            with self._database:  # One transaction, so one fsync serves every write.
+            with self._transaction(deletes=not all(write.snapshot for write in writes)):
                 return list(map(compare_and_set, writes))
 
         return await self._write(transact)
 
     async def delete(self, keys: Sequence[Key]) -> int:
         def transact() -> int:
-            # Always on, it would also wipe the pages of each record that is merely replaced.
-            self._database.execute("PRAGMA secure_delete = ON").fetchall()
-            with self._database:
-                count = self._database.executemany(_DELETE, keys).rowcount
-            self._database.execute("PRAGMA secure_delete = FAST").fetchall()
-            # The write-ahead log would go on holding what was deleted.
-            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            return count
+            with self._transaction(deletes=True):
+                return self._database.executemany(_DELETE, keys).rowcount
 
         return await self._write(transact)
+
+    async def purge(self) -> None:
+        def rewrite() -> None:
+            self._needs_vacuum = True
+            if self._path.stat().st_size <= _LARGEST_LIVE_VACUUM_BYTES:
+                self._vacuum()
+            # The write-ahead log would go on holding what was deleted.
+            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+        await self._write(rewrite)
 
     async def scan(self, scope: Scope, cursor: str, limit: int) -> Page:
         query, values = _scan_query(scope, cursor)
@@ -130,11 +136,35 @@ class SqliteStore:
         self._breaker.note_recovery()
         return True
 
+    async def time(self) -> float:
+        query = "SELECT (julianday('now') - julianday('1970-01-01')) * 86400"
+        return await self._run(lambda: float(self._database.execute(query).fetchone()[0]))
+
     async def close(self) -> None:
+        def finish() -> None:
+            with closing(self._database), suppress(sqlite3.Error):
+                self._vacuum()
+
         await self._breaker.close()
         if "_database" in vars(self):
-            await self._in_thread(self._database.close)
+            await asyncio.wrap_future(self._thread.submit(finish))
         self._thread.shutdown()
+
+    @contextmanager
+    def _transaction(self, *, deletes: bool) -> Iterator[None]:
+        """One fsync serves all of its writes."""
+        # Always on, it would also wipe the pages of each record that is merely replaced.
+        if deletes != self._wipes_pages:
+            self._database.execute(f"PRAGMA secure_delete = {'ON' if deletes else 'FAST'}").close()
+            self._wipes_pages = deletes
+        with self._database:
+            yield
+
+    def _vacuum(self) -> None:
+        """A row that once moved between pages may have left a copy, which no deletion wipes."""
+        if self._needs_vacuum:
+            self._database.execute("VACUUM")
+            self._needs_vacuum = False
 
     async def _probe(self) -> None:
         # Only a write shows that a full or locked database works again. While all is well a

@@ -201,3 +201,12 @@ async def test_retention_counts_from_the_first_sweep_for_a_record_of_format_1(
     clock.now += 30 * DAY_S
     await retention(replica, clock).sweep_if_due()
     assert not await owners(replica)
+
+
+async def test_retention_leaves_no_id_in_a_sqlite_file(start_replica, tmp_path, clock):
+    replica = await start_replica()
+    for n in range(80):
+        await replica.play("WON", f"idle-player-{n}")
+    clock.now += 31 * DAY_S
+    assert await retention(replica, clock).sweep_if_due() == 80
+    assert not any(b"idle-player" in path.read_bytes() for path in tmp_path.glob("store.db*"))

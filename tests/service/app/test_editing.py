@@ -10,7 +10,7 @@ from evenmatch_service.store.game_format import CATALOGUE_KEY, KEPT_REVISIONS, s
 from tests.support.games import FOREST_TEXT, aiming_at
 from tests.support.processes import until
 from tests.support.records import damage
-from tests.support.replicas import RefusedError, target_of
+from tests.support.replicas import RefusedError, running, target_of
 
 RECORDED = {"STATUS_RECORDED"}
 
@@ -179,23 +179,29 @@ async def test_a_file_that_was_put_undoes_no_later_edit(start_replica, monkeypat
         assert "Serving the stored edit" in restarted.warnings[0]
 
 
-async def test_an_old_replica_undoes_no_newer_file_but_a_file_can_be_changed_back(start_replica):
-    await start_replica(file=("game.toml", 1))
-    await start_replica(games=[aiming_at(0.6)], file=("game.toml", 2))
-    old = await start_replica(file=("game.toml", 1))
+async def test_an_old_replica_undoes_no_newer_file_that_others_serve(start_replica, store_url):
+    await start_replica(store_url)
+    newer = await start_replica(store_url, games=[aiming_at(0.6)])
+    old = await start_replica(store_url)
     assert (target_of(old), "Serving the stored file" in old.warnings[0]) == (0.6, True)
-    reverted = await start_replica(file=("game.toml", 3))
-    assert (target_of(reverted), "replaces the stored file" in reverted.warnings[0]) == (0.7, True)
-    assert target_of(await start_replica(games=[aiming_at(0.6)], file=("other.toml", 0))) == 0.6
+    assert (await newer.call("GetGame"))["summary"]["revision"] == 2
+
+
+async def test_a_lone_replica_gets_a_file_that_was_changed_back(store_url, clock, monkeypatch):
+    monkeypatch.setattr(catalogue, "ROLL_CALL_S", 0.25)
+    for target in (0.7, 0.6, 0.7, 0.6):
+        async with running(store_url, clock, games=[aiming_at(target)]) as replica:
+            assert target_of(replica) == target
+    assert "replaces the stored file" in replica.warnings[0]
 
 
 async def test_the_bundled_game_replaces_only_itself(start_replica):
-    await start_replica(file=None)
-    assert target_of(await start_replica(games=[aiming_at(0.8)], file=None)) == 0.8
+    await start_replica(is_users=False)
+    assert target_of(await start_replica(games=[aiming_at(0.8)], is_users=False)) == 0.8
     own = await start_replica(games=[aiming_at(0.6)])
-    assert target_of(await start_replica(games=[aiming_at(0.9)], file=None)) == 0.6
+    assert target_of(await start_replica(games=[aiming_at(0.9)], is_users=False)) == 0.6
     await own.call("PutGame", text=aiming_at(0.5))
-    assert target_of(await start_replica(file=None)) == 0.5
+    assert target_of(await start_replica(is_users=False)) == 0.5
 
 
 async def test_an_edit_warns_of_all_that_it_takes_away(start_replica):
@@ -213,12 +219,12 @@ async def test_an_edit_warns_of_a_number_that_becomes_a_choice(start_replica):
 
 
 async def test_a_lost_catalogue_is_mended_by_the_replicas(start_replica):
-    running = await start_replica()
-    await running.call("PutGame", text='name = "put"\ndirector = {}')
-    await damage(running.store, CATALOGUE_KEY)
-    await running.call("PutGame", text=aiming_at(0.5))
-    await running.store.delete([CATALOGUE_KEY])
-    await running.call("ListGames")
+    serving = await start_replica()
+    await serving.call("PutGame", text='name = "put"\ndirector = {}')
+    await damage(serving.store, CATALOGUE_KEY)
+    await serving.call("PutGame", text=aiming_at(0.5))
+    await serving.store.delete([CATALOGUE_KEY])
+    await serving.call("ListGames")
     assert {game.name for game in (await start_replica(games=())).replica.games} == {
         "forest",
         "put",
@@ -226,20 +232,20 @@ async def test_a_lost_catalogue_is_mended_by_the_replicas(start_replica):
 
 
 async def test_a_game_that_the_store_has_lost_is_logged_once(start_replica, caplog):
-    running = await start_replica()
-    await running.store.delete([CATALOGUE_KEY, settings_key("forest")])
+    serving = await start_replica()
+    await serving.store.delete([CATALOGUE_KEY, settings_key("forest")])
     for _ in range(2):
-        await running.call("ListGames")
+        await serving.call("ListGames")
     (error,) = (record.message for record in caplog.records if record.levelname == "ERROR")
-    assert 'The store has lost game "forest"' in error
-    assert await running.spawn()
+    assert 'The store has lost data of game "forest"' in error
+    assert await serving.spawn()
 
 
 async def test_the_off_switch_works_with_a_damaged_source(start_replica):
-    running = await start_replica()
-    await running.call("PutGame", text=aiming_at(0.5))
-    for key in (await running.store.scan(Scope("forest", kind="source"), "", 100)).keys:
-        await damage(running.store, key)
+    serving = await start_replica()
+    await serving.call("PutGame", text=aiming_at(0.5))
+    for key in (await serving.store.scan(Scope("forest", kind="source"), "", 100)).keys:
+        await damage(serving.store, key)
     restarted = await start_replica()
     await restarted.call("SwitchGame", use_defaults=True)
     assert (await restarted.play("WON"))["opponent_level"] == 0.5
@@ -255,23 +261,23 @@ async def test_replicas_that_start_together_store_one_revision(start_replica, st
 
 @pytest.mark.parametrize("key", [settings_key("forest"), CATALOGUE_KEY])
 async def test_a_damaged_definition_is_left_alone_and_the_game_goes_on(start_replica, key):
-    running = await start_replica()
-    damaged = await damage(running.store, key)
-    await running.call("ListGames")
+    serving = await start_replica()
+    damaged = await damage(serving.store, key)
+    await serving.call("ListGames")
     restarted = await start_replica(games=[aiming_at(0.6)])
-    assert await running.spawn()
+    assert await serving.spawn()
     assert await restarted.spawn()
-    assert await running.store.load([key]) == [damaged]
+    assert await serving.store.load([key]) == [damaged]
 
 
 async def test_a_damaged_source_is_mended_by_the_next_put(start_replica):
-    running = await start_replica()
-    (key,), _ = await running.store.scan(Scope("forest", kind="source"), "", 100)
-    await damage(running.store, key)
+    serving = await start_replica()
+    (key,), _ = await serving.store.scan(Scope("forest", kind="source"), "", 100)
+    await damage(serving.store, key)
     with pytest.raises(RefusedError, match="RECORD_UNREADABLE"):
-        await running.call("GetGame")
-    await running.call("PutGame", text=FOREST_TEXT)
-    assert (await running.call("GetGame"))["text"] == FOREST_TEXT
+        await serving.call("GetGame")
+    await serving.call("PutGame", text=FOREST_TEXT)
+    assert (await serving.call("GetGame"))["text"] == FOREST_TEXT
 
 
 async def test_defaults_are_the_game_as_authored_and_switching_back_loses_nothing(start_replica):

@@ -4,9 +4,6 @@ import asyncio
 
 import pytest
 
-from evenmatch_service.app import learning
-from evenmatch_service.app.rates import Rate
-from evenmatch_service.store.contract import Scope
 from tests.support.games import FOREST_TEXT
 from tests.support.replicas import ADMIN_KEY, RefusedError
 
@@ -71,10 +68,11 @@ async def test_the_rate_and_the_total_hold_over_all_replicas(start_replica, stor
     assert await here.call("SignIn", public_key)
 
 
-async def test_a_clock_that_was_once_wrong_does_not_stop_sign_ins(start_replica, clock):
+@pytest.mark.parametrize("error_s", [15, 59, 86400, 400 * 86400])
+async def test_a_clock_that_was_once_wrong_does_not_stop_sign_ins(start_replica, clock, error_s):
     replica, public_key = await open_to_the_public(start_replica, sign_ins=(2, 30))
     await replica.call("SignIn", public_key)
-    clock.now -= 86400
+    clock.now -= error_s
     assert await replica.call("SignIn", public_key)
 
 
@@ -83,20 +81,3 @@ async def test_a_build_with_a_public_key_also_runs_against_a_keyless_service(sta
     first = await replica.call("SignIn", "em_public_from_production")
     assert (await replica.call("SignIn", first["player_key"]))["player"] == first["player"]
     assert await replica.spawn(first["player"], key=first["token"])
-
-
-async def test_devices_cannot_make_records_without_end(start_replica, monkeypatch, clock):
-    monkeypatch.setattr(learning, "DEVICE_CONTENTS", Rate(1 / 60, 3 * 60))
-    replica = await start_replica(keys=[ADMIN_KEY])
-    token = await replica.token("player", player="p")
-    for n in range(6):
-        await replica.play("WON", key=token, content=f"invented {n}")
-    await replica.play("WON", content="from the back end")
-    clock.now += 60
-    await replica.play("WON", key=token, content="invented 9")
-    await replica.play("WON")
-    keys, _ = await replica.store.scan(Scope("forest", kind="content"), "", 100)
-    assert {key.name for key in keys} == {
-        "from the back end",
-        *(f"invented {n}" for n in (0, 1, 2, 9)),
-    }

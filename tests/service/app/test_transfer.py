@@ -9,19 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenmatch.v1 import admin_pb2, admin_pb2_grpc
 from evenmatch_client.errors import reason_of
-from evenmatch_service.store.contract import Key, Scope, walk
+from evenmatch_service.store.contract import Key, Scope, StoreUnavailableError, walk
 from evenmatch_service.store.export_format import MAGIC, BadExportError, ExportReader, ExportWriter
 from tests.support.games import AWKWARD_IDS, FOREST_TEXT, aiming_at
 from tests.support.processes import until
 from tests.support.records import damage
-from tests.support.replicas import import_, target_of
-
-
-async def export(replica, game="forest"):
-    stream = admin_pb2_grpc.AdminServiceStub(replica.channel).ExportGame
-    return b"".join([part.chunk async for part in stream(admin_pb2.ExportGameRequest(game=game))])
+from tests.support.replicas import ADMIN_KEY, RefusedError, export, import_, target_of
 
 
 async def contents(replica, game="forest"):
@@ -117,6 +111,29 @@ async def test_an_import_goes_on_when_its_caller_goes(played, monkeypatch):
     resume.set()
     await played.replica._importing.drain()
     assert played_part(await contents(played)) == played_part(state)
+
+
+async def test_an_import_that_stops_part_way_costs_no_key_and_no_backup(
+    played, start_replica, monkeypatch
+):
+    signed_in = await played.call("SignIn")
+    data, delete = await export(played), played.store.delete
+
+    async def fails_after_deleting(keys):
+        await delete(keys)
+        raise StoreUnavailableError
+
+    with monkeypatch.context() as outage:
+        outage.setattr(played.store, "delete", fails_after_deleting)
+        assert "run it again with replace" in await import_(played, data, replace=True)
+    keyed = await start_replica(keys=[ADMIN_KEY])
+    with pytest.raises(RefusedError, match="STORE_LOST_DATA"):
+        await keyed.call("SignIn", signed_in["player_key"])
+    with pytest.raises(grpc.RpcError, match="has not ended"):
+        await export(played)
+    await import_(played, data, replace=True)
+    assert await keyed.call("SignIn", signed_in["player_key"])
+    assert await export(played)
 
 
 async def test_damaged_settings_are_not_exported_as_if_all_were_well(start_replica):

@@ -409,3 +409,14 @@ def test_it_says_that_the_service_is_down_and_recovers(page, start_server):
     start_server(None, port).post("Spawn", {"game": "forest", "species": "crow", "population": "p"})
     says(page, "Traits of crow")
     expect(page.locator("#trouble")).to_be_hidden()
+
+
+def test_lost_data_is_announced_until_it_is_dealt_with(page, forest, folder):
+    enter(page, forest.link("game"))
+    banner = page.locator("#loss")
+    expect(banner).to_be_hidden()
+    with closing(sqlite3.connect(folder / "evenmatch.db")) as database, database:
+        database.execute("DELETE FROM evenmatch_records WHERE game = ?", [forest.name])
+    expect(banner).to_contain_text("evenmatch import FILE --restore")
+    forest.call("AcceptLoss")
+    expect(banner).to_be_hidden()

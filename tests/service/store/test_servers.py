@@ -2,9 +2,12 @@
 
 import asyncio
 import logging
+import random
+import re
 import sqlite3
 import traceback
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -201,3 +204,69 @@ async def test_a_connection_to_a_demoted_primary_is_not_used_again(redis_server)
         await node.exchange([("EVAL", "return redis.error_reply('READONLY read only')", 0)])
     assert await node.exchange([("CLIENT", "ID")]) != before
     await node.close()
+
+
+async def test_a_cursor_may_use_all_of_its_64_bits(redis_server, monkeypatch):
+    """Some managed servers set the top bit. This one is made to, and to ignore it coming back."""
+    top_bit, exchange = 1 << 63, Node.exchange
+
+    async def with_top_bit(node, commands):
+        if commands[0][0] != "SCAN":
+            return await exchange(node, commands)
+        _, position, *rest = commands[0]
+        assert position == 0 or position >= top_bit
+        ((position, names),) = await exchange(node, [("SCAN", position, *rest)])
+        return [(b"%d" % (int(position) and int(position) | top_bit), names)]
+
+    monkeypatch.setattr(Node, "exchange", with_top_bit)
+    store = open_store(redis_server.url)
+    keys = await fill(store, [KEY._replace(name=str(n)) for n in range(50)])
+    assert await listed(store, Scope("game"), limit=10) == keys
+    await store.close()
+
+
+@pytest.mark.parametrize("is_cluster", [False, True])
+async def test_the_manuals_acl_is_enough(request, is_cluster):
+    manual = (Path(__file__).parents[3] / "docs/operations.md").read_text(encoding="utf-8")
+    rule = re.search(r"^ACL SETUSER .*", manual, re.MULTILINE)[0].replace("PASSWORD", "secret")
+    servers = request.getfixturevalue("redis_cluster" if is_cluster else "redis_server")
+    nodes = servers.nodes if is_cluster else [servers]
+    for node in nodes:
+        node.client.execute_command(*rule.split())
+    address = f"evenmatch:secret@127.0.0.1:{nodes[0].port}"
+    store = open_store(f"redis+cluster://{address}" if is_cluster else f"redis://{address}/1")
+    assert await store.ping()
+    keys = await fill(store, [KEY._replace(owner=str(n)) for n in range(9)])
+    assert await store.commit([write(b"lost the race", key=keys[0])]) == [False]
+    assert await listed(store, Scope("game")) == keys
+    assert all(await store.load(keys))
+    assert await store.delete(keys) == 9
+    assert await store.time() > 0
+    await store.close()
+    denied = {entry["object"] for node in nodes for entry in node.client.acl_log()}
+    assert denied <= {"client|setinfo"}  # redis-py's greeting, which it does without.
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+async def test_no_deleted_id_stays_in_a_sqlite_file(tmp_path, monkeypatch, is_large):
+    """Records that change size move between pages, and leave copies of their keys behind."""
+    if is_large:
+        monkeypatch.setattr("evenmatch_service.store.sqlite._LARGEST_LIVE_VACUUM_BYTES", 0)
+    store, draw = open_store(f"sqlite:///{tmp_path / 'store.db'}"), random.Random(1)
+    owners = [f"{fate}-{n:04}" for n in range(1000) for fate in ("gone", "kept")]
+    keys = [KEY._replace(owner=owner, kind=kind) for owner in owners for kind in "abc"]
+    for _ in range(12):
+        some = draw.sample(keys, 1000)
+        versions = [snapshot and snapshot.version for snapshot in await store.load(some)]
+        data = [draw.randbytes(draw.choice([11, draw.randrange(6000)])) for _ in some]
+        await store.commit(list(map(write, data, versions, some)))
+    await store.delete([key for key in keys if "gone" in key.owner])
+    await store.purge()
+
+    def fates():
+        data = b"".join(path.read_bytes() for path in tmp_path.iterdir())
+        return set(re.findall(rb"(gone|kept)-[0-9]{4}", data))
+
+    assert is_large or fates() == {b"kept"}
+    await store.close()
+    assert fates() == {b"kept"}

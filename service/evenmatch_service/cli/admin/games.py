@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from evenmatch_service.cli.admin import remote
-from evenmatch_service.cli.admin.remote import DEFAULT_SERVER, Game, Json, Server
+from evenmatch_service.cli.admin.remote import DEFAULT_SERVER, Game, Json, Server, Yes
 from evenmatch_service.cli.terminal import err, fail, out, print_table
 
 games = typer.Typer(
@@ -110,8 +110,20 @@ def switch(
     _print([answer.summary])
 
 
-def _print(summaries: Iterable[Any]) -> None:
+@games.command()
+def accept_loss(game: Game, yes: Yes = False, server: Server = DEFAULT_SERVER) -> None:
+    """Give up the data that the store has lost, when there is no export to import."""
+    remote.confirm("Make the lost anonymous players' devices start as new players?", yes)
+    _print([remote.call(server, "AcceptLoss", game=game).summary])
+
+
+def _print(summaries: Sequence[Any]) -> None:
+    from evenmatch_service.app.loss import advice
+
     print_table(["Game", "Revision", "From", "Since", "Mode"], map(_row, summaries))
+    for summary in summaries:
+        if summary.HasField("loss_time"):
+            err.print(advice(summary.game), style="red")
 
 
 def _row(summary: Any) -> list[str]:

@@ -21,6 +21,7 @@ from evenmatch_service.game.wording import show
 if TYPE_CHECKING:
     from evenmatch.v1.admin_pb2 import ImportGameResponse
     from evenmatch_service.store.contract import Store
+    from evenmatch_service.store.game_format import Mark
 
 _CHUNK_BYTES = 1 << 19
 _SQLITE = "sqlite:///"
@@ -52,14 +53,13 @@ def export(
         fail(f"--store: there is no file {store.removeprefix(_SQLITE)}")
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         fail(f"{file}: expected a file in a folder that exists")
-    if file.exists():
-        _check_is_export(file)
+    replaced = _mark_of_export(file) if file.exists() else None
     with file_errors(file), NamedTemporaryFile(dir=file.parent, delete=False) as unfinished:
         try:
             if store:
-                _on_store(store, partial(_export_from_store, game, unfinished))
+                _on_store(store, partial(_export_from_store, game, replaced, unfinished))
             else:
-                _export_from_server(game, unfinished, server)
+                _export_from_server(game, replaced, unfinished, server)
             unfinished.flush()
             os.fsync(unfinished.fileno())
             unfinished.close()
@@ -75,21 +75,27 @@ def import_(
     replace: Annotated[
         bool, typer.Option("--replace", help="Delete the players that the game has there.")
     ] = False,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Bring back lost data, and delete no player.")
+    ] = False,
     server: Server = DEFAULT_SERVER,
     store: StoreUrl = None,
     direct: Direct = False,
 ) -> None:
     """Load a game's whole state. A file that is cut off, damaged or too new changes nothing."""
+    if replace and restore:
+        fail("--replace and --restore do not go together.")
     store = _store_url(store, direct)
     with file_errors(file), file.open("rb") as opened:
         try:
             if store:
-                answer = _on_store(store, partial(_import_to_store, opened, replace))
+                answer = _on_store(store, partial(_import_to_store, opened, replace, restore))
             else:
-                answer = _import_to_server(opened, replace, server)
+                answer = _import_to_server(opened, replace, restore, server)
         except KeyboardInterrupt:
             if store:
-                fail("Interrupted. The game may be partly imported: run it again with --replace.")
+                flag = "--restore" if restore else "--replace"
+                fail(f"Interrupted. The game may be partly imported: run it again with {flag}.")
             fail("Interrupted. If all of the file had been sent, the service finishes the import.")
     for warning in answer.warnings:
         err.print(warning, style="yellow")
@@ -104,49 +110,62 @@ def _store_url(store: str | None, direct: bool) -> str | None:
     return store
 
 
-def _check_is_export(file: Path) -> None:
+def _mark_of_export(file: Path) -> Mark | None:
     """The store or the game file, named by a slip, would otherwise be lost."""
+    from evenmatch_service.app.exporting import mark_of
     from evenmatch_service.store.export_format import MAGIC
 
     with file_errors(file), file.open("rb") as opened:
         if not MAGIC.startswith(opened.read(len(MAGIC))):
             fail(f"{file} exists and is not an export, so it was left as it is.")
+        opened.seek(0)
+        return mark_of(opened)
 
 
-def _export_from_server(game: str, file: IO[bytes], server: str) -> None:
+def _export_from_server(game: str, replaced: Mark | None, file: IO[bytes], server: str) -> None:
     from evenmatch.v1 import admin_pb2, admin_pb2_grpc
 
     with remote.connection(server) as (channel, metadata):
-        request = admin_pb2.ExportGameRequest(game=game)
+        mark = admin_pb2.ExportMark(**replaced._asdict()) if replaced else None
+        request = admin_pb2.ExportGameRequest(game=game, replaced=mark)
         for part in admin_pb2_grpc.AdminServiceStub(channel).ExportGame(request, metadata=metadata):
             file.write(part.chunk)
 
 
-def _import_to_server(file: IO[bytes], replace: bool, server: str) -> ImportGameResponse:
+def _import_to_server(
+    file: IO[bytes], replace: bool, restore: bool, server: str
+) -> ImportGameResponse:
     from evenmatch.v1 import admin_pb2, admin_pb2_grpc
 
     chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
-    requests = (admin_pb2.ImportGameRequest(chunk=chunk, replace=replace) for chunk in chunks)
+    requests = (
+        admin_pb2.ImportGameRequest(chunk=chunk, replace=replace, restore=restore)
+        for chunk in chunks
+    )
     with remote.connection(server) as (channel, metadata):
         stub = admin_pb2_grpc.AdminServiceStub(channel)
         answer: ImportGameResponse = stub.ImportGame(requests, metadata=metadata)
     return answer
 
 
-async def _export_from_store(game: str, file: IO[bytes], store: Store) -> None:
-    from evenmatch_service.app.transfer import export_game
+async def _export_from_store(
+    game: str, replaced: Mark | None, file: IO[bytes], store: Store
+) -> None:
+    from evenmatch_service.app.exporting import export_game
 
-    async for data in export_game(store, game):
+    async for data in export_game(store, game, replaced):
         file.write(data)
 
 
-async def _import_to_store(file: IO[bytes], replace: bool, store: Store) -> ImportGameResponse:
+async def _import_to_store(
+    file: IO[bytes], replace: bool, restore: bool, store: Store
+) -> ImportGameResponse:
     from evenmatch.v1.admin_pb2 import ImportGameResponse
     from evenmatch_service.app.committer import Committer
-    from evenmatch_service.app.transfer import Importing
+    from evenmatch_service.app.importing import Importing
     from evenmatch_service.store.game_format import settings_key
 
-    imported = await Importing(store, Committer(store)).run(file, replace)
+    imported = await Importing(store, Committer(store)).run(file, replace, restore)
     is_served = await store.load([settings_key(imported.game)]) != [None]
     return ImportGameResponse(**imported._asdict(), is_served=is_served)
 
