@@ -175,7 +175,7 @@ class SqliteStore:
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
-        database = sqlite3.connect(self._path, _BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")
+        database = sqlite3.connect(self._path, timeout=_BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")
         try:
             database.executescript(_SET_UP)
         except sqlite3.Error:
