@@ -18,7 +18,7 @@ class EditedGame:
 
     def __init__(self, species):
         self.games = Games()
-        self.metrics = Metrics(self.games)
+        self.metrics = Metrics(self.games, {})
         self.edit(wolf=species)
 
     def edit(self, **species):
