@@ -118,12 +118,13 @@ async def test_newcomers_get_in_while_strangers_renew_more_connections_than_ther
         spawn = difficulty_pb2.SpawnRequest(**SPAWN).SerializeToString()
         await early.unary_unary(path_of("Spawn"))(spawn, metadata=key_metadata(TOKEN))
         async with (
-            crowd(served.grpc, [b"", http2_start(), http2_start() + http2_call(WATCH)]),
+            # No time limit ends these within the test, so only eviction can make room.
+            crowd(served.grpc, [http2_start(), http2_start() + http2_call(WATCH)]),
             crowd(served.http, [b"", b"GET / HTTP/1.1\r\n", b"GET / HTTP/1.1\r\n\r\n"]),
         ):
             redis_server.client.client_kill_filter(_type="normal", skipme=True)
             for _ in range(5):
-                async with AsyncClient("forest", served.grpc, key=TOKEN, timeout_s=60) as client:
+                async with AsyncClient("forest", served.grpc, key=TOKEN, timeout_s=30) as client:
                     assert await client.spawn("crow", "p")
                 call = "POST", path_of("Spawn"), json.dumps(SPAWN), headers
                 assert (await asyncio.to_thread(served.request, *call))[0] == 200
