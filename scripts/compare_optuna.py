@@ -22,8 +22,8 @@ import psutil
 from evenmatch_service.cli.bench.load import work
 from evenmatch_service.cli.bench.load.measure import IN_FLIGHT, Tally, cpu_s
 from evenmatch_service.cli.bench.load.rig import rig
-from evenmatch_service.cli.event_loop import run_async
 from evenmatch_service.cli.game_files import read_game
+from evenmatch_service.event_loop import run_async
 from evenmatch_sim.arena import GAME_FILE, SPECIES
 
 PAIRS_EACH = {IN_FLIGHT: 100, 1: 1000}

@@ -21,7 +21,7 @@ from evenmatch_service.game.definition import Game
 from evenmatch_service.store.contract import Key
 
 
-class InProcess:
+class LocalClient:
     """One game's `Evolution` and `Director`. It answers as a server with the same seed would."""
 
     def __init__(self, game: Game, seed: int) -> None:

@@ -10,7 +10,7 @@ import pytest
 from evenmatch_service.api.grants import Grant, Role
 from evenmatch_service.api.keyring import Keyring
 from evenmatch_service.cli.game_files import read_game
-from evenmatch_service.cli.in_process import InProcess
+from evenmatch_service.local import LocalClient
 from evenmatch_sim.arena import GAME, GAME_FILE, crowd
 from evenmatch_sim.arena.family_types import FamilyType
 from tests.support.processes import EVENMATCH, needs_posix, wait_for
@@ -64,7 +64,7 @@ def test_it_ends_with_the_reason_when_waiting_cannot_help(server, start_arena):
 
 
 def test_predators_change_with_the_season_while_players_stay_at_the_target():
-    service = InProcess(read_game(GAME_FILE), seed=1)
+    service = LocalClient(read_game(GAME_FILE), seed=1)
     rounds = [crowd.play_turn(service, turn, seed=1) for turn in range(2 * crowd.SEASON_TURNS)]
     fighting, running = (
         rounds[end - crowd.SEASON_TURNS // 3 : end] for end in (crowd.SEASON_TURNS, len(rounds))

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from evenmatch_client import Client, Fate, Outcome
-from evenmatch_service.cli.in_process import InProcess
+from evenmatch_service.local import LocalClient
 from tests.support.games import FOREST
 
 
@@ -25,4 +25,4 @@ def test_the_stand_in_answers_as_a_server_does(start_server, species):
         return seen
 
     with Client("forest", start_server(None, "--seed=3").grpc, timeout_s=60) as client:
-        assert play(InProcess(FOREST, seed=3)) == play(client)
+        assert play(LocalClient(FOREST, seed=3)) == play(client)

@@ -6,9 +6,9 @@ from statistics import fmean
 import pytest
 from typer.testing import CliRunner
 
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.cli.main import app
 from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.local import LocalClient
 from evenmatch_sim.arena import GAME_FILE
 from evenmatch_sim.arena.bot_loop import Round
 from evenmatch_sim.arena.bots import SKILLS, Style
@@ -31,7 +31,7 @@ ENCOUNTER_COUNT = 1000
 
 
 def play(seed, encounter_count):
-    service = InProcess(parse_game(GAME_FILE.read_bytes(), "arena"), seed)
+    service = LocalClient(parse_game(GAME_FILE.read_bytes(), "arena"), seed)
     return play_careers(service, EVERYONE, encounter_count=encounter_count, seed=seed)
 
 

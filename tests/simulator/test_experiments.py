@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evenmatch_service.cli.experiment import arena_game
-from evenmatch_service.cli.in_process import InProcess
+from evenmatch_service.local import LocalClient
 from evenmatch_sim.arena.family_types import FamilyType
 from evenmatch_sim.arena.history import History
 from evenmatch_sim.arena.loop import play
@@ -103,7 +103,7 @@ def test_the_family_chart_accounts_for_every_predator():
 def test_adaptive_selection_follows_a_swap_within_300_deaths_in_9_runs_of_10(scenario):
     game, prompt_count = arena_game("adaptive"), 0
     for seed in range(1, 11):
-        history = play(InProcess(game, seed), scenario, death_count=5000, seed=seed)
+        history = play(LocalClient(game, seed), scenario, death_count=5000, seed=seed)
         summary = summarise(history, seed)
         assert [half.as_expected for half in summary.halves] == [True, True]
         prompt_count += max(summary.living_lead_deaths, summary.spawn_lead_deaths) <= 300

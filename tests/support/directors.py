@@ -9,9 +9,9 @@ from functools import cache
 import numpy as np
 
 from evenmatch_client import Result
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.director.exchange import export_knowledge
 from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.local import LocalClient
 from evenmatch_sim.players.direction.cohort import Study, soft_margin
 from evenmatch_sim.players.direction.play import play
 
@@ -24,7 +24,7 @@ def directed_game(settings=""):
 
 
 def director_of(settings="", seed=0):
-    return InProcess(directed_game(settings), seed)
+    return LocalClient(directed_game(settings), seed)
 
 
 def script(director, results, player="p", margin=None, **brief):
@@ -69,7 +69,7 @@ def play_campaign(director, player, difficulties, rng, skill=0.55):
 
 
 def director_for(study):
-    return InProcess(parse_game(study.game().encode(), "study.toml"), seed=0)
+    return LocalClient(parse_game(study.game().encode(), "study.toml"), seed=0)
 
 
 def director_after(history, ally=False):
@@ -89,7 +89,7 @@ def restarted(director, settings):
     """A game with other settings, which starts from what this one has learned."""
     file = json.dumps(export_knowledge(director.knowledge(), {})).encode()
     text = f'name = "duel"\n[director]\nknowledge = "known.json"\n{settings}'
-    return InProcess(parse_game(text.encode(), "duel.toml", lambda _: file), seed=0)
+    return LocalClient(parse_game(text.encode(), "duel.toml", lambda _: file), seed=0)
 
 
 def play_contents(director, difficulties, rng, player_count, round_count=100, margin=None):

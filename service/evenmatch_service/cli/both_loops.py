@@ -83,12 +83,12 @@ def print_careers(careers: Sequence[Career]) -> None:
 
 def _play(encounter_count: int, seed: int) -> list[Career]:
     from evenmatch_service.cli.game_files import read_game
-    from evenmatch_service.cli.in_process import InProcess
+    from evenmatch_service.local import LocalClient
     from evenmatch_sim.experiments.both_loops import EVERYONE, play_careers
 
     with progress_bar(f"Seed {seed}: encounters", encounter_count * len(EVERYONE)) as advance_to:
         # A service of its own, so that no run learns from another.
-        service = InProcess(read_game(GAME_FILE), seed)
+        service = LocalClient(read_game(GAME_FILE), seed)
         return play_careers(
             service, EVERYONE, encounter_count=encounter_count, seed=seed, on_progress=advance_to
         )

@@ -106,12 +106,12 @@ def arena_game(selection: str, templates: Path | None = None) -> Game:
 
 
 def _play(game: Game, scenario: Scenario, size: Size, death_count: int, seed: int) -> History:
-    from evenmatch_service.cli.in_process import InProcess
+    from evenmatch_service.local import LocalClient
     from evenmatch_sim.arena.loop import play
 
     with progress_bar(f"Seed {seed}: predator deaths", death_count) as advance_to:
         # A service of its own, so that no run learns from another.
-        service = InProcess(game, seed)
+        service = LocalClient(game, seed)
         return play(
             service, scenario, death_count=death_count, seed=seed, size=size, on_progress=advance_to
         )

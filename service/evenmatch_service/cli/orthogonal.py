@@ -38,7 +38,7 @@ def orthogonal(
 ) -> None:
     """Simulated players meet mixes of an evolved predator and evolved allies."""
     from evenmatch_service.cli.game_files import read_game
-    from evenmatch_service.cli.in_process import InProcess
+    from evenmatch_service.local import LocalClient
     from evenmatch_sim.experiments.chart_frame import DPI
     from evenmatch_sim.experiments.orthogonal.chart import study_chart
     from evenmatch_sim.experiments.orthogonal.study import play_study, save_study
@@ -50,7 +50,7 @@ def orthogonal(
         folder.mkdir(parents=True, exist_ok=True)
         study = play_study(
             _run_on_threads,
-            partial(InProcess, game),
+            partial(LocalClient, game),
             game.director.target_win_rate,
             game_count=games,
             encounter_count=encounters,

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from evenmatch_service.cli.credentials import secret
-from evenmatch_service.cli.event_loop import run_async
 from evenmatch_service.cli.log_lines import LogFormat, start_logging
 from evenmatch_service.cli.terminal import fail
+from evenmatch_service.event_loop import run_async
 
 if TYPE_CHECKING:
     from evenmatch_service.api.keyring import Keyring

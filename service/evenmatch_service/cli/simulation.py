@@ -8,7 +8,6 @@ from operator import attrgetter
 from pathlib import Path
 from statistics import NormalDist, fmean
 
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.cli.terminal import file_errors, out, print_table
 from evenmatch_service.director.curve import Curve
 from evenmatch_service.director.exchange import StartingKnowledge
@@ -17,6 +16,7 @@ from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.traits import Trait
 from evenmatch_service.game.wording import show
+from evenmatch_service.local import LocalClient
 from evenmatch_sim.players.direction.preview import NAMES, Cast, Previews, Round, preview, settled
 
 _NEWCOMER_SHARES = (0.1, 0.5, 0.9)
@@ -35,7 +35,7 @@ _OFTEN = 0.25
 
 def run(game: Game, direction: Direction, round_count: int, seed: int, chart: Path | None) -> None:
     cast, targets = _cast(direction), [direction.target(n) for n in range(round_count)]
-    previews = preview(lambda: InProcess(game, seed), cast, targets, seed)
+    previews = preview(lambda: LocalClient(game, seed), cast, targets, seed)
     _say(f"Three simulated players in {show(game.name)}, seed {seed}", style="bold")
     _say(_assumptions(direction, cast))
     for name, rounds in previews.items():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from evenmatch_client import Fate, Outcome, Result
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.ids import anonymous_id
+from evenmatch_service.local import LocalClient
 from tests.support.directors import director_of, play_round, script, true_chance
 from tests.support.games import FOREST
 
@@ -100,7 +100,7 @@ def finish(coroutine):
 
 
 def newcomers_speed(name_of_crowd, name_of_newcomer):
-    service = InProcess(FOREST, seed=1)
+    service = LocalClient(FOREST, seed=1)
     for population in map(name_of_crowd, range(12)) if name_of_crowd else ():
         for _ in range(12):
             agents = service.spawn("crow", population, count=10)

@@ -8,11 +8,11 @@ from evenmatch_service.app.encounters import Encounters, PlayerName
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.games import Games
 from evenmatch_service.app.learning import LARGEST_BATCH
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.director.exchange import export_knowledge
 from evenmatch_service.director.player import Brief, Ending, Result
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.ids import Status
+from evenmatch_service.local import LocalClient
 from evenmatch_service.store.contract import NOBODY, Key, Snapshot, Write
 from evenmatch_service.store.director_format import decode_player
 from tests.support.directors import directed_game, director_of, play_round
@@ -71,7 +71,7 @@ async def test_only_a_recorded_ending_changes_anything(store):
 
 
 async def test_the_same_seed_and_calls_give_the_same_levels_across_restarts(store):
-    in_memory, rng = InProcess(directed_game("ally = true"), seed=1), np.random.default_rng(0)
+    in_memory, rng = LocalClient(directed_game("ally = true"), seed=1), np.random.default_rng(0)
     for turn in range(40):
         name, content = PLAYER._replace(player=f"p{turn % 3}"), ["", "a", "b"][rng.integers(3)]
         result = Result(rng.integers(1, 5))
@@ -148,7 +148,7 @@ def test_a_game_can_start_from_exported_knowledge():
 
     for content in contents:
         expected = taught.begin_encounter("newcomer", content=content)
-        found = InProcess(game, seed=0).begin_encounter("newcomer", content=content)
+        found = LocalClient(game, seed=0).begin_encounter("newcomer", content=content)
         assert found.opponent_level == pytest.approx(expected.opponent_level, abs=1e-3)
         assert found.win_chance == pytest.approx(expected.win_chance, abs=1e-3)
     assert found.opponent_level > director_of().begin_encounter("newcomer").opponent_level + 0.15

@@ -5,8 +5,8 @@ import numpy as np
 from evenmatch_service.app.committer import Committer
 from evenmatch_service.app.games import Games
 from evenmatch_service.app.populations import PopulationName, Populations
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.local import LocalClient
 from evenmatch_service.store.contract import NOBODY, Key, Snapshot, Write
 from tests.support.games import FOREST, FOREST_TEXT
 from tests.support.populations import died
@@ -52,7 +52,7 @@ async def test_a_newcomer_on_any_replica_starts_from_what_worked(store):
 
 async def test_one_players_reports_cannot_steer_a_newcomer(store):
     await play(replica(store), "cheat", trait="stealth", wave_count=60)
-    undisturbed = InProcess(FOREST, seed=1).spawn("crow", "newcomer", count=50)
+    undisturbed = LocalClient(FOREST, seed=1).spawn("crow", "newcomer", count=50)
     assert await first_spawns(replica(store)) == [agent.traits for agent in undisturbed]
 
 

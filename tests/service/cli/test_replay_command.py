@@ -10,7 +10,6 @@ import pytest
 from typer.testing import CliRunner
 
 from evenmatch_service.cli.game_files import read_game
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.cli.logs import scoring
 from evenmatch_service.cli.logs.baselines import baselines
 from evenmatch_service.cli.logs.chart import replay_chart
@@ -18,6 +17,7 @@ from evenmatch_service.cli.logs.prediction import replay_log
 from evenmatch_service.cli.logs.rounds import read_log
 from evenmatch_service.cli.logs.sheet import Layout, read_sheet
 from evenmatch_service.cli.main import app
+from evenmatch_service.local import LocalClient
 
 CONTENTS = {"$boss^{$ [red]森": 2.0, "field": 0.0, "tutorial": -2.0}
 BOSS = next(iter(CONTENTS))
@@ -148,7 +148,7 @@ def test_a_game_file_starts_from_the_knowledge():
 
     def director(extra):
         Path("game.toml").write_text(f'name = "g"\n[director]\n{extra}', "utf-8")
-        return InProcess(read_game(Path("game.toml")), 0)
+        return LocalClient(read_game(Path("game.toml")), 0)
 
     cold, warm = director(""), director(line)
     assert (warm.knowledge().parameters == replay_log(as_log(text)).knowledge.parameters).all()
@@ -209,6 +209,6 @@ def test_knowledge_knows_a_content_by_each_spelling_that_the_game_sent():
     text = "\n".join(["player,won,content", *rows])
     assert replay(text, "--knowledge=k.json", "--from-player=Zoe\u03081").exit_code == 0
     Path("game.toml").write_text('name = "g"\ndirector.knowledge = "k.json"')
-    director = InProcess(read_game(Path("game.toml")), 0)
+    director = LocalClient(read_game(Path("game.toml")), 0)
     first, second, unknown = (director.content(name).estimate for name in (*spellings, "other"))
     assert first == second > unknown

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenmatch_client import Result, Status
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.director.player import MAX_OPEN_ENCOUNTERS
 from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.local import LocalClient
 from tests.support.directors import director_of, play_round, script, true_chance
 from tests.support.games import FOREST_TEXT
 
@@ -111,7 +111,7 @@ def test_knobs_and_species_follow_their_own_axis():
     text = FOREST_TEXT.replace("[species.crow]", '[species.crow]\nfollows = "ally"')
     text = text.replace("[director]", "[director]\nally = true")
     text += 'heal = { range = [20, 2], follows = "ally" }'
-    director = InProcess(parse_game(text.encode(), ""), seed=0)
+    director = LocalClient(parse_game(text.encode(), ""), seed=0)
     encounter = director.begin_encounter("p", opponent_level=0.3, ally_level=0.75)
     assert encounter.knobs == {"wolf_count": 6, "heal": 6.5}
     assert encounter.species_levels == {"wolf": 0.3, "crow": 0.75}

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenmatch_client import Brain, Client, EvenmatchError, Gate, Result
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.game.parsing import GameFileError, parse_game
+from evenmatch_service.local import LocalClient
 from tests.support.directors import script, settle
 
 BOTH = 'ally = true\nopponent_ladder = "o.json"\nally_ladder = "a.json"\n'
@@ -39,7 +39,7 @@ def game(settings=BOTH, opponents=None):
     "settings", [BOTH, 'opponent_ladder = "o.json"', 'ally = true\nally_ladder = "a.json"']
 )
 def test_players_between_rungs_still_meet_the_target(settings):
-    director, rng = InProcess(game(settings), 0), np.random.default_rng(1)
+    director, rng = LocalClient(game(settings), 0), np.random.default_rng(1)
     chances = {skill: [] for skill in np.linspace(0.3, 0.9, 12)}
     for _ in range(150):
         for skill, record in chances.items():
@@ -68,7 +68,7 @@ def test_only_rungs_are_given_and_the_brief_holds_where_it_can(fixed, ally, one,
     low, high = sorted((one, other))
     brief = {"opponent_level": fixed, "ally_level": ally}
     brief |= {"min_opponent_level": low, "max_opponent_level": high}
-    for met in script(InProcess(game(f"{BOTH}max_step = 0.01"), 0), results, **brief):
+    for met in script(LocalClient(game(f"{BOTH}max_step = 0.01"), 0), results, **brief):
         assert (met.opponent_level in OPPONENTS, met.ally_level in ALLIES) == (True, True)
         for asked, given_, levels in (
             (fixed, met.opponent_level, OPPONENTS),
@@ -80,7 +80,7 @@ def test_only_rungs_are_given_and_the_brief_holds_where_it_can(fixed, ally, one,
 
 
 def test_a_small_max_step_climbs_one_rung_at_a_time():
-    director = InProcess(game('opponent_ladder = "o.json"\nmax_step = 0.01'), 0)
+    director = LocalClient(game('opponent_ladder = "o.json"\nmax_step = 0.01'), 0)
     met = script(director, [Result.LOST] * 10 + [Result.WON] * 80)
     indexes = [each.opponent_rung.index for each in met]
     assert (min(indexes), indexes[-1], np.abs(np.diff(indexes)).max()) == (0, 4, 1)

@@ -7,11 +7,11 @@ from functools import partial
 from importlib.util import find_spec
 from statistics import fmean
 
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.cli.terminal import fail, out, print_table
 from evenmatch_service.cli.workers import run_all
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.game.wording import show, suggest
+from evenmatch_service.local import LocalClient
 from evenmatch_sim.players.adaptation import studies
 from evenmatch_sim.players.adaptation.baselines import CmaEs, GeneticAlgorithm, RandomSearch
 from evenmatch_sim.players.adaptation.players import PLAYERS, Bowl
@@ -47,8 +47,8 @@ def first_spawns(seeds: range, earlier_count: int) -> float:
     return fmean(studies.first_spawns(service, seed, earlier_count) for service, seed in games)
 
 
-def _service(player: Bowl, selection: str, sharing: bool, seed: int) -> InProcess:
-    return InProcess(parse_game(player.game(selection, sharing).encode(), "bench"), seed)
+def _service(player: Bowl, selection: str, sharing: bool, seed: int) -> LocalClient:
+    return LocalClient(parse_game(player.game(selection, sharing).encode(), "bench"), seed)
 
 
 def _compare(seeds: range, kinds: Sequence[str]) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evenmatch_service.cli.event_loop import run_async
+from evenmatch_service.event_loop import run_async
 
 bench = typer.Typer(help="Measure Evenmatch beside well-known methods.", no_args_is_help=True)
 

@@ -6,10 +6,10 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.cli.terminal import out, print_table
 from evenmatch_service.cli.workers import run_all
 from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.local import LocalClient
 from evenmatch_sim.players.direction.baselines import DeltaLogit, Staircase
 from evenmatch_sim.players.direction.cohort import Study, soft_margin
 from evenmatch_sim.players.direction.hindsight import tune_elo, tune_fixed_level
@@ -68,7 +68,7 @@ def run(seeds: range) -> None:
 def measure_director(study: Study, seeds: range) -> Directed:
     """Each seed is a new game."""
     game = parse_game(study.game().encode(), "bench")
-    records = (play(InProcess(game, seed), study, seed) for seed in seeds)
+    records = (play(LocalClient(game, seed), study, seed) for seed in seeds)
     figures = [(record.error, record.ally_levels.std(axis=1).mean()) for record in records]
     return Directed(*map(fmean, zip(*figures, strict=True)))
 

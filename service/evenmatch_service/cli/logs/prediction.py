@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from evenmatch_client import Result
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.cli.logs.rounds import Log
 from evenmatch_service.director.content import Content
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.parameters import Floats
 from evenmatch_service.game.definition import Game
+from evenmatch_service.local import LocalClient
 
 ASSUMED_LEVEL = 0.5
 """Of every round in a log that has no levels."""
@@ -31,7 +31,7 @@ class Replayed:
 
 def replay_log(log: Log, advance_to: Callable[[int], None] = lambda done: None) -> Replayed:
     game = Game.model_validate({"name": "replay", "director": {"ally": bool(log.ally_levels)}})
-    director = InProcess(game, _SEED)
+    director = LocalClient(game, _SEED)
     win_chances = np.empty(len(log.rows))
     for i, player in enumerate(log.players):
         encounter = director.begin_encounter(

@@ -8,8 +8,8 @@ from evenmatch_client import Fate, Outcome, Result
 from evenmatch_service.app.encounters import PLAYER, PlayerName
 from evenmatch_service.app.populations import POPULATION, PopulationName
 from evenmatch_service.cli.bench.load.work import owner, score_of
-from evenmatch_service.cli.in_process import InProcess
 from evenmatch_service.game.definition import Game
+from evenmatch_service.local import LocalClient
 from evenmatch_service.store.contract import Key, Snapshot, Store, Write
 from evenmatch_sim.arena import GAME, SPECIES
 
@@ -19,7 +19,7 @@ _RECORDS_IN_COMMIT = 200
 
 
 def played_population(game: Game, death_count: int) -> bytes:
-    service, rng = InProcess(game, seed=1), random.Random(1)
+    service, rng = LocalClient(game, seed=1), random.Random(1)
     living = service.spawn(SPECIES, "p", count=OPEN_AGENTS)
     for _ in range(death_count // 10):
         scores = {agent.id: score_of(agent.traits["health"], rng) for agent in living[:10]}
@@ -30,7 +30,7 @@ def played_population(game: Game, death_count: int) -> bytes:
 
 
 def played_player(game: Game) -> bytes:
-    service, rng = InProcess(game, seed=1), random.Random(1)
+    service, rng = LocalClient(game, seed=1), random.Random(1)
     for _ in range(_ROUNDS):
         encounter = service.begin_encounter("p", content="map 0")
         result = Result.WON if rng.random() < encounter.win_chance else Result.LOST
