@@ -18,5 +18,5 @@ uv pip install -q --python "$scratch/venv" hypothesis pytest pytest-asyncio pyte
   tests/service/api/test_{access,calls,grpc,health,http,metrics}.py \
   tests/service/store/test_contract.py \
   tests/service/game/test_parsing.py \
-  tests/service/cli/test_simulate_command.py \
+  tests/lab/test_simulate_command.py \
   tests/clients/python/test_client.py

@@ -19,9 +19,9 @@ from concurrent.futures import ThreadPoolExecutor
 import optuna
 import psutil
 
-from evenmatch_service.cli.bench.load import work
-from evenmatch_service.cli.bench.load.measure import IN_FLIGHT, Tally, cpu_s
-from evenmatch_service.cli.bench.load.rig import rig
+from evenmatch_lab.bench.load import work
+from evenmatch_lab.bench.load.measure import IN_FLIGHT, Measurement, cpu_s
+from evenmatch_lab.bench.load.testbed import start_testbed
 from evenmatch_service.cli.game_files import read_game
 from evenmatch_service.event_loop import run_async
 from evenmatch_sim.arena import GAME_FILE, SPECIES
@@ -65,19 +65,19 @@ def optuna_rate(caller_count: int) -> float:
 
 
 async def evenmatch_rate(caller_count: int) -> float:
-    async with rig(on_redis=True) as tested:
-        tally = Tally()
+    async with start_testbed(on_redis=True) as testbed:
+        result = Measurement()
 
         async def caller(number: int) -> None:
-            turn = work.agents(tested.channel, f"caller {number}", 1)
+            turn = work.agents(testbed.channel, f"caller {number}", 1)
             for _ in range(PAIRS_EACH[caller_count]):
-                await tally.take_turn(turn)
+                await result.take_turn(turn)
 
-        before = total_cpu_s(tested.server, tested.redis)
+        before = total_cpu_s(testbed.server, testbed.redis)
         await asyncio.gather(*map(caller, range(caller_count)))
-        spent_s = total_cpu_s(tested.server, tested.redis) - before
-    if tally.error_count:
-        sys.exit(f"{tally.error_count} calls failed")
+        spent_s = total_cpu_s(testbed.server, testbed.redis) - before
+    if result.error_count:
+        sys.exit(f"{result.error_count} calls failed")
     return caller_count * PAIRS_EACH[caller_count] / spent_s
 
 

@@ -14,7 +14,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from evenmatch_service.cli.terminal import fail
+
+class StartError(Exception):
+    """A server that the lab needs did not start."""
 
 
 class Child(NamedTuple):
@@ -61,4 +63,4 @@ def _await_address(process: subprocess.Popen[str]) -> Child:
             threading.Thread(target=sys.stderr.writelines, args=(problems,), daemon=True).start()
             return Child(process.pid, ready[1], f"{ready[2]}/")
         lines.append(line)
-    fail(f"The server did not start. {''.join(lines).strip()}")
+    raise StartError(f"The server did not start. {''.join(lines).strip()}")

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
 import signal
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from operator import call
 from typing import TypeVar
 
 from evenmatch_service.cli.terminal import progress_bar
@@ -28,5 +31,15 @@ def run_all(label: str, jobs: Mapping[Name, Callable[[], T]]) -> dict[Name, T]:
             while not pending.ready():  # On Windows, Ctrl-C cannot interrupt a wait.
                 pending.wait(0.2)
             results[name] = pending.get()
+            advance_to(len(results))
+    return results
+
+
+def run_on_threads(label: str, jobs: Mapping[Name, Callable[[], T]]) -> dict[Name, T]:
+    """The kernels release the GIL, and threads compile them once where processes would each."""
+    results = {}
+    with ThreadPoolExecutor(os.cpu_count()) as pool, progress_bar(label, len(jobs)) as advance_to:
+        for name, result in zip(jobs, pool.map(call, jobs.values()), strict=True):
+            results[name] = result
             advance_to(len(results))
     return results

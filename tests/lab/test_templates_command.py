@@ -8,8 +8,7 @@ from evenmatch_client import Fate, Outcome
 from evenmatch_service.cli.game_files import read_game
 from evenmatch_service.cli.main import app
 from evenmatch_service.game.expression import express
-from evenmatch_sim.arena import GAME_FILE
-from evenmatch_sim.arena.survivors import TEMPLATES_FILE
+from evenmatch_sim.arena import GAME_FILE, TEMPLATES_FILE
 from tests.support.games import FOREST_TEXT
 
 

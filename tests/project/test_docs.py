@@ -70,6 +70,15 @@ def test_the_tutorial_does_what_it_says(start_server, tmp_path):
     assert re.search(r"forest +2 +an edit .* defaults", output)
 
 
+def test_the_replay_example_scores_the_pages_own_log(tmp_path):
+    page = PAGES[ROOT / "docs/replay.md"]
+    (tmp_path / "rounds.csv").write_text(blocks("csv", page)[0])
+    command = [sys.executable, "-c", "\n".join(blocks("python", page))]
+    lines = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()
+    assert (lines[0].split(":")[0], lines[-1], len(lines)) == ("Evenmatch", "A coin: 0.6931", 5)
+    assert (tmp_path / "replay.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_every_error_is_listed_with_its_codes():
     for reason in Reason:
         row = f"| `{reason.name}` | `{grpc_code(reason).name}` | {http_status(reason)} |"

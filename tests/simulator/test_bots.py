@@ -6,6 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 from evenmatch_client import Encounter, EncounterReceipt, Fate, Result, Status
+from evenmatch_lab.experiments.both_loops.careers import TARGET_WIN_RATE
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_sim.arena import GAME_FILE, SPECIES
 from evenmatch_sim.arena.bot_loop import AUTHORED_LEVEL, AUTHORED_PACK, PACK_KNOB, BotLoop
@@ -13,7 +14,6 @@ from evenmatch_sim.arena.bots import Bot, Style
 from evenmatch_sim.arena.encounter import meet
 from evenmatch_sim.arena.link import ReportRefusedError
 from evenmatch_sim.arena.rules import ENCOUNTER_RULES
-from evenmatch_sim.experiments.both_loops import TARGET_WIN_RATE
 from tests.simulator.random_evolution import GENES, RandomEvolution, fitness_of, traits_of
 
 MIDDLING = traits_of(dict.fromkeys(GENES, 0.5))

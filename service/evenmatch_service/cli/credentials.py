@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evenmatch_service.cli.terminal import fail, file_errors
+from evenmatch_service.cli.terminal import fail, fail_on, file_errors
 
 if TYPE_CHECKING:
     from evenmatch_client import Client
@@ -40,7 +40,5 @@ def ca_file() -> str | None:
 def connect(game: str, address: str) -> Client:
     from evenmatch_client import Client
 
-    try:
+    with fail_on(OSError, ValueError):
         return Client(game, address, key=client_key(), ca_file=ca_file())
-    except (OSError, ValueError) as error:
-        fail(error)

@@ -10,13 +10,11 @@ import typer
 
 from evenmatch_service.cli.admin.remote import DEFAULT_SERVER, Server
 from evenmatch_service.cli.destinations import check_destination
-from evenmatch_service.cli.terminal import err, fail, file_errors, out
+from evenmatch_service.cli.terminal import err, fail, fail_on, file_errors, out
 
 if TYPE_CHECKING:
     from evenmatch_service.game.definition import Game
     from evenmatch_service.game.genes import Genomes
-
-_EVOLVED_AGENTS = 12
 
 
 def fallback(
@@ -58,35 +56,26 @@ def _check_may_replace(output: Path) -> None:
 
 
 def _evolved(game: Game, population: str, server: str) -> dict[str, Genomes]:
-    """Each family takes a share of the agents like its odds."""
-    import numpy as np
-
     from evenmatch_client import EvenmatchError
     from evenmatch_service.cli.credentials import connect
+    from evenmatch_service.game.fallback import evolved_genomes
     from evenmatch_service.game.schema import MistakeError
-    from evenmatch_service.game.templates import template_genomes
     from evenmatch_service.game.wording import show
 
     evolved = {}
-    with connect(game.name, server) as client:
+    with connect(game.name, server) as client, fail_on(EvenmatchError):
         for name, species in game.species.items():
-            try:
-                census = client.get_population(name, population)
-            except EvenmatchError as error:
-                fail(error)
-            if not census.scored_count:
+            summary = client.get_population(name, population)
+            if not summary.scored_count:
                 err.print(
                     f"{show(name)} has no scores in {show(population)}; it keeps its defaults."
                 )
                 continue
-            odds = np.cumsum([family.probability for family in census.families])
-            drawn = np.searchsorted(odds, (np.arange(_EVOLVED_AGENTS) + 0.5) / _EVOLVED_AGENTS)
-            # Dealt out in turn, so that a client does not meet one family's agents in a row.
-            order = drawn.reshape(3, -1).T.ravel().tolist()
-            agents = [census.families[n].representative for n in order]
+            agents = [family.representative for family in summary.families]
+            templates = [{**agent.traits, **agent.choices} for agent in agents]
+            odds = [family.probability for family in summary.families]
             try:
-                templates = [{**agent.traits, **agent.choices} for agent in agents]
-                evolved[name] = template_genomes(species.traits, species.layout, templates)
+                evolved[name] = evolved_genomes(species, templates, odds)
             except MistakeError as error:
                 fail(f"The service's {show(name)} does not fit this file: {error}")
     if not evolved:

@@ -1,27 +1,27 @@
-"""Lists the commands. Each imports what is slow to load only once it runs."""
+"""Lists the commands, the lab's too. Each imports what is slow to load only once it runs."""
 
 import io
 import sys
 
 import typer
 
+from evenmatch_lab.commands.arena import arena
+from evenmatch_lab.commands.bench import bench
+from evenmatch_lab.commands.coevolve import coevolve
+from evenmatch_lab.commands.demo import demo
+from evenmatch_lab.commands.experiment import experiment
+from evenmatch_lab.commands.play import play
+from evenmatch_lab.commands.simulate import simulate
+from evenmatch_lab.commands.templates import templates
 from evenmatch_service.cli.admin.games import games
 from evenmatch_service.cli.admin.keys import public_keys, token
 from evenmatch_service.cli.admin.players import players
 from evenmatch_service.cli.admin.populations import populations
 from evenmatch_service.cli.admin.transfer import export, import_
-from evenmatch_service.cli.arena import arena
-from evenmatch_service.cli.bench.commands import bench
 from evenmatch_service.cli.check import check
-from evenmatch_service.cli.coevolve import coevolve
-from evenmatch_service.cli.demo import demo
-from evenmatch_service.cli.experiment import experiment
 from evenmatch_service.cli.fallback import fallback
-from evenmatch_service.cli.play import play
 from evenmatch_service.cli.replay import replay
 from evenmatch_service.cli.serve import serve
-from evenmatch_service.cli.simulate import simulate
-from evenmatch_service.cli.templates import templates
 
 app = typer.Typer(
     help="Adjusts any game's difficulty to each player.",

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from evenmatch_service.cli.logs.prediction import ASSUMED_LEVEL
-from evenmatch_service.cli.logs.rounds import Log
-from evenmatch_service.cli.logs.scoring import (
-    Z_95,
-    Bin,
-    RankedContent,
-    calibration_gaps,
-    standard_error,
-)
 from evenmatch_service.cli.terminal import out, print_table
-from evenmatch_service.director.parameters import Floats
 from evenmatch_service.game.wording import show
+from evenmatch_service.replay.evaluation import Evaluation
+from evenmatch_service.replay.log import Log
+from evenmatch_service.replay.prediction import ASSUMED_LEVEL
+from evenmatch_service.replay.scoring import Z_95, Bin, RankedContent, calibration_gaps
 
 
-def print_summary(log: Log, first_scored: int) -> None:
+def print_evaluation(evaluation: Evaluation) -> None:
+    _print_summary(evaluation.log, evaluation.first_scored)
+    _print_losses(evaluation)
+    _print_calibration(evaluation.calibration)
+    _print_contents(evaluation.contents)
+
+
+def _print_summary(log: Log, first_scored: int) -> None:
     out.print(f"Replayed {_rounds_and_players(log, 0)}.")
     if first_scored:
         row = log.rows[first_scored]
@@ -27,30 +28,28 @@ def print_summary(log: Log, first_scored: int) -> None:
         out.print(f"The log has no levels, so every round is taken to be at {ASSUMED_LEVEL}.")
 
 
-def print_losses(ours: Floats, others: Mapping[str, Floats], players: Sequence[str]) -> None:
-    """Takes the loss in each scored round, and who played it."""
+def _print_losses(evaluation: Evaluation) -> None:
     print_table(
         ["Predictor", "Log-loss (lower is better)"],
-        [[name, f"{losses.mean():.4f}"] for name, losses in {"Evenmatch": ours, **others}.items()],
+        [[name, f"{losses.mean():.4f}"] for name, losses in evaluation.losses.items()],
     )
-    differences = ours - min(others.values(), key=lambda losses: losses.mean())
-    difference, error = differences.mean(), standard_error(differences, players)
+    difference, error = evaluation.gap_to_best_baseline()
     verdict = f"Evenmatch is {abs(difference):.4f} {'better' if difference < 0 else 'worse'}"
     if error is None:
-        doubt = ", on too few players to tell that from luck"
+        caveat = ", on too few players to tell that from luck"
     else:
-        doubt = f" (±{Z_95 * error:.4f} at 95%)"
-        doubt += ", which could be luck" * bool(abs(difference) <= Z_95 * error)
-    out.print(f"\n{verdict} than the best baseline{doubt}.")
+        caveat = f" (±{Z_95 * error:.4f} at 95%)"
+        caveat += ", which could be luck" * bool(abs(difference) <= Z_95 * error)
+    out.print(f"\n{verdict} than the best baseline{caveat}.")
 
 
-def print_calibration(bins: Sequence[Bin]) -> None:
+def _print_calibration(bins: Sequence[Bin]) -> None:
     print_table(
         ["Win chance", "Rounds", "Predicted", "Won"],
         [
             [
                 f"{b.low:.0%} to {b.high:.0%}",
-                f"{b.round_count:,}",
+                f"{b.encounter_count:,}",
                 f"{b.predicted:.1%}",
                 f"{b.won:.1%}",
             ]
@@ -64,7 +63,7 @@ def print_calibration(bins: Sequence[Bin]) -> None:
     )
 
 
-def print_contents(contents: Sequence[RankedContent]) -> None:
+def _print_contents(contents: Sequence[RankedContent]) -> None:
     if contents:
         print_table(
             ["Rank", "Content, hardest first", "Difficulty in logits", "Rounds", "Won"],
@@ -73,7 +72,7 @@ def print_contents(contents: Sequence[RankedContent]) -> None:
                     str(c.rank),
                     show(c.name),
                     f"{c.difficulty:+.2f} ± {Z_95 * c.sd:.2f}",
-                    f"{c.round_count:,}",
+                    f"{c.encounter_count:,}",
                     f"{c.won:.0%}",
                 ]
                 for c in contents

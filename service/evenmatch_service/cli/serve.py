@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from evenmatch_service.cli.credentials import secret
-from evenmatch_service.cli.log_lines import LogFormat, start_logging
+from evenmatch_service.cli.logging_setup import LogFormat, start_logging
 from evenmatch_service.cli.terminal import fail
 from evenmatch_service.event_loop import run_async
 

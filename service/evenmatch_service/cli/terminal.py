@@ -24,6 +24,15 @@ def fail(message: object) -> NoReturn:
 
 
 @contextmanager
+def fail_on(*expected: type[Exception]) -> Iterator[None]:
+    """Ends the command with the message of an error that is written for the user."""
+    try:
+        yield
+    except expected as error:
+        fail(error)
+
+
+@contextmanager
 def file_errors(path: Path) -> Iterator[None]:
     """Ends the command if the system refuses a file, naming `path` unless the error names one."""
     try:

@@ -5,15 +5,19 @@ A client only picks the nearest row, so no rule of the game file is written a se
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.expression import Agent, express
 from evenmatch_service.game.genes import Genomes
 from evenmatch_service.game.ladders import Ladder
+from evenmatch_service.game.templates import Template, template_genomes
 
 FORMAT_VERSION = 1
 _LEVEL_STEPS = 10
+_EVOLVED_AGENTS = 12
 _FEWEST_AGENTS = 6
 """Of a species with choices: every option of two or three then comes equally often."""
 
@@ -23,6 +27,16 @@ def default_genomes(species: Species) -> Genomes:
     option_counts = species.layout.option_counts.tolist()
     count = max(_FEWEST_AGENTS, *option_counts) if option_counts else 1
     return species.defaults(0, len(species.templates) or count)
+
+
+def evolved_genomes(
+    species: Species, families: Sequence[Template], odds: Sequence[float]
+) -> Genomes:
+    """Each family takes a share of the agents like its odds. Raises MistakeError."""
+    drawn = np.searchsorted(np.cumsum(odds), (np.arange(_EVOLVED_AGENTS) + 0.5) / _EVOLVED_AGENTS)
+    # Dealt out in turn, so that a client does not meet one family's agents in a row.
+    order = drawn.reshape(3, -1).T.ravel().tolist()
+    return template_genomes(species.traits, species.layout, [families[n] for n in order])
 
 
 def fallback_document(game: Game, genomes: Mapping[str, Genomes]) -> dict[str, object]:

@@ -1,1 +1,4 @@
-"""What `evenmatch replay` does with a studio's log: read, predict, score and draw it."""
+"""Reads a studio's log, predicts it with the director, and scores and charts the predictions.
+
+Start with `log.load_log` and `evaluation.evaluate`.
+"""

@@ -1,4 +1,4 @@
-"""Simple predictors to judge the director by. Each sees only the rounds before the one in hand."""
+"""Simple predictors to judge the director by. Each predicts from earlier encounters only."""
 
 from __future__ import annotations
 
@@ -11,18 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenmatch_kernels import kernel
-from evenmatch_service.cli.logs.rounds import Log
-from evenmatch_service.cli.logs.scoring import log_losses, number_names
 from evenmatch_service.director.parameters import Floats
+from evenmatch_service.replay.log import Log
+from evenmatch_service.replay.scoring import log_losses, number_names
 
 _BAND_COUNT = 10
-_PRIOR_ROUNDS = 2
-"""A running rate starts as if this many rounds had gone as expected."""
+_PRIOR_COUNT = 2
+"""A running rate starts as if this many encounters had gone as expected."""
 _MOST_TUNING_PASSES = 5
 
 
 class _Elo(NamedTuple):
-    """In logits. A rating moves by (floor + burst / sqrt(rounds + 1)) times the surprise."""
+    """In logits. A rating moves by (floor + burst / sqrt(encounters + 1)) times the surprise."""
 
     player_floor: float = 0.05
     player_burst: float = 0.4
@@ -41,9 +41,9 @@ _CHOICES = (_STEPS, _STEPS, _STEPS, _STEPS, _STARTS, _SLOPES, _SLOPES)
 
 
 def baselines(log: Log, first_scored: int) -> dict[str, Floats]:
-    """Each one's win chance for every round, by name."""
+    """Each one's win chance for every encounter, by name."""
     won = np.array(log.won, np.float64)
-    overall = (np.cumsum(won) - won + _PRIOR_ROUNDS / 2) / (np.arange(len(won)) + _PRIOR_ROUNDS)
+    overall = (np.cumsum(won) - won + _PRIOR_COUNT / 2) / (np.arange(len(won)) + _PRIOR_COUNT)
     return {
         "Elo, tuned in hindsight": _tuned_elo(log, won, first_scored),
         "Each player's win rate so far": _player_rates(log, overall.tolist()),
@@ -53,17 +53,17 @@ def baselines(log: Log, first_scored: int) -> dict[str, Floats]:
 
 
 def _player_rates(log: Log, overall: Sequence[float]) -> Floats:
-    wins, rounds = Counter[str](), Counter[str]()
+    wins, counts = Counter[str](), Counter[str]()
     rates = []
     for player, won, expected in zip(log.players, log.won, overall, strict=True):
-        rates.append((wins[player] + _PRIOR_ROUNDS * expected) / (rounds[player] + _PRIOR_ROUNDS))
+        rates.append((wins[player] + _PRIOR_COUNT * expected) / (counts[player] + _PRIOR_COUNT))
         wins[player] += won
-        rounds[player] += 1
+        counts[player] += 1
     return np.array(rates)
 
 
 def _tuned_elo(log: Log, won: Floats, first_scored: int) -> Floats:
-    """Tunes one setting at a time, on the very rounds that are scored."""
+    """Tunes one setting at a time, on the very encounters that are scored."""
     rated = _rated(log)
     levels, allies = (np.array(column or [0.5]) - 0.5 for column in (log.levels, log.ally_levels))
 
@@ -86,7 +86,7 @@ def _tuned_elo(log: Log, won: Floats, first_scored: int) -> Floats:
 
 
 def _rated(log: Log) -> NDArray[np.int64]:
-    """A row for each round: the places of its player's rating, then of its bands' and content's."""
+    """For each encounter, the index of its player's rating, then of its bands' and content's."""
     columns = [number_names(log.players)]
     for levels in filter(None, (log.levels, log.ally_levels)):
         bands = np.minimum(np.multiply(levels, _BAND_COUNT).astype(np.int64), _BAND_COUNT - 1)
@@ -116,8 +116,10 @@ def _elo(
             lead += ratings[rated[i, j]]
         chances[i] = 1.0 / (1.0 + math.exp(-lead))
         for j in range(rated.shape[1]):
-            place = rated[i, j]
+            position = rated[i, j]
             floor, burst = (item_floor, item_burst) if j else (player_floor, player_burst)
-            counts[place] += 1.0
-            ratings[place] += (floor + burst / math.sqrt(counts[place])) * (won[i] - chances[i])
+            counts[position] += 1.0
+            ratings[position] += (floor + burst / math.sqrt(counts[position])) * (
+                won[i] - chances[i]
+            )
     return chances

@@ -11,15 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from evenmatch_service.cli.logs.prediction import ASSUMED_LEVEL
-from evenmatch_service.cli.logs.rounds import Log
-from evenmatch_service.cli.logs.scoring import Z_95, Bin, RankedContent
 from evenmatch_service.director.choice import newcomer_win_chances
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.game.wording import show
-from evenmatch_sim.experiments.chart_frame import DPI, INK
+from evenmatch_service.replay.log import Log
+from evenmatch_service.replay.prediction import ASSUMED_LEVEL
+from evenmatch_service.replay.scoring import Z_95, Bin, RankedContent
 
-_BLUE, _GREY = "#0072B2", "#999999"
+_DPI = 150
+_BLUE, _GREY, _INK = "#0072B2", "#999999", "#222222"
 _STEP_COUNT = 20
 """Levels are rounded to this many steps, to tell which were played."""
 _POINTS_PER_STEP = 10
@@ -50,12 +50,12 @@ def save_chart(figure: Figure, file: Path) -> None:
     with warnings.catch_warnings():
         # A name that the font cannot draw still has its rank, as in the printed table.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(file, dpi=DPI)
+        figure.savefig(file, dpi=_DPI)
 
 
 def _draw_calibration(axes: Axes, bins: Sequence[Bin]) -> None:
     predicted = [b.predicted for b in bins]
-    axes.plot([0, 1], [0, 1], color=INK, linewidth=1, label="Perfect predictions")
+    axes.plot([0, 1], [0, 1], color=_INK, linewidth=1, label="Perfect predictions")
     luck = [Z_95 * b.chance_sd for b in bins]
     label = "As far as luck would stray (95%)"
     axes.errorbar(predicted, predicted, luck, fmt="none", color=_GREY, capsize=3, label=label)
@@ -96,11 +96,11 @@ def _draw_curve(axes: Axes, log: Log, knowledge: Knowledge) -> None:
 
 
 def _draw_contents(axes: Axes, contents: Sequence[RankedContent]) -> None:
-    places = range(len(contents))
-    doubts = [Z_95 * c.sd for c in contents]
-    axes.axvline(0, color=INK, linewidth=1)
-    axes.errorbar([c.difficulty for c in contents], places, xerr=doubts, fmt="o", color=_BLUE)
-    axes.set_yticks(places, [_label(content) for content in contents], parse_math=False)
+    positions = range(len(contents))
+    intervals = [Z_95 * c.sd for c in contents]
+    axes.axvline(0, color=_INK, linewidth=1)
+    axes.errorbar([c.difficulty for c in contents], positions, xerr=intervals, fmt="o", color=_BLUE)
+    axes.set_yticks(positions, [_label(content) for content in contents], parse_math=False)
     axes.set(xlabel="Harder than ordinary, in logits (95%)", ylim=(len(contents) - 0.5, -0.5))
     axes.set_title("Hardest and easiest content", loc="left", fontweight="bold")
 

@@ -1,25 +1,37 @@
-"""Reads a log's rounds, and explains the first mistake in each of its columns."""
+"""Reads a log's encounters, and explains the first mistake in each of its columns."""
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
-from evenmatch_service.cli.logs import cells
-from evenmatch_service.cli.logs.sheet import NUMBER_COLUMNS, LogError, Sheet, listing
-from evenmatch_service.game.wording import show
+from evenmatch_service.game.wording import show, suggest
+from evenmatch_service.replay import cells
+from evenmatch_service.replay.errors import LogError
+from evenmatch_service.replay.sheet import (
+    MAX_FILE_BYTES,
+    NUMBER_COLUMNS,
+    Layout,
+    Sheet,
+    listing,
+    read_sheet,
+)
 
 MAX_NAMES = {"player": 250_000, "content": 50_000}
 
+_DECIMAL_MARKS = {"point": ".", "comma": ",", None: ".,"}
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
 
 
 @dataclass(frozen=True)
 class Log:
-    """Each list has an entry for each round, in file order. Numbers are in [0, 1]."""
+    """Each list has an entry for each encounter, in file order. Numbers are in [0, 1]."""
 
     rows: list[int]
     """As a spreadsheet numbers them."""
@@ -34,6 +46,41 @@ class Log:
     """What the user should know about how the file was read."""
     content_spellings: dict[str, str]
     """Each content as the file spells it, which is how the game will, with its name here."""
+
+    def index_of_player(self, player: str) -> int:
+        """Of the player's first encounter. Raises LogError."""
+        player = cells.plain_name(player)
+        if player not in self.players:
+            advice = suggest(player, dict.fromkeys(self.players))
+            raise LogError(f"--from-player: the log has no player {show(player)}. {advice}")
+        return self.players.index(player)
+
+    def index_of_row(self, row: int) -> int:
+        """Of the first encounter in that row of the spreadsheet, or below it. Raises LogError."""
+        if not 1 <= row <= (last := self.rows[-1]):
+            raise LogError(f"--from-row: found {row}; expected 1 to {last}, the log's last row")
+        return bisect_left(self.rows, row)
+
+
+def load_log(
+    path: str | Path,
+    *,
+    headings: Mapping[str, str] | None = None,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    ragged: bool = False,
+    encoding: str = "utf-8",
+) -> Log:
+    """Reads a CSV file. `headings` and `ranges` are by column. Raises LogError or OSError."""
+    _check_ranges(ranges or {})
+    layout = Layout(encoding, headings or {}, ragged)
+    with Path(path).open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    try:
+        return read_log(read_sheet(data, layout), ranges or {}, _DECIMAL_MARKS[decimal])
+    except LogError as error:
+        mistakes = (f"{path}: {mistake}" for mistake in str(error).split("\n"))
+        raise LogError("\n".join(mistakes)) from None
 
 
 def read_log(sheet: Sheet, ranges: Mapping[str, tuple[float, float]], decimal_marks: str) -> Log:
@@ -65,6 +112,18 @@ def read_log(sheet: Sheet, ranges: Mapping[str, tuple[float, float]], decimal_ma
         notes += _lookalike_notes(column, sheet.rows, values.get(column, []))
     spellings = dict(zip(sheet.cells["content"], contents, strict=True)) if contents else {}
     return Log(sheet.rows, players, won, levels, ally_levels, contents, margins, notes, spellings)
+
+
+def _check_ranges(ranges: Mapping[str, tuple[float, float]]) -> None:
+    for column, (low, high) in ranges.items():
+        if column not in NUMBER_COLUMNS:
+            advice = suggest(column, NUMBER_COLUMNS)
+            raise LogError(f"ranges: {show(column)} is no column of numbers. {advice}")
+        if low == high or not math.isfinite(high - low):
+            raise LogError(
+                f"{cells.RANGE_OPTIONS[column]}: found {low:g} and {high:g}; "
+                "expected two different, finite numbers"
+            )
 
 
 def _filled_columns(sheet: Sheet) -> list[str]:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from evenmatch_client import Result
-from evenmatch_service.cli.logs.rounds import Log
 from evenmatch_service.director.content import Content
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.parameters import Floats
 from evenmatch_service.game.definition import Game
 from evenmatch_service.local import LocalClient
+from evenmatch_service.replay.log import Log
 
 ASSUMED_LEVEL = 0.5
 """Of every round in a log that has no levels."""

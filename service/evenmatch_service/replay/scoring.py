@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from evenmatch_service.director.parameters import Floats
 
 if TYPE_CHECKING:
-    from evenmatch_service.cli.logs.prediction import Replayed
-    from evenmatch_service.cli.logs.rounds import Log
+    from evenmatch_service.replay.log import Log
+    from evenmatch_service.replay.prediction import Replayed
 
 Z_95 = 1.96
 _BIN_COUNT = 10
@@ -26,18 +26,18 @@ _CONTENTS_AT_EACH_END = 5
 
 
 class Bin(NamedTuple):
-    """The rounds whose predicted win chance was from `low` to `high`."""
+    """The encounters whose predicted win chance was from `low` to `high`."""
 
     low: float
     high: float
-    round_count: int
+    encounter_count: int
     predicted: float
     won: float
 
     @property
     def chance_sd(self) -> float:
         """How far `won` strays from `predicted` by luck alone."""
-        return math.sqrt(self.predicted * (1 - self.predicted) / self.round_count)
+        return math.sqrt(self.predicted * (1 - self.predicted) / self.encounter_count)
 
 
 class RankedContent(NamedTuple):
@@ -46,12 +46,12 @@ class RankedContent(NamedTuple):
     difficulty: float
     """In logits, above ordinary content. So is `sd`."""
     sd: float
-    round_count: int
+    encounter_count: int
     won: float
 
 
 def log_losses(win_chances: Floats, won: Floats) -> Floats:
-    """Of each round, in nats."""
+    """Of each encounter, in nats."""
     chances = np.where(won, win_chances, 1 - win_chances)
     return -np.log(np.maximum(chances, _LEAST_CHANCE))
 
@@ -62,7 +62,7 @@ def number_names(names: Sequence[str]) -> NDArray[np.int64]:
 
 
 def standard_error(values: Floats, players: Sequence[str]) -> float | None:
-    """Of the mean, given that one player's rounds go together. None if there are too few."""
+    """Of the mean, given that one player's encounters go together. None if there are too few."""
     totals = np.bincount(number_names(players), values - values.mean())
     if len(totals) < _FEWEST_PLAYERS:
         return None
@@ -71,18 +71,20 @@ def standard_error(values: Floats, players: Sequence[str]) -> float | None:
 
 def calibration(win_chances: Floats, won: Floats) -> list[Bin]:
     """Leaves out empty bins."""
-    places = np.minimum((win_chances * _BIN_COUNT).astype(int), _BIN_COUNT - 1)
+    positions = np.minimum((win_chances * _BIN_COUNT).astype(int), _BIN_COUNT - 1)
     bins = []
-    for place in np.unique(places).tolist():
-        inside = places == place
+    for position in np.unique(positions).tolist():
+        inside = positions == position
         means = float(win_chances[inside].mean()), float(won[inside].mean())
-        bins.append(Bin(place / _BIN_COUNT, (place + 1) / _BIN_COUNT, int(inside.sum()), *means))
+        bins.append(
+            Bin(position / _BIN_COUNT, (position + 1) / _BIN_COUNT, int(inside.sum()), *means)
+        )
     return bins
 
 
 def calibration_gaps(bins: Sequence[Bin]) -> tuple[float, float]:
     """The mean gap between predicted and won, and the gap that luck alone would leave."""
-    counts = [b.round_count for b in bins]
+    counts = [b.encounter_count for b in bins]
     gap = np.average([abs(b.predicted - b.won) for b in bins], weights=counts)
     luck = np.average([b.chance_sd for b in bins], weights=counts) * math.sqrt(2 / math.pi)
     return float(gap), float(luck)
@@ -90,12 +92,12 @@ def calibration_gaps(bins: Sequence[Bin]) -> tuple[float, float]:
 
 def extreme_contents(log: Log, replayed: Replayed) -> list[RankedContent]:
     """The hardest few and the easiest few, hardest first."""
-    rounds, wins = Counter(log.contents), Counter(compress(log.contents or (), log.won))
+    counts, wins = Counter(log.contents), Counter(compress(log.contents or (), log.won))
     content_sd = replayed.knowledge.content_sd
     learned = [(name, *known.difficulty(content_sd)) for name, known in replayed.contents.items()]
     learned.sort(key=lambda content: -content[1])
     return [
-        RankedContent(rank, name, mean, variance**0.5, rounds[name], wins[name] / rounds[name])
+        RankedContent(rank, name, mean, variance**0.5, counts[name], wins[name] / counts[name])
         for rank, (name, mean, variance) in enumerate(learned, 1)
         if not _CONTENTS_AT_EACH_END < rank <= len(learned) - _CONTENTS_AT_EACH_END
     ]

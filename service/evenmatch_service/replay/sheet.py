@@ -10,7 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
-from evenmatch_service.game.wording import show
+from evenmatch_service.game.wording import show, suggest
+from evenmatch_service.replay.errors import LogError
 
 MAX_FILE_BYTES = 128 << 20
 MAX_ROWS = 1_000_000
@@ -28,10 +29,6 @@ _NEEDED = "player, won, and level or content"
 _MOST_LISTED = 12
 
 
-class LogError(ValueError):
-    """One line for each mistake. The caller adds the name of the file."""
-
-
 class _QuotingError(LogError):
     """What reading with the wrong delimiter may also give."""
 
@@ -45,11 +42,17 @@ class Layout:
     """By column. `NAME#2` is the second heading of that name, and "" leaves the column out."""
     ragged: bool = False
 
+    def __post_init__(self) -> None:
+        for column in self.headings:
+            if column not in COLUMNS:
+                advice = suggest(column, COLUMNS)
+                raise LogError(f"--column: {show(column)} is no column of a log. {advice}")
+
 
 @dataclass(frozen=True)
 class Sheet:
     rows: list[int]
-    """The number that a spreadsheet shows beside each row that has a round."""
+    """The number that a spreadsheet shows beside each row that has an encounter."""
     cells: dict[str, list[str]]
     """For each of `COLUMNS` that the file has, a cell for each of `rows`."""
     ignored: list[str]
@@ -64,12 +67,12 @@ def read_sheet(data: bytes, layout: Layout) -> Sheet:
         text, delimiters = text[sep.end() :], sep[1]
     lines = io.StringIO(text, newline="")
     delimiter, header_row, header = _find_header(lines, delimiters, layout.headings)
-    places = _places(header_row, header, layout.headings)
-    ignored = [cell for place, cell in enumerate(header) if cell and place not in places.values()]
-    sheet = Sheet([], {column: [] for column in places}, ignored)
-    last_heading = max(place for place, cell in enumerate(header) if cell)
+    indices = _indices(header_row, header, layout.headings)
+    ignored = [cell for index, cell in enumerate(header) if cell and index not in indices.values()]
+    sheet = Sheet([], {column: [] for column in indices}, ignored)
+    last_heading = max(index for index, cell in enumerate(header) if cell)
     # An unquoted 0,5 between commas is two cells.
-    splittable = [places[c] for c in NUMBER_COLUMNS if c in places and delimiter == ","]
+    splittable = [indices[c] for c in NUMBER_COLUMNS if c in indices and delimiter == ","]
     for row, cells in islice(_rows(lines, delimiter, strict=True), header_row, None):
         if row > header_row + MAX_ROWS:
             raise LogError(f"has more than the limit of {MAX_ROWS:,} rows; replay a part of it")
@@ -78,8 +81,8 @@ def read_sheet(data: bytes, layout: Layout) -> Sheet:
         if len(cells) != len(header) and not layout.ragged:
             _check_width(row, cells, len(header), last_heading, splittable)
         sheet.rows.append(row)
-        for column, place in places.items():
-            sheet.cells[column].append(cells[place] if place < len(cells) else "")
+        for column, index in indices.items():
+            sheet.cells[column].append(cells[index] if index < len(cells) else "")
     if not sheet.rows:
         raise LogError(f"found nothing under the header in row {header_row}; expected rounds")
     return sheet
@@ -170,19 +173,19 @@ def _is_needed(column: str, found: Mapping[str, object], headings: Mapping[str, 
 
 
 def _matches(cells: Sequence[str], headings: Mapping[str, str]) -> dict[str, list[int]]:
-    """The places that each column could be in. A place that the user gave to one is no other's."""
-    places: dict[str, list[int]] = {}
-    for place, cell in enumerate(cells):
-        places.setdefault(_plain(cell), []).append(place)
+    """The indices that each column could have. An index that the user gave to one is no other's."""
+    indices: dict[str, list[int]] = {}
+    for index, cell in enumerate(cells):
+        indices.setdefault(_plain(cell), []).append(index)
     found = {}
     for column, heading in headings.items():
         if nth := re.fullmatch(r"(.+)#([1-9]\d{0,5})", heading):
-            found[column] = places.get(_plain(nth[1]), [])[int(nth[2]) - 1 : int(nth[2])]
+            found[column] = indices.get(_plain(nth[1]), [])[int(nth[2]) - 1 : int(nth[2])]
         else:
-            found[column] = places.get(_plain(heading), []) if heading else []
-    taken = {place for chosen in found.values() for place in chosen}
+            found[column] = indices.get(_plain(heading), []) if heading else []
+    taken = {index for chosen in found.values() for index in chosen}
     for column in COLUMNS:
-        found.setdefault(column, [p for p in places.get(_plain(column), []) if p not in taken])
+        found.setdefault(column, [p for p in indices.get(_plain(column), []) if p not in taken])
     return {column: found[column] for column in COLUMNS if found[column]}
 
 
@@ -191,17 +194,17 @@ def _plain(heading: str) -> str:
     return _ALIASES.get(plain, plain)
 
 
-def _places(row: int, header: Sequence[str], headings: Mapping[str, str]) -> dict[str, int]:
+def _indices(row: int, header: Sequence[str], headings: Mapping[str, str]) -> dict[str, int]:
     found = _matches(header, headings)
-    for column, places in found.items():
-        if len(places) > 1:
+    for column, indices in found.items():
+        if len(indices) > 1:
             name = headings.get(column, column)
             raise LogError(
-                f"row {row}: found {len(places)} columns for {column}, "
-                f"{listing([header[place] for place in places])}; expected one. Choose with "
+                f"row {row}: found {len(indices)} columns for {column}, "
+                f"{listing([header[index] for index in indices])}; expected one. Choose with "
                 f"--column {show(f'{column}={name}#1')} or --column {show(f'{column}={name}#2')}"
             )
-    return {column: places[0] for column, places in found.items()}
+    return {column: indices[0] for column, indices in found.items()}
 
 
 def _check_width(
@@ -214,7 +217,7 @@ def _check_width(
         if len(cells) <= last_heading:
             raise LogError(f"{problem} If the missing ones are the last, and empty, give --ragged")
     elif any(cells[width:]) or any(
-        re.fullmatch(r"\d+,\d+ ?%?", f"{cells[place]},{cells[place + 1]}") for place in splittable
+        re.fullmatch(r"\d+,\d+ ?%?", f"{cells[index]},{cells[index + 1]}") for index in splittable
     ):
         raise LogError(
             f'{problem} A cell that holds the delimiter needs quotes, as in "0,5". '

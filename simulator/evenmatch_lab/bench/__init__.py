@@ -1,1 +1,1 @@
-"""`evenmatch bench`: its commands, and a module for each benchmark."""
+"""A module for each benchmark of `evenmatch bench`, which runs it and prints its table."""

@@ -7,8 +7,8 @@ from functools import partial
 from importlib.util import find_spec
 from statistics import fmean
 
+from evenmatch_lab.workers import run_all
 from evenmatch_service.cli.terminal import fail, out, print_table
-from evenmatch_service.cli.workers import run_all
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.game.wording import show, suggest
 from evenmatch_service.local import LocalClient

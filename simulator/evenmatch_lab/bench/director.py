@@ -6,8 +6,8 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
+from evenmatch_lab.workers import run_all
 from evenmatch_service.cli.terminal import out, print_table
-from evenmatch_service.cli.workers import run_all
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.local import LocalClient
 from evenmatch_sim.players.direction.baselines import DeltaLogit, Staircase

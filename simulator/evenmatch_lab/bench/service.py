@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from evenmatch_service.cli.bench.load import seeding, work
-from evenmatch_service.cli.bench.load.measure import IN_FLIGHT, Tally, compare, steadily
-from evenmatch_service.cli.bench.load.rig import Rig, has_redis, rig
+from psutil import Process
+
+from evenmatch_lab.bench.load import seeding, work
+from evenmatch_lab.bench.load.measure import IN_FLIGHT, Measurement, compare, steadily
+from evenmatch_lab.bench.load.testbed import Testbed, has_redis, start_testbed
 from evenmatch_service.cli.game_files import read_game
 from evenmatch_service.cli.terminal import err, out, print_table
 from evenmatch_service.game.definition import Game
@@ -28,41 +30,39 @@ async def run(seconds: float, size: int, *, growth: bool) -> None:
         return await _growth(game, seconds, size)
     population, player = seeding.played_population(game, _YOUNG), seeding.played_player(game)
     for on_redis in (True, False) if has_redis() else (False,):
-        async with rig(on_redis=on_redis) as tested:
-            await seeding.copy_into(tested.store, "population", "many", size, population)
-            await seeding.copy_into(tested.store, "player", "many", size, player)
+        async with start_testbed(on_redis=on_redis) as testbed:
+            await seeding.copy_into(testbed.store, "population", "many", size, population)
+            await seeding.copy_into(testbed.store, "player", "many", size, player)
             store = "Redis" if on_redis else "SQLite"
-            await _throughput(tested, f"{store}, {IN_FLIGHT} calls in flight", seconds, size)
-            await _latency(tested, f"{store}, {_STEADY_RATE} calls a second", seconds, size)
+            await _throughput(testbed, f"{store}, {IN_FLIGHT} calls in flight", seconds, size)
+            await _latency(testbed, f"{store}, {_STEADY_RATE} calls a second", seconds, size)
     out.print(f"\nA population is {len(population):,} bytes, and a player {len(player):,}.")
 
 
-async def _throughput(tested: Rig, title: str, seconds: float, size: int) -> None:
+async def _throughput(testbed: Testbed, title: str, seconds: float, size: int) -> None:
     works = {
-        _EMPTY: work.empty(tested.channel),
-        _ONE: work.agents(tested.channel, "many", size),
-        _BATCH: work.agents(tested.channel, "many", size, count=16),
-        "Spawn and Report, one population": work.agents(tested.channel, "many", 1),
-        "BeginEncounter and EndEncounter": work.encounters(tested.channel, "many", size),
-        "As JSON: one agent": work.agents(tested.json_channel, "many", size),
-        "As JSON: 16 agents": work.agents(tested.json_channel, "many", size, count=16),
-        "As JSON: encounters": work.encounters(tested.json_channel, "many", size),
+        _EMPTY: work.empty(testbed.channel),
+        _ONE: work.agents(testbed.channel, "many", size),
+        _BATCH: work.agents(testbed.channel, "many", size, count=16),
+        "Spawn and Report, one population": work.agents(testbed.channel, "many", 1),
+        "BeginEncounter and EndEncounter": work.encounters(testbed.channel, "many", size),
+        "As JSON: one agent": work.agents(testbed.json_channel, "many", size),
+        "As JSON: 16 agents": work.agents(testbed.json_channel, "many", size, count=16),
+        "As JSON: encounters": work.encounters(testbed.json_channel, "many", size),
     }
-    measured = {name: (tested.server, each) for name, each in works.items()}
-    if tested.redis:
-        measured["One agent, for Redis's own CPU"] = (tested.redis, works[_ONE])
-    tallies = await compare(measured, seconds)
-    _print(title, tallies)
-    gain = 16 * tallies[_BATCH].rate / tallies[_ONE].rate
+    measured = {name: (testbed.server, each) for name, each in works.items()}
+    if testbed.redis:
+        measured["One agent, for Redis's own CPU"] = (testbed.redis, works[_ONE])
+    results = await compare(measured, seconds)
+    _print(title, results)
+    gain = 16 * results[_BATCH].rate / results[_ONE].rate
     out.print(f"Batches give {gain:.1f} times the agents for each CPU-second.")
 
 
-async def _latency(tested: Rig, title: str, seconds: float, size: int) -> None:
-    works = {_EMPTY: work.empty(tested.channel), _ONE: work.agents(tested.channel, "many", size)}
-    on_server = {name: (tested.server, each) for name, each in works.items()}
-    tallies = await compare(on_server, 2 * seconds, steadily(_STEADY_RATE))
-    _print(title, tallies)
-    multiple = tallies[_ONE].percentile_ms(99) / tallies[_EMPTY].percentile_ms(99)
+async def _latency(testbed: Testbed, title: str, seconds: float, size: int) -> None:
+    results = await compare(_beside_empty(testbed, size), 2 * seconds, steadily(_STEADY_RATE))
+    _print(title, results)
+    multiple = results[_ONE].percentile_ms(99) / results[_EMPTY].percentile_ms(99)
     out.print(f"The p99 is {multiple:.1f} times the empty call's.")
 
 
@@ -75,18 +75,12 @@ async def _growth(game: Game, seconds: float, size: int) -> None:
         (10 * size, _YOUNG, young),
         (size, _OLD, old),
     ):
-        async with rig(on_redis=has_redis()) as tested:
-            await seeding.copy_into(tested.store, "population", "many", count, data)
-            works = {
-                _EMPTY: work.empty(tested.channel),
-                _ONE: work.agents(tested.channel, "many", count),
-            }
-            tallies = await compare({n: (tested.server, w) for n, w in works.items()}, 2 * seconds)
-            share, memory = (
-                tallies[_ONE].rate / tallies[_EMPTY].rate,
-                tested.server.memory_info().rss,
-            )
-            errors = sum(tally.error_count for tally in tallies.values())
+        async with start_testbed(on_redis=has_redis()) as testbed:
+            await seeding.copy_into(testbed.store, "population", "many", count, data)
+            results = await compare(_beside_empty(testbed, count), 2 * seconds)
+            share = results[_ONE].rate / results[_EMPTY].rate
+            memory = testbed.server.memory_info().rss
+            errors = sum(result.error_count for result in results.values())
             numbers = f"{count:,}", f"{deaths:,}", f"{len(data):,}", f"{share:.2f}"
             rows.append([*numbers, f"{memory / 1e6:.0f}", str(errors)])
     print_table(
@@ -102,15 +96,22 @@ async def _growth(game: Game, seconds: float, size: int) -> None:
     )
 
 
-def _print(title: str, tallies: Mapping[str, Tally]) -> None:
+def _beside_empty(testbed: Testbed, size: int) -> dict[str, tuple[Process, work.Work]]:
+    return {
+        _EMPTY: (testbed.server, work.empty(testbed.channel)),
+        _ONE: (testbed.server, work.agents(testbed.channel, "many", size)),
+    }
+
+
+def _print(title: str, results: Mapping[str, Measurement]) -> None:
     print_table(
         [title, "Calls a CPU-second", "Of the empty call", "p50 ms", "p99 ms", "Errors"],
         (
             [
-                *(name, f"{tally.rate:,.0f}", f"{tally.rate / tallies[_EMPTY].rate:.2f}"),
-                *(f"{tally.percentile_ms(50):.1f}", f"{tally.percentile_ms(99):.1f}"),
-                str(tally.error_count),
+                *(name, f"{result.rate:,.0f}", f"{result.rate / results[_EMPTY].rate:.2f}"),
+                *(f"{result.percentile_ms(50):.1f}", f"{result.percentile_ms(99):.1f}"),
+                str(result.error_count),
             ]
-            for name, tally in tallies.items()
+            for name, result in results.items()
         ),
     )

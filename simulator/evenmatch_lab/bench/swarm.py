@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from evenmatch_lab.bench.kernel_timing import Pairs, time_one_core, time_threads
 from evenmatch_service.cli.terminal import fail, out, print_table, progress_bar
 from evenmatch_sim.coevolution.run import core_count
 from evenmatch_sim.swarm import fast, plain, shipped
-from evenmatch_sim.swarm.speed import Pairs, time_one_core, time_threads
 
 
 def run(seeds: Sequence[int]) -> None:

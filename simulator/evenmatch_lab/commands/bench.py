@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from evenmatch_lab.child_server import StartError
+from evenmatch_service.cli.terminal import fail_on
 from evenmatch_service.event_loop import run_async
 
 bench = typer.Typer(help="Measure Evenmatch beside well-known methods.", no_args_is_help=True)
@@ -21,7 +23,7 @@ def adaptation(
     ] = None,
 ) -> None:
     """How well enemies adapt within one sitting, under each selection and three baselines."""
-    from evenmatch_service.cli.bench.adaptation import run
+    from evenmatch_lab.bench.adaptation import run
 
     run(range(seed, seed + seeds), player or [])
 
@@ -32,7 +34,7 @@ def director(
     seed: FirstSeed = 1,
 ) -> None:
     """How near its target the director holds players, beside four baselines."""
-    from evenmatch_service.cli.bench.director import run
+    from evenmatch_lab.bench.director import run
 
     run(range(seed, seed + seeds))
 
@@ -43,7 +45,7 @@ def swarm(
     seed: FirstSeed = 1,
 ) -> None:
     """How fast the swarm world runs on evolved brains, beside its plain kernel."""
-    from evenmatch_service.cli.bench.swarm import run
+    from evenmatch_lab.bench.swarm import run
 
     run(range(seed, seed + games))
 
@@ -57,6 +59,7 @@ def service(
     ] = False,
 ) -> None:
     """What a call costs a real server in another process, beside an empty call."""
-    from evenmatch_service.cli.bench.service import run
+    from evenmatch_lab.bench.service import run
 
-    run_async(run(seconds, populations, growth=growth))
+    with fail_on(StartError):
+        run_async(run(seconds, populations, growth=growth))

@@ -5,27 +5,20 @@ from __future__ import annotations
 import secrets
 import threading
 import webbrowser
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from evenmatch_service.cli.arena import paced_turns, play_crowd
-from evenmatch_service.cli.both_loops import Encounters, print_careers
-from evenmatch_service.cli.child_server import child_server
+from evenmatch_lab.child_server import StartError, child_server
+from evenmatch_lab.commands.experiment import Encounters
+from evenmatch_lab.pacing import paced_turns
 from evenmatch_service.cli.credentials import connect
 from evenmatch_service.cli.destinations import check_chart
-from evenmatch_service.cli.terminal import fail, file_errors, out, print_table, progress_bar
+from evenmatch_service.cli.terminal import fail, fail_on, out
+from evenmatch_sim.arena import GAME, SPECIES
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from evenmatch_client import Client
-
-_BATCH = 4
-"""Agents fetched, and deaths reported, in one call, as a game with a small pool would."""
 _WATCHED_PACE = 10
 """Encounters a second: a point on the win rate's chart at each of the console's updates."""
 
@@ -58,16 +51,25 @@ def demo(
     ] = False,
 ) -> None:
     """Watch predators evolve on a real server, then the director keep them beatable."""
-    from evenmatch_client import Client, EvenmatchError
-    from evenmatch_sim.arena import GAME, SPECIES
+    from evenmatch_client import EvenmatchError
     from evenmatch_sim.arena.link import ReportRefusedError
 
     if store and server:
         fail("Give --store or --server, not both: a running service has its own store.")
     if watch and server:
         fail("--watch starts its own service. To watch a running one, use `evenmatch arena`.")
-    if watch:
-        return _watch(store, seed)
+    with fail_on(StartError, EvenmatchError, ReportRefusedError):
+        if watch:
+            _watch(store, seed)
+        else:
+            _play(store, server, deaths, encounters, seed, chart)
+
+
+def _play(
+    store: str | None, server: str | None, deaths: int, encounters: int, seed: int, chart: Path
+) -> None:
+    from evenmatch_client import Client
+
     check_chart(chart)
     # A store that lasts may remember an earlier demo.
     name = f"demo-{secrets.token_hex(4)}" if store or server else "demo"
@@ -75,32 +77,26 @@ def demo(
         nullcontext() if server else child_server(store, seed, _warm_up) as child,
         Client(GAME, child.grpc) if child else connect(GAME, str(server)) as client,
     ):
+        from evenmatch_lab.demo import play_acts
+
+        client.get_population(SPECIES, name)
         address = child.grpc if child else server
-        try:
-            client.get_population(SPECIES, name)
-            out.print(f"Playing the arena against {address}, as the population {name}.")
-            _save(_evolution_act(client, name, deaths, seed), chart)
-            second_chart = chart.with_stem(f"{chart.stem}-both-loops")
-            _save(_both_loops_act(client, name, encounters, seed), second_chart)
-        except (EvenmatchError, ReportRefusedError) as error:
-            fail(error)
+        out.print(f"Playing the arena against {address}, as the population {name}.")
+        play_acts(client, name, deaths, encounters, seed, chart)
 
 
 def _watch(store: str | None, seed: int) -> None:
-    from evenmatch_client import Client, EvenmatchError
-    from evenmatch_sim.arena import GAME
-    from evenmatch_sim.arena.link import ReportRefusedError
+    from evenmatch_client import Client
 
     out.print("Starting a service.")
     with child_server(store, seed, _compile) as child, Client(GAME, child.grpc) as client:
+        from evenmatch_lab.live_arena import play_crowd
+
         turns = paced_turns(_WATCHED_PACE)
         out.print(f"The console is at {child.console_url}\nCtrl-C stops it.")
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[child.console_url], daemon=True).start()
-        try:
-            play_crowd(client, turns, seed)
-        except (EvenmatchError, ReportRefusedError) as error:
-            fail(error)
+        play_crowd(client, turns, seed)
 
 
 def _warm_up() -> None:
@@ -117,67 +113,3 @@ def _compile() -> None:
     # The server has more to compile and comes to the director last, so it finds this in the cache.
     warming.warm_up()
     encounter.warm_up()
-
-
-def _evolution_act(client: Client, population: str, death_count: int, seed: int) -> Figure:
-    from evenmatch_sim.arena.family_types import FamilyType
-    from evenmatch_sim.arena.loop import play
-    from evenmatch_sim.arena.rules import Scenario
-    from evenmatch_sim.experiments.type_chart import type_chart
-
-    out.print("\nAct 1: predators evolve, as their prey turn from fleeing to fighting.")
-    with progress_bar("Predator deaths", death_count) as advance_to:
-        history = play(
-            client,
-            Scenario.SWAP,
-            death_count=death_count,
-            seed=seed,
-            population=population,
-            batch=_BATCH,
-            on_progress=advance_to,
-        )
-    for title, start, stop in (
-        ("Before the swap: prey flee", 0, history.swap_death),
-        ("After the swap: prey fight", history.swap_death or 0, None),
-    ):
-        leaders = history.leading_families(start, stop)
-        print_table(
-            [title, "Type", "Share of the living"],
-            [[name, FamilyType.of(name), f"{share:.0%}"] for name, share in leaders],
-        )
-        attack = history.attack_share()[start:stop].mean()
-        out.print(f"All Attack families (CorAt): {attack:.0%}. Health (CorHe): {1 - attack:.0%}.")
-    return type_chart(history)
-
-
-def _both_loops_act(client: Client, prefix: str, encounter_count: int, seed: int) -> Figure:
-    from evenmatch_sim.arena.bots import Style
-    from evenmatch_sim.experiments.both_loops import EVERYONE, play_careers
-    from evenmatch_sim.experiments.both_loops_chart import both_loops_chart
-
-    out.print("\nAct 2: predators evolve against simulated players, with the director and without.")
-    # One runner is enough to show that it breeds other predators.
-    entrants = [e for e in EVERYONE if e.style is Style.FIGHTER or e.skill == "average"]
-    with (
-        progress_bar("Encounters", encounter_count * len(entrants)) as advance_to,
-        ThreadPoolExecutor(len(entrants)) as executor,
-    ):
-        careers = play_careers(
-            client,
-            entrants,
-            encounter_count=encounter_count,
-            seed=seed,
-            prefix=prefix,
-            executor=executor,
-            on_progress=advance_to,
-        )
-    print_careers(careers)
-    return both_loops_chart(careers)
-
-
-def _save(figure: Figure, path: Path) -> None:
-    from evenmatch_sim.experiments.chart_frame import DPI
-
-    with file_errors(path):
-        figure.savefig(path, dpi=DPI)
-    out.print(f"\nThe chart is in {path}")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evenmatch_service.cli.log_lines import LogFormat, start_logging
+from evenmatch_service.cli.logging_setup import LogFormat, start_logging
 from evenmatch_service.cli.serve import run_service
 from evenmatch_service.cli.terminal import fail, file_errors, out
 

@@ -38,6 +38,6 @@ def simulate(
     if game.director is None:
         fail(f"{file}: {_NO_DIRECTOR}")
 
-    from evenmatch_service.cli.simulation import run
+    from evenmatch_lab.preview import run
 
     run(game, game.director, rounds, seed, chart)

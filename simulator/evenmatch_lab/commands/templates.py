@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
@@ -12,15 +10,18 @@ import typer
 
 from evenmatch_service.cli.credentials import connect
 from evenmatch_service.cli.destinations import check_is_new
-from evenmatch_service.cli.terminal import fail, file_errors, out, print_table, progress_bar
+from evenmatch_service.cli.terminal import (
+    fail,
+    fail_on,
+    file_errors,
+    out,
+    print_table,
+    progress_bar,
+)
 from evenmatch_sim.arena import GAME, GAME_FILE, SPECIES
 
 if TYPE_CHECKING:
-    from evenmatch_client import Agent
-    from evenmatch_service.game.definition import Species
     from evenmatch_service.game.templates import Template
-    from evenmatch_sim.arena.generational import Genes
-    from evenmatch_sim.arena.survivors import Survivor
 
 _Commented: TypeAlias = "list[tuple[str, Template]]"
 
@@ -78,37 +79,13 @@ def templates(
     _write(found, file, force, species)
 
 
-@dataclass(frozen=True)
-class ArenaGenetics:
-    """Reads the GA's genes as the service would. A pair's gene is the share of its first trait."""
-
-    species: Species
-
-    @property
-    def gene_count(self) -> int:
-        return self.species.layout.gene_count
-
-    def express(self, genes: Genes) -> list[Agent]:
-        from evenmatch_client import Agent
-        from evenmatch_service.game.expression import express
-
-        layout = self.species.layout
-        genomes = genes[:, layout.gene_of_column].astype("float32")
-        for pair in layout.trade_off_columns:
-            genomes[:, pair.start + 1] = 1 - genomes[:, pair.start]
-        return [Agent(*agent) for agent in express(self.species, genomes)]
-
-    def fitness(self, stats: Mapping[str, float]) -> float:
-        from evenmatch_service.game.fitness import Scorer
-
-        return Scorer(self.species).fitness(list(stats.items()))
-
-
 def _from_arena(trial_count: int, seed: int) -> _Commented:
+    from evenmatch_lab.experiments.thesis.breeding import breed
+    from evenmatch_lab.experiments.thesis.survivors import GENE_HEADINGS, choose_templates
+    from evenmatch_service.cli.game_files import read_game
     from evenmatch_service.game.templates import MAX_TEMPLATES
-    from evenmatch_sim.arena.survivors import GENE_HEADINGS, choose_templates
 
-    by_prey = _breed(trial_count, seed)
+    by_prey = breed(read_game(GAME_FILE).species[SPECIES], trial_count, seed, progress_bar)
     for prey, found in by_prey.items():
         out.print(f"\nSurviving families against {prey} prey")
         print_table(
@@ -126,29 +103,6 @@ def _from_arena(trial_count: int, seed: int) -> _Commented:
     ]
 
 
-def _breed(trial_count: int, seed: int) -> dict[str, list[Survivor]]:
-    """The survivors of every trial, by the kind of prey."""
-    from evenmatch_service.cli.game_files import read_game
-    from evenmatch_sim.arena.generational import GENERATION_COUNT, evolve
-    from evenmatch_sim.arena.rules import Scenario
-    from evenmatch_sim.arena.survivors import survivors
-
-    genetics = ArenaGenetics(read_game(GAME_FILE).species[SPECIES])
-    by_prey: dict[str, list[Survivor]] = {}
-    for prey in (Scenario.PASSIVE, Scenario.AGGRESSIVE):
-        aggressive = prey.starts_aggressive
-        with progress_bar(
-            f"Generations, {prey} prey", trial_count * GENERATION_COUNT
-        ) as advance_to:
-            for trial in range(trial_count):
-                run = evolve(genetics, aggressive=aggressive, seed=(seed, aggressive, trial))
-                for done, generation in enumerate(run, 1):
-                    advance_to(trial * GENERATION_COUNT + done)
-                    if done == GENERATION_COUNT:
-                        by_prey.setdefault(prey, []).extend(survivors(trial + 1, *generation))
-    return by_prey
-
-
 def _from_server(
     address: str, game: str, species: str, population: str, count: int | None
 ) -> _Commented:
@@ -158,11 +112,8 @@ def _from_server(
 
     if count is not None and not 1 <= count <= MAX_TEMPLATES:
         fail(f"--count: found {count}; expected 1 to {MAX_TEMPLATES}")
-    try:
-        with connect(game, address) as client:
-            trained = client.get_population(species, population)
-    except EvenmatchError as error:
-        fail(error)
+    with fail_on(EvenmatchError), connect(game, address) as client:
+        trained = client.get_population(species, population)
     subject = f"The population {show(population)} of {show(species)}"
     if not trained.families:
         fail(f"{subject} is empty. Check its name, or let your bots play against it first.")

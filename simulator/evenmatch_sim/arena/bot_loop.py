@@ -23,7 +23,7 @@ class Service(Evolution, Director, Protocol):
     """Both loops."""
 
 
-class Round(NamedTuple):
+class PlayedEncounter(NamedTuple):
     """What became of one encounter."""
 
     level: float
@@ -43,7 +43,7 @@ class BotLoop:
         self._bot = bot
         self._rng = np.random.default_rng(seed)
 
-    def play_directed(self) -> Round:
+    def play_directed(self) -> PlayedEncounter:
         """One encounter, at the director's level."""
         encounter = self._service.begin_encounter(self._player)
         if PACK_KNOB not in encounter.knobs:
@@ -59,11 +59,11 @@ class BotLoop:
             raise ReportRefusedError(f"the service refused an encounter's end: {receipt.message}")
         return played._replace(saturated=encounter.saturated)
 
-    def play_as_authored(self) -> Round:
+    def play_as_authored(self) -> PlayedEncounter:
         """One encounter with evolution alone: the director is never called."""
         return self._face(AUTHORED_PACK, None)
 
-    def _face(self, count: int, level: float | None) -> Round:
+    def _face(self, count: int, level: float | None) -> PlayedEncounter:
         agents = self._service.spawn(SPECIES, self._player, count=count, level=level)
         ending = meet(self._bot, [agent.traits for agent in agents], int(self._rng.integers(2**63)))
         outcomes = [
@@ -72,6 +72,6 @@ class BotLoop:
         ]
         check_receipts(self._service.report(SPECIES, self._player, outcomes))
         families = tuple(agent.family for agent in agents)
-        return Round(
+        return PlayedEncounter(
             AUTHORED_LEVEL if level is None else level, ending.won, ending.margin, families
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from evenmatch_sim.arena.bot_loop import BotLoop, Round, Service
+from evenmatch_sim.arena.bot_loop import BotLoop, PlayedEncounter, Service
 from evenmatch_sim.arena.bots import SKILLS, Bot, Style
 
 SEASON_ENCOUNTERS = 150
@@ -30,7 +30,7 @@ def fashion(turn: int) -> Style:
     return list(Style)[turn // SEASON_TURNS % len(Style)]
 
 
-def play_turn(service: Service, turn: int, seed: int) -> Round:
+def play_turn(service: Service, turn: int, seed: int) -> PlayedEncounter:
     """One player's encounter, with both loops. Turns count from 0, and one may be skipped."""
     member = MEMBERS[turn % len(MEMBERS)]
     bot = Bot(member.skill, member.loyalty or fashion(turn))

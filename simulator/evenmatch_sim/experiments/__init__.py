@@ -1,1 +1,1 @@
-"""Measurements and charts of simulated games."""
+"""What a script needs to chart its own run of the arena."""

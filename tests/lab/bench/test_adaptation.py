@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from evenmatch_service.cli.bench.adaptation import first_spawns, measure
+from evenmatch_lab.bench.adaptation import first_spawns, measure
 from tests.support.processes import EVENMATCH
 
 SEEDS = range(9000, 9008)

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from evenmatch_service.cli.bench.director import STUDIES, measure_director
+from evenmatch_lab.bench.director import STUDIES, measure_director
 from evenmatch_sim.players.direction.cohort import Study
 from evenmatch_sim.players.direction.hindsight import tune_elo
 from tests.support.processes import EVENMATCH

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from evenmatch_service.cli.bench.load.measure import Tally
-from evenmatch_service.cli.bench.load.work import WrongAnswerError
+from evenmatch_lab.bench.load.measure import Measurement
+from evenmatch_lab.bench.load.work import WrongAnswerError
 from tests.support.processes import EVENMATCH, require
 
 
@@ -27,8 +27,8 @@ async def test_a_json_call_that_gets_no_answer_counts_as_an_error(failure):
     async def work(timed):
         raise failure
 
-    await (tally := Tally()).take_turn(work)
-    assert (tally.error_count, tally.latencies_s) == (1, [])
+    await (result := Measurement()).take_turn(work)
+    assert (result.error_count, result.latencies_s) == (1, [])
 
 
 async def test_a_turn_that_ends_in_a_wrong_answer_is_not_counted_as_work_done():
@@ -39,5 +39,5 @@ async def test_a_turn_that_ends_in_a_wrong_answer_is_not_counted_as_work_done():
         await timed(answer, None)
         raise WrongAnswerError
 
-    await (tally := Tally()).take_turn(work)
-    assert (tally.error_count, tally.rate) == (1, 0)
+    await (result := Measurement()).take_turn(work)
+    assert (result.error_count, result.rate) == (1, 0)

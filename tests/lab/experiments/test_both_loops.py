@@ -6,13 +6,7 @@ from statistics import fmean
 import pytest
 from typer.testing import CliRunner
 
-from evenmatch_service.cli.main import app
-from evenmatch_service.game.parsing import parse_game
-from evenmatch_service.local import LocalClient
-from evenmatch_sim.arena import GAME_FILE
-from evenmatch_sim.arena.bot_loop import Round
-from evenmatch_sim.arena.bots import SKILLS, Style
-from evenmatch_sim.experiments.both_loops import (
+from evenmatch_lab.experiments.both_loops.careers import (
     EVERYONE,
     Career,
     Entrant,
@@ -23,6 +17,12 @@ from evenmatch_sim.experiments.both_loops import (
     family_shares,
     play_careers,
 )
+from evenmatch_service.cli.main import app
+from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.local import LocalClient
+from evenmatch_sim.arena import GAME_FILE
+from evenmatch_sim.arena.bot_loop import PlayedEncounter
+from evenmatch_sim.arena.bots import SKILLS, Style
 from tests.simulator.random_evolution import RandomEvolution
 
 SEEDS = (201, 202)
@@ -101,7 +101,7 @@ def test_a_seed_decides_every_career():
 
 def test_the_gap_is_the_share_of_predators_that_differ():
     def career(*families):
-        return Career(EVERYONE[0], 0, [Round(0.5, True, 0.5, families)])
+        return Career(EVERYONE[0], 0, [PlayedEncounter(0.5, True, 0.5, families)])
 
     assert family_gap(career("a", "b"), career("b", "a")) == 0
     assert family_gap(career("a", "a", "a", "b"), career("a", "c")) == 0.5

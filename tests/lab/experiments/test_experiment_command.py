@@ -5,7 +5,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from evenmatch_service.cli.experiment import arena_game
+from evenmatch_lab.experiments.thesis.study import arena_game
 from evenmatch_service.cli.main import app
 
 CHARTS = ("families", "types", "mean-fitness", "total-fitness")

@@ -2,12 +2,18 @@ import numpy as np
 import pytest
 
 from evenmatch_client import Agent
+from evenmatch_lab.experiments.thesis.breeding import ArenaGenetics
+from evenmatch_lab.experiments.thesis.generational import (
+    MUTATION_RATE,
+    cross,
+    evolve,
+    mutate,
+    pick_parents,
+)
+from evenmatch_lab.experiments.thesis.survivors import Survivor, choose_templates, survivors
 from evenmatch_service.cli.game_files import read_game
-from evenmatch_service.cli.templates import ArenaGenetics
 from evenmatch_sim.arena import GAME_FILE, SPECIES
 from evenmatch_sim.arena.family_types import FamilyType
-from evenmatch_sim.arena.generational import MUTATION_RATE, cross, evolve, mutate, pick_parents
-from evenmatch_sim.arena.survivors import Survivor, choose_templates, survivors
 from tests.simulator.random_evolution import GENES, family_of, traits_of
 
 GENETICS = ArenaGenetics(read_game(GAME_FILE).species[SPECIES])

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from evenmatch_lab.experiments.orthogonal import axes, careers
+from evenmatch_lab.experiments.orthogonal.axes import Mix, compare_axes, longest_chain
+from evenmatch_lab.experiments.orthogonal.conditions import PAPER_ORDER, against_paper
+from evenmatch_lab.experiments.orthogonal.estimates import Estimate, estimate
 from evenmatch_service.cli.game_files import read_game
 from evenmatch_service.cli.main import app
 from evenmatch_service.local import LocalClient
-from evenmatch_sim.experiments.orthogonal import axes, careers
-from evenmatch_sim.experiments.orthogonal.axes import Mix, compare_axes, longest_chain
-from evenmatch_sim.experiments.orthogonal.conditions import PAPER_ORDER, against_paper
-from evenmatch_sim.experiments.orthogonal.estimates import Estimate, estimate
 from evenmatch_sim.swarm import plain, rules, shipped
 from evenmatch_sim.swarm.browser_game import GAME_FILE
 from evenmatch_sim.swarm.players import SKILLS, escape
@@ -123,7 +123,7 @@ def test_the_director_eases_the_game_for_a_novice_and_presses_an_expert(monkeypa
 def test_the_command_writes_the_same_files_for_a_seed(tmp_path, monkeypatch):
     monkeypatch.setattr(axes, "_options", partial(lambda real, *_: real(2, 2), axes._options))
     monkeypatch.setattr(careers, "SERVICE_COUNT", 2)
-    monkeypatch.setattr("evenmatch_sim.experiments.orthogonal.study.FIXED_FACTOR", 2)
+    monkeypatch.setattr("evenmatch_lab.experiments.orthogonal.study.FIXED_FACTOR", 2)
     runs = []
     for folder in (tmp_path / "first", tmp_path / "second"):
         options = ["--games=1", "--encounters=4", "--seed=3", f"--out={folder}"]

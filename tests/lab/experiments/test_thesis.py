@@ -3,22 +3,22 @@ import io
 import numpy as np
 import pytest
 
-from evenmatch_service.cli.experiment import arena_game
-from evenmatch_service.local import LocalClient
-from evenmatch_sim.arena.family_types import FamilyType
-from evenmatch_sim.arena.history import History
-from evenmatch_sim.arena.loop import play
-from evenmatch_sim.arena.rules import Scenario, Size
-from evenmatch_sim.experiments.family_chart import family_chart
-from evenmatch_sim.experiments.fitness_charts import mean_fitness_chart, total_fitness_chart
-from evenmatch_sim.experiments.series import spawned
-from evenmatch_sim.experiments.summary import (
+from evenmatch_lab.experiments.thesis.family_chart import family_chart
+from evenmatch_lab.experiments.thesis.fitness_charts import mean_fitness_chart, total_fitness_chart
+from evenmatch_lab.experiments.thesis.study import arena_game
+from evenmatch_lab.experiments.thesis.summary import (
     LEAD_HOLD,
     Half,
     Side,
     deaths_to_lead,
     summarise,
 )
+from evenmatch_service.local import LocalClient
+from evenmatch_sim.arena.family_types import FamilyType
+from evenmatch_sim.arena.history import History
+from evenmatch_sim.arena.loop import play
+from evenmatch_sim.arena.rules import Scenario, Size
+from evenmatch_sim.experiments.series import spawned
 from tests.simulator.random_evolution import RandomEvolution
 
 

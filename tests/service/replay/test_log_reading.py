@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenmatch_service.cli.logs import rounds, sheet
-from evenmatch_service.cli.logs.sheet import Layout, LogError
+from evenmatch_service.replay import log as logs
+from evenmatch_service.replay import sheet
+from evenmatch_service.replay.errors import LogError
+from evenmatch_service.replay.sheet import Layout
 
 CLEAN = "player,won,level,content,margin\n007,1,0.5,café,0.25\n7,0,0.125,NA,\n"
 HEADER = "player,won,level\n"
@@ -15,7 +17,7 @@ HEADER = "player,won,level\n"
 
 def read(text, ranges=None, decimal_marks=".,", **layout):
     data = text if isinstance(text, bytes) else text.encode()
-    return rounds.read_log(sheet.read_sheet(data, Layout(**layout)), ranges or {}, decimal_marks)
+    return logs.read_log(sheet.read_sheet(data, Layout(**layout)), ranges or {}, decimal_marks)
 
 
 def mistake(text, **options):
@@ -197,7 +199,7 @@ def test_limits_are_held(monkeypatch):
     monkeypatch.setattr(sheet, "MAX_ROWS", 3)
     assert len(read(text).rows) == 3
     assert "limit of 3 rows" in mistake(text + "d,1,1")
-    monkeypatch.setitem(rounds.MAX_NAMES, "player", 2)
+    monkeypatch.setitem(logs.MAX_NAMES, "player", 2)
     assert 'row 4, column player: found "c"; expected at most 2' in mistake(text)
     monkeypatch.setattr(sheet, "MAX_FILE_BYTES", 10)
     assert "limit of 10 bytes" in mistake(text)

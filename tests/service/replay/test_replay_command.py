@@ -10,14 +10,14 @@ import pytest
 from typer.testing import CliRunner
 
 from evenmatch_service.cli.game_files import read_game
-from evenmatch_service.cli.logs import scoring
-from evenmatch_service.cli.logs.baselines import baselines
-from evenmatch_service.cli.logs.chart import replay_chart
-from evenmatch_service.cli.logs.prediction import replay_log
-from evenmatch_service.cli.logs.rounds import read_log
-from evenmatch_service.cli.logs.sheet import Layout, read_sheet
 from evenmatch_service.cli.main import app
 from evenmatch_service.local import LocalClient
+from evenmatch_service.replay import scoring
+from evenmatch_service.replay.baselines import baselines
+from evenmatch_service.replay.chart import replay_chart
+from evenmatch_service.replay.log import read_log
+from evenmatch_service.replay.prediction import replay_log
+from evenmatch_service.replay.sheet import Layout, read_sheet
 
 CONTENTS = {"$boss^{$ [red]森": 2.0, "field": 0.0, "tutorial": -2.0}
 BOSS = next(iter(CONTENTS))

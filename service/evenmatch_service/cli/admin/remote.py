@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from evenmatch_service.cli.credentials import ca_file, client_key
-from evenmatch_service.cli.terminal import fail, out
+from evenmatch_service.cli.terminal import fail, fail_on, out
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -43,10 +43,8 @@ def connection(server: str) -> Iterator[tuple[Any, tuple[tuple[str, str], ...]]]
     from evenmatch_client.channel import key_metadata, open_channel
     from evenmatch_client.errors import reason_of
 
-    try:
+    with fail_on(OSError, ValueError):
         metadata, channel = key_metadata(client_key()), open_channel(grpc, server, ca_file())
-    except (OSError, ValueError) as error:
-        fail(error)
     try:
         with channel:
             yield channel, metadata

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from evenmatch_service.cli.bench.load.work import WrongAnswerError
+from evenmatch_lab.bench.load.work import WrongAnswerError
 
 
 class JsonChannel:

@@ -13,7 +13,7 @@ import grpc
 import numpy as np
 import psutil
 
-from evenmatch_service.cli.bench.load.work import Work, WrongAnswerError
+from evenmatch_lab.bench.load.work import Work, WrongAnswerError
 
 IN_FLIGHT = 32
 _SLICES = 5
@@ -21,7 +21,7 @@ _TIMEOUT_S = 30
 
 
 @dataclass
-class Tally:
+class Measurement:
     cpu_s: float = 0.0
     error_count: int = 0
     latencies_s: list[float] = field(default_factory=list)
@@ -52,15 +52,15 @@ class Tally:
             self.latencies_s += latencies_s
 
 
-Pace = Callable[[Tally, Work, float], Awaitable[None]]
+Pace = Callable[[Measurement, Work, float], Awaitable[None]]
 
 
-async def flat_out(tally: Tally, work: Work, seconds: float) -> None:
+async def flat_out(result: Measurement, work: Work, seconds: float) -> None:
     deadline = time.perf_counter() + seconds
 
     async def caller() -> None:
         while time.perf_counter() < deadline:
-            await tally.take_turn(work)
+            await result.take_turn(work)
 
     await asyncio.gather(*(caller() for _ in range(IN_FLIGHT)))
 
@@ -68,31 +68,31 @@ async def flat_out(tally: Tally, work: Work, seconds: float) -> None:
 def steadily(calls_per_s: float) -> Pace:
     """Turns start at random times, whether or not earlier ones have ended, as players' do."""
 
-    async def pace(tally: Tally, work: Work, seconds: float) -> None:
-        probe, rng, start = Tally(), random.Random(1), time.perf_counter()
+    async def pace(result: Measurement, work: Work, seconds: float) -> None:
+        probe, rng, start = Measurement(), random.Random(1), time.perf_counter()
         await probe.take_turn(work)
         turns_per_s, due = calls_per_s / max(len(probe.latencies_s), 1), start
         async with asyncio.TaskGroup() as turns:
             while (due := due + rng.expovariate(turns_per_s)) < start + seconds:
                 await asyncio.sleep(due - time.perf_counter())
-                turns.create_task(tally.take_turn(work))
+                turns.create_task(result.take_turn(work))
 
     return pace
 
 
 async def compare(
     works: Mapping[str, tuple[psutil.Process, Work]], seconds: float, pace: Pace = flat_out
-) -> dict[str, Tally]:
+) -> dict[str, Measurement]:
     """Each work has `seconds`, in slices that take turns, so that noise falls on all alike."""
-    tallies = {name: Tally() for name in works}
+    results = {name: Measurement() for name in works}
     for _, work in works.values():
-        await pace(Tally(), work, seconds / _SLICES)
+        await pace(Measurement(), work, seconds / _SLICES)
     for _ in range(_SLICES):
         for name, (server, work) in works.items():
             before = cpu_s(server)
-            await pace(tallies[name], work, seconds / _SLICES)
-            tallies[name].cpu_s += cpu_s(server) - before
-    return tallies
+            await pace(results[name], work, seconds / _SLICES)
+            results[name].cpu_s += cpu_s(server) - before
+    return results
 
 
 def cpu_s(process: psutil.Process) -> float:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import random
 
 from evenmatch_client import Fate, Outcome, Result
+from evenmatch_lab.bench.load.work import owner, score_of
 from evenmatch_service.app.encounters import PLAYER, PlayerName
 from evenmatch_service.app.populations import POPULATION, PopulationName
-from evenmatch_service.cli.bench.load.work import owner, score_of
 from evenmatch_service.game.definition import Game
 from evenmatch_service.local import LocalClient
 from evenmatch_service.store.contract import Key, Snapshot, Store, Write
 from evenmatch_sim.arena import GAME, SPECIES
 
 OPEN_AGENTS = 20
-_ROUNDS = 60
+_ENCOUNTER_COUNT = 60
 _RECORDS_IN_COMMIT = 200
 
 
@@ -31,7 +31,7 @@ def played_population(game: Game, death_count: int) -> bytes:
 
 def played_player(game: Game) -> bytes:
     service, rng = LocalClient(game, seed=1), random.Random(1)
-    for _ in range(_ROUNDS):
+    for _ in range(_ENCOUNTER_COUNT):
         encounter = service.begin_encounter("p", content="map 0")
         result = Result.WON if rng.random() < encounter.win_chance else Result.LOST
         service.end_encounter("p", encounter.id, result, margin=rng.random())

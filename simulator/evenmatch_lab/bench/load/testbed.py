@@ -16,14 +16,13 @@ import grpc
 import psutil
 
 from evenmatch_client.channel import open_channel
-from evenmatch_service.cli.bench.load.json_channel import JsonChannel
-from evenmatch_service.cli.child_server import child_server
-from evenmatch_service.cli.terminal import fail
+from evenmatch_lab.bench.load.json_channel import JsonChannel
+from evenmatch_lab.child_server import StartError, child_server
 from evenmatch_service.store.contract import Store, StoreUnavailableError
 from evenmatch_service.store.urls import open_store
 
 
-class Rig(NamedTuple):
+class Testbed(NamedTuple):
     server: psutil.Process
     channel: grpc.aio.Channel
     json_channel: JsonChannel
@@ -36,7 +35,7 @@ def has_redis() -> bool:
 
 
 @asynccontextmanager
-async def rig(*, on_redis: bool) -> AsyncIterator[Rig]:
+async def start_testbed(*, on_redis: bool) -> AsyncIterator[Testbed]:
     """The service with its default settings. Redis is set up as in the container."""
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(
@@ -60,7 +59,7 @@ async def rig(*, on_redis: bool) -> AsyncIterator[Rig]:
         # On Windows, a virtual environment's Python only launches the real one.
         launched = psutil.Process(child.pid)
         server = max([launched, *launched.children()], key=lambda each: each.cpu_times().user)
-        yield Rig(server, channel, json_channel, store, redis)
+        yield Testbed(server, channel, json_channel, store, redis)
 
 
 async def _await_store(store: Store) -> None:
@@ -69,4 +68,4 @@ async def _await_store(store: Store) -> None:
             await store.ping()
             return
         await asyncio.sleep(0.05)
-    fail("The benchmark's store did not start.")
+    raise StartError("The benchmark's store did not start.")

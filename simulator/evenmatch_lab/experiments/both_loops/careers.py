@@ -11,7 +11,7 @@ from operator import call
 from statistics import fmean
 from typing import NamedTuple
 
-from evenmatch_sim.arena.bot_loop import BotLoop, Round, Service
+from evenmatch_sim.arena.bot_loop import BotLoop, PlayedEncounter, Service
 from evenmatch_sim.arena.bots import SKILLS, Bot, Style
 from evenmatch_sim.arena.family_types import FamilyType
 
@@ -46,11 +46,11 @@ class Career:
 
     entrant: Entrant
     seed: int
-    rounds: Sequence[Round]
+    encounters: Sequence[PlayedEncounter]
 
     @property
-    def settled(self) -> Sequence[Round]:
-        return self.rounds[int(len(self.rounds) * SETTLING_SHARE) :]
+    def settled(self) -> Sequence[PlayedEncounter]:
+        return self.encounters[int(len(self.encounters) * SETTLING_SHARE) :]
 
     @property
     def win_rate(self) -> float:
@@ -88,12 +88,14 @@ def play_careers(
         bot = Bot(SKILLS[entrant.skill], entrant.style)
         loop = BotLoop(service, f"{prefix}-{entrant.name}", bot, (seed, EVERYONE.index(entrant)))
         turns.append(loop.play_directed if entrant.directed else loop.play_as_authored)
-    rounds: list[Round] = []
+    encounters: list[PlayedEncounter] = []
     for _ in range(encounter_count):
-        rounds += executor.map(call, turns) if executor else map(call, turns)
+        encounters += executor.map(call, turns) if executor else map(call, turns)
         if on_progress:
-            on_progress(len(rounds))
-    return [Career(entrant, seed, rounds[i :: len(turns)]) for i, entrant in enumerate(entrants)]
+            on_progress(len(encounters))
+    return [
+        Career(entrant, seed, encounters[i :: len(turns)]) for i, entrant in enumerate(entrants)
+    ]
 
 
 def directed(careers: Iterable[Career], style: Style) -> list[Career]:

@@ -10,15 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from evenmatch_sim.arena.bot_loop import AUTHORED_LEVEL
-from evenmatch_sim.arena.bots import Style
-from evenmatch_sim.experiments.both_loops import (
+from evenmatch_lab.experiments.both_loops.careers import (
     TARGET_WIN_RATE,
     Career,
     directed,
     family_shares,
     type_shares,
 )
+from evenmatch_sim.arena.bot_loop import AUTHORED_LEVEL
+from evenmatch_sim.arena.bots import Style
 from evenmatch_sim.experiments.chart_frame import INK, TYPE_COLOURS, type_label
 from evenmatch_sim.experiments.series import moving_mean
 
@@ -48,9 +48,9 @@ def both_loops_chart(careers: Sequence[Career]) -> Figure:
 
 
 def _draw_wins(axes: Axes, careers: Sequence[Career], title: str) -> None:
-    half_window = int(len(careers[0].rounds) * _SMOOTHING_SHARE / 2)
+    half_window = int(len(careers[0].encounters) * _SMOOTHING_SHARE / 2)
     for career in careers:
-        wins = np.array([played.won for played in career.rounds], float)
+        wins = np.array([played.won for played in career.encounters], float)
         _draw_line(axes, career, moving_mean(wins, half_window, half_window).tolist())
     _mark(axes, TARGET_WIN_RATE, "Target")
     axes.set_title(title, loc="left", pad=10)
@@ -60,7 +60,7 @@ def _draw_wins(axes: Axes, careers: Sequence[Career], title: str) -> None:
 
 def _draw_levels(axes: Axes, careers: Sequence[Career]) -> None:
     for career in careers:
-        _draw_line(axes, career, [played.level for played in career.rounds])
+        _draw_line(axes, career, [played.level for played in career.encounters])
     _mark(axes, AUTHORED_LEVEL, "As\nauthored")
     axes.set_title("The levels that the director chose", loc="left", pad=10)
     axes.set(xlabel="Encounters", ylabel="Level: more and stronger predators")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from evenmatch_sim.experiments.both_loops import Career, attack_share, family_shares
-from evenmatch_sim.experiments.csv_files import save_rows
+from evenmatch_lab.experiments.both_loops.careers import Career, attack_share, family_shares
+from evenmatch_lab.experiments.csv_format import save_rows
 
 
 def save_encounters(careers: Sequence[Career], path: Path) -> None:
@@ -22,7 +22,7 @@ def save_encounters(careers: Sequence[Career], path: Path) -> None:
             "families": " ".join(played.families),
         }
         for career in careers
-        for index, played in enumerate(career.rounds)
+        for index, played in enumerate(career.encounters)
     ]
     save_rows(rows, path)
 

@@ -11,8 +11,8 @@ from functools import partial
 from itertools import cycle
 from typing import NamedTuple
 
-from evenmatch_sim.experiments.orthogonal.estimates import Estimate, estimate
-from evenmatch_sim.experiments.orthogonal.trials import RunAll, Stream, game_seeds
+from evenmatch_lab.experiments.orthogonal.estimates import Estimate, estimate
+from evenmatch_lab.experiments.orthogonal.trials import RunAll, Stream, game_seeds
 from evenmatch_sim.swarm import shipped
 from evenmatch_sim.swarm.players import SKILLS
 from evenmatch_sim.swarm.rounds import Round, play_round

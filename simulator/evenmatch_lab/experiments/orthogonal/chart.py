@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import PercentFormatter
 
+from evenmatch_lab.experiments.orthogonal.careers import settled
+from evenmatch_lab.experiments.orthogonal.conditions import EVERYONE, PAPER_ORDER
+from evenmatch_lab.experiments.orthogonal.estimates import Estimate
+from evenmatch_lab.experiments.orthogonal.study import Study
 from evenmatch_sim.experiments.chart_frame import INK
-from evenmatch_sim.experiments.orthogonal.careers import settled
-from evenmatch_sim.experiments.orthogonal.conditions import EVERYONE, PAPER_ORDER
-from evenmatch_sim.experiments.orthogonal.estimates import Estimate
-from evenmatch_sim.experiments.orthogonal.study import Study
 from evenmatch_sim.swarm.players import SKILLS
 from evenmatch_sim.swarm.rounds import ALLY_COUNT, STEP_COUNT, STEPS_PER_S
 

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from evenmatch_sim.experiments.orthogonal.estimates import Estimate, estimate
-from evenmatch_sim.experiments.orthogonal.trials import RunAll, Stream, game_seeds
+from evenmatch_lab.experiments.orthogonal.estimates import Estimate, estimate
+from evenmatch_lab.experiments.orthogonal.trials import RunAll, Stream, game_seeds
 from evenmatch_sim.swarm import shipped
 from evenmatch_sim.swarm.players import SKILLS
 from evenmatch_sim.swarm.rounds import Round, allies_left_alone, play_round

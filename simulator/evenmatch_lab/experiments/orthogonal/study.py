@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evenmatch_client import Director
-from evenmatch_sim.experiments.csv_files import save_rows
-from evenmatch_sim.experiments.orthogonal.axes import Axes, compare_axes
-from evenmatch_sim.experiments.orthogonal.careers import Careers, Fixed, play_careers, play_fixed
-from evenmatch_sim.experiments.orthogonal.conditions import Table, play_conditions
-from evenmatch_sim.experiments.orthogonal.estimates import Estimate
-from evenmatch_sim.experiments.orthogonal.trials import RunAll
+from evenmatch_lab.experiments.csv_format import save_rows
+from evenmatch_lab.experiments.orthogonal.axes import Axes, compare_axes
+from evenmatch_lab.experiments.orthogonal.careers import Careers, Fixed, play_careers, play_fixed
+from evenmatch_lab.experiments.orthogonal.conditions import Table, play_conditions
+from evenmatch_lab.experiments.orthogonal.estimates import Estimate
+from evenmatch_lab.experiments.orthogonal.trials import RunAll
 
 FIXED_FACTOR = 8
 """How many times the survey's games each skill plays under a condition or a fixed mix."""

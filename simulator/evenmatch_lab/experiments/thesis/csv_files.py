@@ -1,20 +1,17 @@
-"""Runs of the arena as CSV. Every row starts with the version of its format."""
+"""Runs of the arena as CSV."""
 
 from __future__ import annotations
 
-import csv
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evenmatch_lab.experiments.csv_format import save_rows
+from evenmatch_lab.experiments.thesis.summary import Summary
 from evenmatch_sim.arena.history import History
 from evenmatch_sim.experiments.series import spawned
-from evenmatch_sim.experiments.summary import Summary
-
-FORMAT_VERSION = 1
-"""Rises when a column is removed or changes its meaning."""
 
 
 def save_deaths(history: History, path: Path) -> None:
@@ -47,10 +44,3 @@ def save_summaries(
                 row[f"{order}_{name}"] = round(value, 4) if isinstance(value, float) else value
         rows.append(row)
     save_rows(rows, path)
-
-
-def save_rows(rows: Sequence[Mapping[str, object]], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["format_version", *rows[0]])
-        writer.writerows([FORMAT_VERSION, *row.values()] for row in rows)

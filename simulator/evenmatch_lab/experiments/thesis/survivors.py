@@ -9,10 +9,6 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from evenmatch_client import Agent
-from evenmatch_sim.arena import GAME_FILE
-
-TEMPLATES_FILE = GAME_FILE.with_name("arena.templates.toml")
-"""What `evenmatch templates` writes when it is given no options."""
 
 GENE_HEADINGS = (
     "Health/\nAttack",

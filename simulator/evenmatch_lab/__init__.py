@@ -1,0 +1,1 @@
+"""Benchmarks, the demo and the papers' experiments, which use the service and the simulator."""

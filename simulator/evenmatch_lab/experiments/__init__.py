@@ -1,0 +1,1 @@
+"""The published experiments that Evenmatch reproduces, and one of its own."""

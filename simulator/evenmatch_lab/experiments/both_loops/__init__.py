@@ -1,0 +1,1 @@
+"""Evolution and the director together, against simulated players in the arena."""
