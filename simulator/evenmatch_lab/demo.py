@@ -33,7 +33,6 @@ def play_acts(
 
 
 def _evolution_act(client: Client, population: str, death_count: int, seed: int) -> Figure:
-
     out.print("\nAct 1: predators evolve, as their prey turn from fleeing to fighting.")
     with progress_bar("Predator deaths", death_count) as advance_to:
         history = play(
@@ -60,7 +59,6 @@ def _evolution_act(client: Client, population: str, death_count: int, seed: int)
 
 
 def _both_loops_act(client: Client, prefix: str, encounter_count: int, seed: int) -> Figure:
-
     out.print("\nAct 2: predators evolve against simulated players, with the director and without.")
     # One runner is enough to show that it breeds other predators.
     entrants = [e for e in EVERYONE if e.style is Style.FIGHTER or e.skill == "average"]
@@ -82,7 +80,6 @@ def _both_loops_act(client: Client, prefix: str, encounter_count: int, seed: int
 
 
 def _save(figure: Figure, path: Path) -> None:
-
     with file_errors(path):
         figure.savefig(path, dpi=DPI)
     out.print(f"\nThe chart is in {path}")

@@ -166,3 +166,8 @@ class Server:
     def _addresses(self):
         assert self.process.poll() is None, self.log
         return re.search(r"gRPC at (\S+), HTTP at https?://(\S+)\s", self.log)
+
+
+def run_command(folder, *arguments):
+    command = [*EVENMATCH, *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)

@@ -116,10 +116,8 @@ def _elo(
             lead += ratings[rated[i, j]]
         chances[i] = 1.0 / (1.0 + math.exp(-lead))
         for j in range(rated.shape[1]):
-            position = rated[i, j]
+            index = rated[i, j]
             floor, burst = (item_floor, item_burst) if j else (player_floor, player_burst)
-            counts[position] += 1.0
-            ratings[position] += (floor + burst / math.sqrt(counts[position])) * (
-                won[i] - chances[i]
-            )
+            counts[index] += 1.0
+            ratings[index] += (floor + burst / math.sqrt(counts[index])) * (won[i] - chances[i])
     return chances

@@ -71,14 +71,12 @@ def standard_error(values: Floats, players: Sequence[str]) -> float | None:
 
 def calibration(win_chances: Floats, won: Floats) -> list[Bin]:
     """Leaves out empty bins."""
-    positions = np.minimum((win_chances * _BIN_COUNT).astype(int), _BIN_COUNT - 1)
+    indices = np.minimum((win_chances * _BIN_COUNT).astype(int), _BIN_COUNT - 1)
     bins = []
-    for position in np.unique(positions).tolist():
-        inside = positions == position
+    for index in np.unique(indices).tolist():
+        inside = indices == index
         means = float(win_chances[inside].mean()), float(won[inside].mean())
-        bins.append(
-            Bin(position / _BIN_COUNT, (position + 1) / _BIN_COUNT, int(inside.sum()), *means)
-        )
+        bins.append(Bin(index / _BIN_COUNT, (index + 1) / _BIN_COUNT, int(inside.sum()), *means))
     return bins
 
 

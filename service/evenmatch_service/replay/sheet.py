@@ -185,7 +185,7 @@ def _matches(cells: Sequence[str], headings: Mapping[str, str]) -> dict[str, lis
             found[column] = indices.get(_plain(heading), []) if heading else []
     taken = {index for chosen in found.values() for index in chosen}
     for column in COLUMNS:
-        found.setdefault(column, [p for p in indices.get(_plain(column), []) if p not in taken])
+        found.setdefault(column, [i for i in indices.get(_plain(column), []) if i not in taken])
     return {column: found[column] for column in COLUMNS if found[column]}
 
 

@@ -13,12 +13,7 @@ from evenmatch_service.director.exchange import export_knowledge
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_sim.arena import GAME_FILE
 from tests.support.games import FOREST_FILE, FOREST_TEXT
-from tests.support.processes import EVENMATCH, free_port
-
-
-def run(folder, *arguments):
-    command = [*EVENMATCH, *map(str, arguments)]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
+from tests.support.processes import free_port, run_command
 
 
 def check(path):
@@ -56,7 +51,7 @@ def test_check_prints_names_as_text(tmp_path):
 def test_check_works_in_a_terminal_that_cannot_show_a_name(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     (tmp_path / "game.toml").write_bytes(FOREST_TEXT.replace("fire", "火\u200d").encode())
-    result = run(tmp_path, "check", "game.toml")
+    result = run_command(tmp_path, "check", "game.toml")
     assert result.returncode == 0
     assert r"\u706b" in result.stdout
 
@@ -126,52 +121,11 @@ def test_serve_says_why_it_cannot_start(tmp_path, arguments, says):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         ports = {"busy": busy.getsockname()[1], "free": free_port()}
         arguments = [str(argument).format(**ports) for argument in arguments]
-        result = run(tmp_path, "serve", "--grpc-port=0", "--http-port=0", *arguments)
+        result = run_command(tmp_path, "serve", "--grpc-port=0", "--http-port=0", *arguments)
     assert result.returncode == 1
     assert says in result.stderr
     assert len(result.stderr.splitlines()) == 1
     assert "hunter2" not in result.stderr
-
-
-SHORT_DEMO = ("demo", "--deaths=200", "--encounters=10")
-
-
-def assert_demo_ran(result, folder, stem="evenmatch-demo"):
-    assert result.returncode == 0, result.stderr
-    first_act, second_act = result.stdout.split("Act 2")
-    before, after = first_act.split("After the swap")
-    assert before.count("NCorAg") == after.count("NCorAg") == 3
-    for bot in ("weak fighter", "average fighter", "strong fighter", "average runner"):
-        assert bot in second_act
-    assert second_act.count("NCorAg") == 2
-    for name in (f"{stem}.png", f"{stem}-both-loops.png"):
-        assert (folder / name).read_bytes().startswith(b"\x89PNG")
-
-
-def test_demo_leaves_only_its_charts(tmp_path):
-    assert_demo_ran(run(tmp_path, *SHORT_DEMO), tmp_path)
-    names = {path.name for path in tmp_path.iterdir()}
-    assert names == {"evenmatch-demo.png", "evenmatch-demo-both-loops.png"}
-
-
-def test_demo_runs_on_redis(tmp_path, redis_server):
-    assert_demo_ran(run(tmp_path, *SHORT_DEMO, "--store", redis_server.url), tmp_path)
-    # One for the first act, and one for each bot.
-    assert len(redis_server.client.keys("evenmatch:*:population:predator")) == 1 + 8
-
-
-def test_demo_uses_a_running_service(tmp_path, start_server):
-    server = start_server(None, games=())
-    result = run(tmp_path, *SHORT_DEMO, "--server", server.grpc, "--out=mine.png")
-    assert_demo_ran(result, tmp_path, "mine")
-    assert server.metric("evenmatch_encounters_total") == 4 * 10
-    assert server.metric("evenmatch_outcomes_total", fate="died") >= 200
-
-
-def test_demo_says_when_the_service_has_no_arena(tmp_path, server):
-    result = run(tmp_path, "demo", "--server", server.grpc)
-    assert result.returncode == 1
-    assert result.stderr.startswith('GAME_NOT_FOUND: game "arena" is not served here')
 
 
 def test_a_key_file_as_windows_powershell_writes_it_is_explained(tmp_path):

@@ -49,7 +49,6 @@ def print_careers(careers: Sequence[Career]) -> None:
 
 
 def print_gaps(careers: Sequence[Career]) -> None:
-
     def row(label: str, same_style: bool) -> list[str]:
         gaps = family_gaps(careers, same_style=same_style)
         return [label, f"{fmean(gaps):.2f}", _span(gaps)]

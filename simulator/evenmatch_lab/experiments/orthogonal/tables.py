@@ -25,7 +25,6 @@ def print_study(study: Study) -> None:
 
 
 def _print_survival(table: Table) -> None:
-
     print_table(
         ["Survival (s)", *map(str, PAPER_ORDER)],
         ([skill, *(_show(f.survival_s, 1) for f in row.values())] for skill, row in table.items()),
@@ -45,7 +44,6 @@ def _print_survival(table: Table) -> None:
 
 
 def _print_allies(table: Table) -> None:
-
     print_table(
         ["Allies alive at the end", "Without the player", "With", "Change"],
         (
@@ -74,7 +72,6 @@ def _print_designs(axes: Axes) -> None:
 
 
 def _print_director(study: Study) -> None:
-
     parts = spells(len(study.careers[0]["novice"]))
 
     def row(skill: str) -> list[str]:
@@ -92,7 +89,6 @@ def _print_director(study: Study) -> None:
 
 
 def _print_fixed(fixed: Fixed) -> None:
-
     def row(mix: Mix, note: str) -> list[str]:
         return [f"{mix}, {note}", *(_show(fixed.win_rates[mix, skill], 2) for skill in SKILLS)]
 

@@ -81,7 +81,6 @@ class Study:
 
 
 def _save_charts(history: History, folder: Path, stem: str, caption: str) -> None:
-
     for suffix, title, chart in (
         ("families", "Agents by family", family_chart),
         ("types", "Agents by type", type_chart),

@@ -29,7 +29,6 @@ def print_halves(summaries: Sequence[Summary]) -> None:
 
 
 def print_leads(summaries: Sequence[Summary]) -> None:
-
     def row(summary: Summary) -> list[str]:
         counts = (summary.change_deaths, summary.living_lead_deaths, summary.spawn_lead_deaths)
         return [str(summary.seed), *("not seen" if n is None else f"{n:,}" for n in counts)]
