@@ -2,7 +2,7 @@
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
-from evenmatch_service.store.redis_keys import redis_key
+from evenmatch_service.store.redis.keys import redis_key
 from tests.support.processes import RedisServer, free_port, wait_for
 
 PASSWORD = "hunter2/@,#"

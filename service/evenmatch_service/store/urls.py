@@ -6,9 +6,9 @@ from urllib.parse import SplitResult, parse_qs, urlsplit
 from redis.exceptions import RedisError
 
 from evenmatch_service.store.contract import Store
-from evenmatch_service.store.redis import RedisStore
-from evenmatch_service.store.redis_cluster import Cluster
-from evenmatch_service.store.redis_servers import OneServer
+from evenmatch_service.store.redis.cluster import Cluster
+from evenmatch_service.store.redis.servers import OneServer
+from evenmatch_service.store.redis.store import RedisStore
 from evenmatch_service.store.sqlite import SqliteStore
 
 _SQLITE = "sqlite:///"

@@ -9,7 +9,7 @@ from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.app.records import Codec
 from evenmatch_service.store.contract import Scope
 from evenmatch_service.store.format import seal, unseal
-from evenmatch_service.store.redis_keys import redis_key
+from evenmatch_service.store.redis.keys import redis_key
 from evenmatch_service.store.urls import open_store
 from tests.support.records import KEY, LIST, append, listed, write
 

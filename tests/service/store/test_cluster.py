@@ -8,7 +8,7 @@ import pytest
 from evenmatch_service.app.committer import Committer
 from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.store.contract import DAMAGED, BadCursorError, Scope, StoreUnavailableError
-from evenmatch_service.store.redis_keys import redis_key
+from evenmatch_service.store.redis.keys import redis_key
 from evenmatch_service.store.urls import open_store
 from tests.support.cluster import RedisCluster, slot_of
 from tests.support.processes import free_port, require, until

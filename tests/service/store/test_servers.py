@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from evenmatch_service.store.contract import BadCursorError, Scope, StoreUnavailableError
-from evenmatch_service.store.redis_node import Node
+from evenmatch_service.store.redis.node import Node
 from evenmatch_service.store.urls import open_store
 from tests.support.processes import RedisServer, until
 from tests.support.records import KEY, fill, listed, pings, write

@@ -9,9 +9,9 @@ from typing import Annotated
 import msgspec
 
 from evenmatch_service.store.contract import BadCursorError, Key, Page, Scope
-from evenmatch_service.store.redis_keys import parse_key, pattern, redis_key
-from evenmatch_service.store.redis_node import Node
-from evenmatch_service.store.redis_servers import Servers, Survey
+from evenmatch_service.store.redis.keys import parse_key, pattern, redis_key
+from evenmatch_service.store.redis.node import Node
+from evenmatch_service.store.redis.servers import Servers, Survey
 
 _MAX_STEPS = 64
 _MAX_COUNT = 2000

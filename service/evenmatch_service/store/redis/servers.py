@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from redis.exceptions import AskError
 
 from evenmatch_service.store.contract import Key, StoreUnavailableError
-from evenmatch_service.store.redis_node import Command, Node
+from evenmatch_service.store.redis.node import Command, Node
 
 
 class Survey(NamedTuple):

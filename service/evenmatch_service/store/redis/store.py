@@ -20,10 +20,10 @@ from evenmatch_service.store.contract import (
     StoreUnavailableError,
     Write,
 )
-from evenmatch_service.store.redis_keys import redis_key
-from evenmatch_service.store.redis_node import Command
-from evenmatch_service.store.redis_scan import scan
-from evenmatch_service.store.redis_servers import Servers
+from evenmatch_service.store.redis.keys import redis_key
+from evenmatch_service.store.redis.node import Command
+from evenmatch_service.store.redis.scan import scan
+from evenmatch_service.store.redis.servers import Servers
 
 # The loser of a race has the record to itself for a turn. Without that, a slow replica starves.
 # It needs two round trips to use its turn, so a slower replica asks for a longer one.

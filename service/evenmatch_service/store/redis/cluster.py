@@ -19,9 +19,9 @@ from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import AskError, MovedError
 
 from evenmatch_service.store.contract import Key, StoreUnavailableError
-from evenmatch_service.store.redis_keys import redis_key
-from evenmatch_service.store.redis_node import Command, Node
-from evenmatch_service.store.redis_servers import Survey, trial_write
+from evenmatch_service.store.redis.keys import redis_key
+from evenmatch_service.store.redis.node import Command, Node
+from evenmatch_service.store.redis.servers import Survey, trial_write
 
 T = TypeVar("T")
 Address = tuple[str, int]
