@@ -1,9 +1,11 @@
 """A real Redis Cluster on loopback."""
 
+import subprocess
+
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from evenmatch_service.store.redis.keys import redis_key
-from tests.support.processes import RedisServer, free_port, wait_for
+from tests.support.processes import RedisServer, free_port, require, wait_for
 
 PASSWORD = "hunter2/@,#"
 _PRIMARY_COUNT = 3
@@ -15,6 +17,16 @@ def run(node, *command):
 
 def slot_of(key):
     return key_slot(redis_key(key).encode())
+
+
+def tls_options(folder):
+    """A new self-signed certificate, and the options with which Redis serves and trusts it."""
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    command = [require("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes"]
+    command += ["-subj", "/CN=t", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*command, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    options = ["--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"]
+    return certificate, [*options, "--tls-ca-cert-file", certificate]
 
 
 class RedisCluster:

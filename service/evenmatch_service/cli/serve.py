@@ -51,7 +51,7 @@ def serve(
         str | None,
         _setting(
             "STORE",
-            "sqlite:///PATH, redis://, rediss:// or redis+cluster://.",
+            "sqlite:///PATH, redis://, redis+cluster:// or redis+sentinel://. For TLS, rediss.",
             metavar="URL",
             show_default=DEFAULT_STORE,
         ),

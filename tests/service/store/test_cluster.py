@@ -1,7 +1,6 @@
 """What is particular to Redis Cluster."""
 
 import asyncio
-import subprocess
 
 import pytest
 
@@ -10,8 +9,8 @@ from evenmatch_service.app.errors import Reason, RefusalError
 from evenmatch_service.store.contract import DAMAGED, BadCursorError, Scope, StoreUnavailableError
 from evenmatch_service.store.redis.keys import redis_key
 from evenmatch_service.store.urls import open_store
-from tests.support.cluster import RedisCluster, slot_of
-from tests.support.processes import free_port, require, until
+from tests.support.cluster import RedisCluster, slot_of, tls_options
+from tests.support.processes import free_port, until
 from tests.support.records import KEY, append, fill, listed, pings
 
 KEYS = [KEY._replace(owner=str(n)) for n in range(30)]
@@ -31,21 +30,8 @@ async def test_one_live_seed_finds_every_node(redis_cluster):
 
 
 async def test_tls_reaches_the_nodes_that_a_seed_names(tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = [
-        require("openssl"),
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        "-subj",
-        "/CN=t",
-    ]
-    command += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run(command, check=True, capture_output=True)
-    files = ["--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"]
-    with RedisCluster(tmp_path, *files, "--tls-ca-cert-file", certificate, tls=True) as cluster:
+    certificate, options = tls_options(tmp_path)
+    with RedisCluster(tmp_path, *options, tls=True) as cluster:
         seed = cluster.nodes[0]
         url = f"rediss+cluster://{seed.login}127.0.0.1:{seed.tls_port}"
         trusting, wary = open_store(f"{url}?ssl_ca_certs={certificate}"), open_store(url)

@@ -174,6 +174,12 @@ async def test_a_cursor_does_not_outlive_a_restart_of_redis(redis_server):
         "redis+cluster://:hunter2@127.0.0.1:1,",
         "redis+cluster://127.0.0.1:1,u:hunter2",
         "redis+cluster://:hunter2@127.0.0.1:1/3",
+        "redis+sentinel://:hunter2@127.0.0.1:1",
+        "redis+sentinel://:hunter2@/games",
+        "redis+sentinel://:hunter2@127.0.0.1:1/games/one",
+        "redis+sentinel://127.0.0.1:1/games?hunter2=1",
+        "redis+sentinel://127.0.0.1:1/games?sentinel_password=x@hunter2",
+        "redis://127.0.0.1:1?sentinel_password=hunter2",
     ],
 )
 def test_a_bad_url_is_refused_without_being_repeated(url):

@@ -1,8 +1,10 @@
 """Sends each command to the primary that has its slot, and follows slots as they move.
 
-redis-py's cluster client is not used. It asks nodes for the slot map one after another, under a
-lock, so a stalled node holds up calls for the others, and it has retries of its own. Here a command
-is sent again only after a redirection, which says that it did not run.
+A command is sent again only after a redirection, which says that it did not run.
+
+redis-py's cluster client (8.2) is not used. It asks nodes for the slot map one after another, so
+one stalled node delays starts and scans that need only the others. It also needs COMMAND in the
+ACL, and takes about twice the CPU for each load and commit.
 """
 
 from __future__ import annotations
@@ -12,7 +14,6 @@ import itertools
 import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
@@ -20,14 +21,13 @@ from redis.exceptions import AskError, MovedError
 
 from evenmatch_service.store.contract import Key, StoreUnavailableError
 from evenmatch_service.store.redis.keys import redis_key
-from evenmatch_service.store.redis.node import Command, Node
+from evenmatch_service.store.redis.node import Address, Command, Node
+from evenmatch_service.store.redis.refresher import Refresher
 from evenmatch_service.store.redis.servers import Survey, trial_write
 
 T = TypeVar("T")
-Address = tuple[str, int]
 
 _MAX_REDIRECTIONS = 5
-_REFRESH_PAUSE_S = 0.25
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Cluster:
         self._members: list[Node] = []
         """The primaries and replicas of the latest map."""
         self._owners: list[Node | None] = [None] * REDIS_CLUSTER_HASH_SLOTS
-        self._refreshing: asyncio.Task[None] | None = None
+        self._refresher = Refresher(self._refresh)
 
     def node_of(self, key: Key) -> Node | None:
         return self._owners[_slot(redis_key(key))]
@@ -51,7 +51,7 @@ class Cluster:
         try:
             return await self._route(names, commands)
         except StoreUnavailableError:
-            self._refresh_soon()  # A replica may have taken over.
+            self._refresher.request()  # A replica may have taken over.
             raise
 
     async def survey(self, name: str | None) -> Survey:
@@ -74,9 +74,7 @@ class Cluster:
         return not failures
 
     async def close(self) -> None:
-        if self._refreshing is not None:
-            self._refreshing.cancel()
-            await asyncio.wait([self._refreshing])
+        await self._refresher.close()
         await asyncio.gather(*(node.close() for node in self._nodes.values()))
 
     def _node(self, host: str, port: int) -> Node:
@@ -115,7 +113,7 @@ class Cluster:
         if not isinstance(redirection, MovedError):
             return target, True
         self._owners[redirection.slot_id] = target
-        self._refresh_soon()
+        self._refresher.request()
         return target, False
 
     def _health_keys(self) -> list[str]:
@@ -136,15 +134,6 @@ class Cluster:
         except StoreUnavailableError as error:
             return error
         return None
-
-    def _refresh_soon(self) -> None:
-        async def refresh() -> None:
-            with suppress(StoreUnavailableError):
-                await self._refresh()
-            await asyncio.sleep(_REFRESH_PAUSE_S)
-
-        if self._refreshing is None or self._refreshing.done():
-            self._refreshing = asyncio.create_task(refresh())
 
     async def _refresh(self) -> None:
         """Takes the map of the first node to answer that is in touch with the majority."""

@@ -16,6 +16,7 @@ from redis.exceptions import AskError, OutOfMemoryError, RedisError, ResponseErr
 from evenmatch_service.store.breaker import Breaker
 from evenmatch_service.store.contract import StoreFullError, StoreUnavailableError
 
+Address = tuple[str, int]
 Command = tuple[str | bytes | int, ...]
 
 TIMEOUT_S = 2.0
@@ -104,9 +105,13 @@ class Node:
         return await self._pool.get_connection()  # type: ignore[no-untyped-call]
 
     def _unavailable(self, cause: str) -> StoreUnavailableError:
-        if self._password:  # A server that does not know AUTH repeats its arguments.
-            cause = cause.replace(f"'{self._password}'", "the password")
+        cause = without_password(cause, self._password)
         return StoreUnavailableError(f"Redis at {self.address}: {cause}")
+
+
+def without_password(message: str, password: str | None) -> str:
+    """A server that does not know AUTH repeats its arguments."""
+    return message.replace(f"'{password}'", "the password") if password else message
 
 
 def is_wrong_type(reply: object) -> bool:

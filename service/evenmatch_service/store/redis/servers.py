@@ -40,31 +40,31 @@ def trial_write(name: str) -> Command:
 
 class OneServer:
     def __init__(self, url: str) -> None:
-        self._node = Node(url)
+        self.node = Node(url)
 
     def node_of(self, key: Key) -> Node:
-        return self._node
+        return self.node
 
     async def send(self, names: Sequence[str], commands: Sequence[Command]) -> list[Any]:
-        return await self._node.breaker.call(lambda: self._exchange(commands))
+        return await self.node.breaker.call(lambda: self._exchange(commands))
 
     async def survey(self, name: str | None) -> Survey:
-        return Survey([self._node], await self._node.run_id())
+        return Survey([self.node], await self.node.run_id())
 
     async def ping(self) -> bool:
         # Two slots far apart, so that a node of a cluster is found out before any call fails.
         names = ["evenmatch:health:{b}", "evenmatch:health:{a}"]
         await self.send(names, [trial_write(name) for name in names])
-        self._node.breaker.note_recovery()
+        self.node.breaker.note_recovery()
         return True
 
     async def close(self) -> None:
-        await self._node.close()
+        await self.node.close()
 
     async def _exchange(self, commands: Sequence[Command]) -> list[Any]:
-        replies = await self._node.exchange(commands)
+        replies = await self.node.exchange(commands)
         if any(isinstance(reply, AskError) for reply in replies):
             raise StoreUnavailableError(
-                f"Redis at {self._node.address} is part of a cluster: use redis+cluster://"
+                f"Redis at {self.node.address} is part of a cluster: use redis+cluster://"
             )
         return replies

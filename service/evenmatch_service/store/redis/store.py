@@ -1,4 +1,4 @@
-"""The store in Redis or Redis Cluster, which any number of replicas can share.
+"""The store in Redis, which any number of replicas can share.
 
 A record is one string: its version, then its data.
 """
@@ -99,7 +99,7 @@ class RedisStore:
 
     async def time(self) -> float:
         if (node := self._servers.node_of(_TIMEKEEPER)) is None:
-            raise StoreUnavailableError("Redis Cluster: the slots are not known")
+            raise StoreUnavailableError("Redis: the primary is not known yet")
         # Not `send`: an ACL that lacks TIME is no outage.
         ((seconds, microseconds),) = await node.exchange([("TIME",)])
         return int(seconds) + int(microseconds) / 1e6
