@@ -140,7 +140,7 @@ async def test_a_user_a_database_and_tls_reach_the_primary(tmp_path):
         assert "certificate verify failed" in await refusal(url)
 
 
-async def test_the_manuals_sentinel_user_is_enough(tmp_path):
+async def test_the_sentinels_user_needs_only_one_command(tmp_path):
     with WatchedRedis(tmp_path) as redis:
         run(redis.sentinels[0], "ACL", "SETUSER", "finder", "on", ">secret", "+sentinel|masters")
         url = redis.url().partition("?")[0]

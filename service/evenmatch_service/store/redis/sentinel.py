@@ -85,7 +85,7 @@ class SentinelPrimary:
     def _explain(self, error: RedisError) -> str:
         causes = str(error).removeprefix(f"No master found for {self._name!r}").lstrip(" :")
         for sentinel in self._client.sentinels:  # redis-py names each by all of its settings.
-            settings = sentinel.get_connection_kwargs()
+            settings = sentinel.connection_pool.connection_kwargs
             causes = causes.replace(str(sentinel), "{host}:{port}".format_map(settings))
         causes = without_password(causes, self._client.sentinel_kwargs.get("password"))
         causes = causes or "check the name, or wait for the failover to end"
