@@ -2,9 +2,9 @@
 
 A command is sent again only after a redirection, which says that it did not run.
 
-redis-py's cluster client (8.2) is not used. It asks nodes for the slot map one after another, so
-one stalled node delays starts and scans that need only the others. It also needs COMMAND in the
-ACL, and takes about twice the CPU for each load and commit.
+redis-py's cluster client (8.2) is not used, because one stalled node holds up work that needs only
+the others. It asks nodes for the slot map one after another, and it cannot start until one fixed
+node answers COMMAND, which the manual's ACL does not allow either.
 """
 
 from __future__ import annotations
