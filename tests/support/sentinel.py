@@ -1,4 +1,4 @@
-"""A real Redis primary and replica on loopback, and sentinels that watch them."""
+"""A real Redis primary on loopback, and sentinels that watch it."""
 
 from urllib.parse import quote
 
@@ -27,14 +27,11 @@ class WatchedRedis:
         self._folder, self._options, self._tls = folder, options, tls
         self._servers = []
         self.primary = self._start(RedisServer, PASSWORD, "--repl-diskless-sync-delay", "0")
-        self.replica = self._start(RedisServer, PASSWORD)
-        run(self.replica, "REPLICAOF", "127.0.0.1", self.primary.public_port)
-        wait_for(lambda: self.replica.client.info()["master_link_status"] == "up", "the first copy")
         self.sentinels = [self._start(Sentinel, SENTINEL_PASSWORD) for _ in range(sentinel_count)]
-        self.tell("DEBUG", "INFO-PERIOD", 100, "PING-PERIOD", 100, "PUBLISH-PERIOD", 100)
+        # Not PING-PERIOD: a replica that was last heard from five of those ago is not promoted.
+        self.tell("DEBUG", "INFO-PERIOD", 100, "PUBLISH-PERIOD", 100)
         self.tell("MONITOR", NAME, "127.0.0.1", self.primary.public_port, sentinel_count // 2 + 1)
         self.tell("SET", NAME, "auth-pass", PASSWORD)
-        wait_for(lambda: all(map(self._knows_everyone, self.sentinels)), "the sentinels")
 
     def __enter__(self):
         return self
@@ -42,6 +39,12 @@ class WatchedRedis:
     def __exit__(self, *exception):
         for server in self._servers:
             server.kill()
+
+    def add_replica(self):
+        """Returns once the sentinels know each other, and could promote it."""
+        self.replica = self._start(RedisServer, PASSWORD)
+        run(self.replica, "REPLICAOF", "127.0.0.1", self.primary.public_port)
+        wait_for(lambda: all(map(self._knows_everyone, self.sentinels)), "the sentinels")
 
     def url(self, path=NAME, login=None):
         scheme = "rediss" if self._tls else "redis"
@@ -54,8 +57,12 @@ class WatchedRedis:
             run(sentinel, "SENTINEL", *command)
 
     def notice_failures_soon(self):
-        """Not from the start, or a busy machine could cause a failover of its own."""
-        self.tell("SET", NAME, "down-after-milliseconds", 1000, "failover-timeout", 2000)
+        """Not from the start, or a busy machine could cause a failover of its own.
+
+        Only one sentinel is quick, since two that stand for leader at once can split the vote.
+        """
+        settings = ("down-after-milliseconds", 1000, "quorum", 1)
+        run(self.sentinels[0], "SENTINEL", "SET", NAME, *settings)
 
     def _start(self, kind, password, *options):
         folder, tls_port = self._folder / str(len(self._servers)), free_port() if self._tls else 0

@@ -7,6 +7,7 @@ import traceback
 from contextlib import ExitStack, asynccontextmanager, suppress
 
 import pytest
+from redis import RedisError
 
 from evenmatch_service.store.contract import BadCursorError, Scope, StoreUnavailableError
 from evenmatch_service.store.urls import open_store
@@ -66,6 +67,11 @@ async def uses(store, server):
     await until(lambda: store.shard_of(KEY).endswith(f":{server.port}"), "the new primary")
 
 
+def is_demoted(server):
+    with suppress(RedisError):  # Sentinel cuts off its clients as it demotes it.
+        return server.client.info()["role"] == "slave"
+
+
 async def assert_holds_once(store, wanted):
     (snapshot,) = await store.load([KEY])
     stored = list(map(int, snapshot.data.split()))
@@ -77,6 +83,7 @@ async def assert_holds_once(store, wanted):
 async def test_calls_go_on_after_the_primary_fails(tmp_path, caplog, failure):
     caplog.set_level(logging.INFO, "evenmatch_service")
     with WatchedRedis(tmp_path, sentinel_count=3) as redis, ExitStack() as stack:
+        redis.add_replica()
         async with opened(redis.url()) as store, appending(store) as answered:
             await fill(store, KEYS)
             cursor = (await store.scan(Scope("game"), "", 1)).cursor
@@ -102,6 +109,7 @@ async def test_calls_go_on_after_the_primary_fails(tmp_path, caplog, failure):
 async def test_a_replaced_primary_is_left_while_it_still_takes_writes(tmp_path):
     """Sentinel demotes it only seconds later, and what it took meanwhile is lost."""
     with WatchedRedis(tmp_path) as redis:
+        redis.add_replica()
         async with opened(redis.url()) as store, appending(store) as answered:
             before = await more(answered)
             await copied(redis)
@@ -112,7 +120,7 @@ async def test_a_replaced_primary_is_left_while_it_still_takes_writes(tmp_path):
             between = await more(answered)
             assert redis.primary.client.info()["role"] == "master"
             run(redis.primary, "ACL", "SETUSER", "default", "+@all")
-            await until(lambda: redis.primary.client.info()["role"] == "slave", "the demotion")
+            await until(lambda: is_demoted(redis.primary), "the demotion")
             await assert_holds_once(store, before + between + await more(answered))
 
 
