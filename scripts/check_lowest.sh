@@ -15,7 +15,7 @@ uv pip install -q --python "$scratch/venv" hypothesis pytest pytest-asyncio pyte
 
 # Real calls on both ports, /metrics, tokens, both stores, game files and charts.
 "$scratch/venv/bin/python" -m pytest -q -p no:cacheprovider --disable-warnings \
-  tests/service/api/test_{access,calls,grpc,health,http,metrics}.py \
+  tests/service/server/test_{access,calls,grpc,health,http,metrics}.py \
   tests/service/store/test_contract.py \
   tests/service/game/test_parsing.py \
   tests/lab/test_simulate_command.py \

@@ -1,15 +1,14 @@
 import os
 import sys
-import tempfile
 import uuid
 from contextlib import AsyncExitStack
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-# Each run compiles afresh, as a new installation does, unless it is given a folder.
-_NUMBA_CACHE = tempfile.TemporaryDirectory(prefix="evenmatch-numba-")
-os.environ.setdefault("NUMBA_CACHE_DIR", _NUMBA_CACHE.name)
+# A folder for each worker, so that none reads what another has half written.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "numba"))
 if _worker := os.environ.get("PYTEST_XDIST_WORKER"):
     os.environ["NUMBA_CACHE_DIR"] += os.sep + _worker
 if sys.platform == "win32":
@@ -32,6 +31,22 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+_SLOW_FOLDERS = {"clients", "deploy", "lab", "console", "project", "simulator"}
+_SLOW_FIXTURES = {"server", "start_server", "redis_cluster"}
+
+
+def pytest_collection_modifyitems(items):
+    """Beside those that are marked by hand, these tests are left out of the quick tier."""
+    for item in items:
+        folders = item.path.relative_to(Path(__file__).parent).parts
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if (
+            _SLOW_FOLDERS.intersection(folders)
+            or _SLOW_FIXTURES.intersection(item.fixturenames)
+            or parameters.get("store_url") == "cluster"
+        ):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture
@@ -56,7 +71,9 @@ def redis_cluster(_shared_cluster):
 
 @pytest.fixture(params=["sqlite", "redis"])
 def store_url(request, tmp_path):
-    """An empty store of each kind. A test may also ask for "cluster", by indirect parameter."""
+    """An empty store of each kind. A test may also ask for others, by indirect parameter."""
+    if request.param == "memory":
+        return "memory://"
     if request.param == "cluster":
         return request.getfixturevalue("redis_cluster").url
     if request.param == "redis":

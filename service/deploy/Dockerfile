@@ -30,7 +30,7 @@ ENV NUMBA_CACHE_DIR=/dev/shm/evenmatch-kernels
 # The base has no bytecode for the standard library, and a read-only container cannot save any.
 RUN useradd --uid 10001 --user-group --home-dir /data --no-create-home evenmatch \
     && install -d -o evenmatch -g evenmatch /data \
-    && python3 -c "import evenmatch_service.api.server, evenmatch_service.cli.main"
+    && python3 -c "import evenmatch_service.server.ports, evenmatch_service.cli.main"
 # An import is spooled to TMPDIR, and may be larger than memory.
 ENV EVENMATCH_HOST=0.0.0.0 \
     TMPDIR=/data \

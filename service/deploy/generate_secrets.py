@@ -12,9 +12,9 @@ from typing import Annotated
 import bcrypt
 import typer
 
-from evenmatch_service.api.grants import Grant, Role
-from evenmatch_service.api.keyring import Keyring
 from evenmatch_service.cli.terminal import fail, file_errors, out
+from evenmatch_service.server.access.grants import Grant, Role
+from evenmatch_service.server.access.keyring import Keyring
 from evenmatch_sim.arena import GAME
 
 UIDS = {"evenmatch": 10001, "arena": 10001, "redis": 999, "prometheus": 65534, "grafana": 472}

@@ -8,14 +8,16 @@ nonce keeps ids unique even if the store rolls back and a serial is issued twice
 from __future__ import annotations
 
 import re
-from enum import IntEnum
+from collections.abc import Iterable
+from enum import Enum, IntEnum, auto
 from hashlib import blake2b
+from hmac import compare_digest
 
 SECRET_BYTES = 16
 PUBLIC_KEY_PREFIX = "em_public_"
 PLAYER_KEY_PREFIX = "em_player_"
 _FORM = re.compile(r"([0-9]{1,18})-([0-9a-f]{8})[0-9a-f]{12}")
-_PLAYER_KEY = re.compile(PLAYER_KEY_PREFIX + r"([0-9a-f]{40})(?:_([0-9a-f]*)_[0-9a-f]{8})?")
+_PLAYER_KEY = re.compile(PLAYER_KEY_PREFIX + r"([0-9a-f]{40})(_[0-9a-f]{24})?")
 _ANONYMOUS = re.compile(r"anonymous\.[0-9a-f]{32}")
 
 
@@ -26,6 +28,17 @@ class Status(IntEnum):
     ALREADY_CLOSED = 2
     UNKNOWN_ID = 3
     INVALID = 4
+
+
+class Issuer(Enum):
+    """Of a player key."""
+
+    NOBODY = auto()
+    """It is no key of this game."""
+    THIS_STORE = auto()
+    OTHER = auto()
+    FORMAT_2 = auto()
+    """Some store of that format, which signed nothing."""
 
 
 def issue(secret: bytes, serial: int, nonce: int) -> str:
@@ -43,18 +56,21 @@ def recognise(secret: bytes, text: str) -> tuple[int, int] | None:
 
 
 def player_key(game: str, store_id: str, secret: str) -> str:
-    """It names the store that issued it, so that a lost store is not taken for a deletion."""
-    return f"{PLAYER_KEY_PREFIX}{secret}_{store_id}_{digest(game, store_id, secret) >> 32:08x}"
+    """It is signed by the store that issues it, and so outlasts that store's loss of the player."""
+    signature = blake2b(secret.encode(), key=store_id.encode(), digest_size=8).hexdigest()
+    return f"{PLAYER_KEY_PREFIX}{secret}_{digest(game, secret) >> 32:08x}{signature}"
 
 
-def issuer_of(game: str, key: str) -> str | None:
-    """The id of the store that issued a player key. None if it is no key of this game."""
+def issuer_of(game: str, key: str, store_ids: Iterable[str]) -> Issuer:
     if (match := _PLAYER_KEY.fullmatch(key)) is None:
-        return None
-    secret, store_id = match.groups()
-    if store_id is None:
-        return ""  # As stores of format 2 are called.
-    return store_id if key == player_key(game, store_id, secret) else None
+        return Issuer.NOBODY
+    secret, signature = match.groups()
+    if signature is None:
+        return Issuer.FORMAT_2
+    if key[:-16] != player_key(game, "", secret)[:-16]:
+        return Issuer.NOBODY
+    signed = (player_key(game, store_id, secret) for store_id in store_ids if store_id)
+    return Issuer.THIS_STORE if any(compare_digest(key, each) for each in signed) else Issuer.OTHER
 
 
 def anonymous_id(key: str) -> str:

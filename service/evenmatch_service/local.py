@@ -1,63 +1,101 @@
-"""A stand-in for the client that runs the real use cases in this process, with no store.
-
-Experiments play millions of calls, which would spend most of their time in transit.
-"""
+"""Evenmatch in this process, with no server: the engine, and the Python client's calls on it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Coroutine, Sequence
-from typing import Any, Unpack
+import asyncio
+import threading
+from collections.abc import Coroutine, Sequence
+from typing import Any, Self, Unpack
 
 import evenmatch_client as client
-from evenmatch_service.app.encounters import Encounters, PlayerName
-from evenmatch_service.app.games import Games
-from evenmatch_service.app.populations import PopulationName, Populations
-from evenmatch_service.app.records import Answer, Codec, Record, State
 from evenmatch_service.director.content import Content
 from evenmatch_service.director.knowledge import Knowledge
-from evenmatch_service.director.player import Brief, Ending, Result
+from evenmatch_service.director.player import Brief, Result
+from evenmatch_service.engine.engine import Engine, GameFile
+from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
 from evenmatch_service.evolution.outcomes import Fate, Outcome
-from evenmatch_service.game.definition import Game
-from evenmatch_service.store.contract import Key
+from evenmatch_service.ids import Status
+from evenmatch_service.server.statuses import grpc_code
+from evenmatch_service.store.decisions import Answer
+from evenmatch_service.store.urls import MEMORY
+
+__all__ = [
+    "Brief",
+    "Engine",
+    "Fate",
+    "LocalClient",
+    "Outcome",
+    "Reason",
+    "RefusalError",
+    "Result",
+    "Status",
+]
 
 
 class LocalClient:
-    """One game's `Evolution` and `Director`. It answers as a server with the same seed would."""
+    """Stands in for `evenmatch_client.Client`. It answers as a server with the same seed would."""
 
-    def __init__(self, game: Game, seed: int) -> None:
-        self._game = game.name
-        games, records = Games([game]), _MemoryRecords()
-        self._records = records
-        self._populations = Populations(games, records, seed)
-        self._encounters = Encounters(games, records, seed)
+    def __init__(
+        self,
+        game: GameFile,
+        seed: int | None = None,
+        *,
+        store: str = MEMORY,
+        evolution: EvolutionConfig = DEFAULT_CONFIG,
+    ) -> None:
+        """`game` is the path of a game file, and `store` a URL. In memory, it needs no closing."""
+        self.engine = Engine(game, store=store, seed=seed, evolution=evolution)
+        self.game = next(iter(self.engine.games)).name
+        self._loop: asyncio.AbstractEventLoop | None = None
+        if store != MEMORY:
+            # In a thread of its own, since a notebook's is running a loop already.
+            self._loop = asyncio.new_event_loop()
+            self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+            self._thread.start()
+            try:
+                self.run(self.engine.__aenter__())
+            except BaseException:
+                self._end_thread()
+                raise
 
     def spawn(
-        self, species: str, population: str, *, count: int = 1, level: float | None = None
+        self,
+        species: str,
+        population: str,
+        *,
+        count: int = 1,
+        level: float | None = None,
+        request_id: str = "",
     ) -> list[client.Agent]:
-        name = PopulationName(self._game, species, population)
-        spawned = _finish(self._populations.spawn(name, count, level))
-        return [client.Agent(*agent) for agent in spawned.agents]
+        call = self.engine.spawn(
+            self.game, species, population, count=count, level=level, request_id=request_id
+        )
+        return [client.Agent(*agent) for agent in self.run(call)]
 
     def report(
         self, species: str, population: str, outcomes: Sequence[client.Outcome]
     ) -> list[client.Receipt]:
-        name = PopulationName(self._game, species, population)
         ours = [Outcome(o.agent_id, Fate(o.fate), [*o.stats.items()], o.sequence) for o in outcomes]
         return [
             client.Receipt(r.agent_id, client.Status(r.status), r.message, r.fitness)
-            for r in _finish(self._populations.report(name, ours))
+            for r in self.run(self.engine.report(self.game, species, population, ours))
         ]
 
     def get_population(self, species: str, population: str) -> client.Population:
-        census = _finish(self._populations.census(PopulationName(self._game, species, population)))
+        summary = self.run(self.engine.get_population(self.game, species, population))
         families = [
             client.Family(f.representative.family, *f[1:], client.Agent(*f.representative))
-            for f in census.families
+            for f in summary.families
         ]
-        return client.Population(families, *census[1:])
+        return client.Population(families, *summary[1:])
 
-    def begin_encounter(self, player: str, **brief: Unpack[client.Brief]) -> client.Encounter:
-        begun = _finish(self._encounters.begin(PlayerName(self._game, player), Brief(**brief)))
+    def begin_encounter(
+        self, player: str, *, request_id: str = "", **brief: Unpack[client.Brief]
+    ) -> client.Encounter:
+        begun = self.run(
+            self.engine.begin_encounter(self.game, player, Brief(**brief), request_id=request_id)
+        )
         return client.Encounter(
             begun.encounter_id,
             begun.encounter.opponent_level,
@@ -78,53 +116,54 @@ class LocalClient:
         margin: float | None = None,
         assisted: bool = False,
     ) -> client.EncounterReceipt:
-        ending = Ending(encounter_id, Result(result), margin, assisted)
-        ended = _finish(self._encounters.end(PlayerName(self._game, player), ending))
-        return client.EncounterReceipt(client.Status(ended.status), ended.message)
-
-    def stored(self, key: Key, codec: Codec[State]) -> bytes:
-        """A record as a store would hold it."""
-        return _finish(
-            self._records.peek(key, codec, lambda state: codec.encode(state) if state else b"")
+        call = self.engine.end_encounter(
+            self.game, player, encounter_id, Result(result), margin=margin, assisted=assisted
         )
+        ended = self.run(call)
+        return client.EncounterReceipt(client.Status(ended.status), ended.message)
 
     def knowledge(self) -> Knowledge:
         """All that the game's players have taught the director so far."""
-        self._encounters.flush()
-        return _finish(self._encounters.learning(self._game).knowledge())
+        self.run(self.engine.flush())
+        return self.run(self.engine.encounters.learning(self.game).knowledge())
 
     def content(self, name: str) -> Content:
-        return _finish(self._encounters.learning(self._game).content(name, self.knowledge()))
+        return self.run(self.engine.encounters.learning(self.game).content(name, self.knowledge()))
+
+    def run(self, call: Coroutine[Any, Any, Answer]) -> Answer:
+        """Waits for a call of the engine. A refusal is raised as the client's error."""
+        try:
+            if self._loop:
+                return asyncio.run_coroutine_threadsafe(call, self._loop).result()
+            return _run_without_loop(call)
+        except RefusalError as refusal:
+            reason = refusal.reason
+            raise client.EvenmatchError(grpc_code(reason), reason.name, str(refusal)) from None
+
+    def close(self) -> None:
+        if self._loop and not self._loop.is_closed():
+            self.run(self.engine.stop())
+            self._end_thread()
+        self.engine.events.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _end_thread(self) -> None:
+        assert self._loop
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
 
 
-class _MemoryRecords:
-    def __init__(self) -> None:
-        self._records: dict[Key, Record[Any]] = {}
-
-    async def decide(
-        self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], Answer]
-    ) -> Answer:
-        return decision(self._records.setdefault(key, Record(None)))
-
-    async def peek(
-        self, key: Key, codec: Codec[State], read: Callable[[State | None], Answer]
-    ) -> Answer:
-        return await self.decide(key, codec, lambda record: read(record.state))
-
-    def decide_later(
-        self, key: Key, codec: Codec[State], decision: Callable[[Record[State]], object]
-    ) -> None:
-        _finish(self.decide(key, codec, decision))
-
-    def run_later(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        _finish(work())
-
-
-def _finish(use_case: Coroutine[Any, Any, Answer]) -> Answer:
-    """Runs a use case with no event loop, which it needs only to wait for a store."""
+def _run_without_loop(call: Coroutine[Any, Any, Answer]) -> Answer:
+    """A call on the memory store never waits, and a loop would take longer than the call."""
     try:
-        use_case.send(None)
+        call.send(None)
     except StopIteration as finished:
         answer: Answer = finished.value
         return answer
-    raise RuntimeError("a use case waited for something other than its records")
+    raise RuntimeError("this call needs an event loop: use the engine in `async with`")

@@ -7,10 +7,10 @@ from statistics import fmean
 
 import pytest
 
-from evenmatch_service.api.grants import Grant, Role
-from evenmatch_service.api.keyring import Keyring
 from evenmatch_service.cli.game_files import read_game
 from evenmatch_service.local import LocalClient
+from evenmatch_service.server.access.grants import Grant, Role
+from evenmatch_service.server.access.keyring import Keyring
 from evenmatch_sim.arena import GAME, GAME_FILE, crowd
 from evenmatch_sim.arena.family_types import FamilyType
 from tests.support.processes import EVENMATCH, needs_posix, wait_for

@@ -12,8 +12,8 @@ import pytest
 import typer
 import yaml
 
-from evenmatch_service.api.server import _DRAIN_S
 from evenmatch_service.cli.main import app
+from evenmatch_service.server.ports import _DRAIN_S
 from service.deploy.generate_secrets import UIDS
 
 ROOT = Path(__file__).parents[2]

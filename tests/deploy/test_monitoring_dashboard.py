@@ -16,8 +16,8 @@ import pytest
 import yaml
 
 from evenmatch_client import Client, EvenmatchError, Fate, Outcome, Result
-from evenmatch_service.api.grants import Grant, Role
-from evenmatch_service.api.keyring import Keyring
+from evenmatch_service.server.access.grants import Grant, Role
+from evenmatch_service.server.access.keyring import Keyring
 from tests.support.games import FOREST_TEXT
 from tests.support.processes import RedisServer, Server, free_port, require, wait_for
 

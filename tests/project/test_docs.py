@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 import typer
 
-from evenmatch_service.api.errors import grpc_code, http_status
-from evenmatch_service.app.errors import Reason
 from evenmatch_service.cli.main import app
+from evenmatch_service.errors import Reason
 from evenmatch_service.game.parsing import parse_game
+from evenmatch_service.server.statuses import grpc_code, http_status
 from tests.support.processes import EVENMATCH, require
 from tests.support.replicas import ADMIN_KEY
 
@@ -43,6 +43,20 @@ def test_python_examples_run_against_the_readmes_game(start_server, tmp_path, pa
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert prints in result.stdout
+
+
+def test_the_examples_without_a_server_run(tmp_path):
+    (tmp_path / "forest.toml").write_text(blocks("toml", PAGES[ROOT / "README.md"])[0])
+    command = [sys.executable, "-c", "\n".join(blocks("python", PAGES[ROOT / "docs/engine.md"]))]
+    lines = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()
+    assert (lines[0], lines[-1]) == ("RECORDED", "player-2 LOST")
+
+
+def test_the_architecture_page_names_files_that_exist():
+    paths = re.findall(r"`([\w/]+(?:/|\.py))`", PAGES[ROOT / "docs/architecture.md"])
+    folders = (ROOT, ROOT / "service/evenmatch_service")
+    assert len(paths) > 10
+    assert [path for path in paths if not any((f / path).exists() for f in folders)] == []
 
 
 def test_the_tutorial_does_what_it_says(start_server, tmp_path):

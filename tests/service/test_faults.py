@@ -12,6 +12,8 @@ from tests.support.ledger import GAME, SPECIES, Ledger
 from tests.support.processes import RedisServer, Server, wait_for
 from tests.support.proxy import Proxy
 
+pytestmark = pytest.mark.slow
+
 on_both = pytest.mark.parametrize("site", ["cluster", "redis"], indirect=True)
 on_cluster = pytest.mark.parametrize("site", ["cluster"], indirect=True)
 

@@ -11,9 +11,11 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from evenmatch_client import AsyncClient, Client, EvenmatchError, Fate, Outcome, Result, Status
+from evenmatch_service.records import registry
 from evenmatch_service.store.contract import NOBODY, Key
-from evenmatch_service.store.director_format import decode_knowledge, decode_player
 from tests.support.processes import wait_for
+
+pytestmark = pytest.mark.slow
 
 SPECIES = "crow"
 
@@ -134,11 +136,11 @@ async def test_two_replicas_racing_count_each_encounter_once(start_server, store
     keys = [Key("forest", "p", "player", ""), Key("forest", NOBODY, "knowledge", "")]
     for _ in range(1000):  # The last lesson is folded after its call is answered.
         player, knowledge = await store.load(keys)
-        if decode_knowledge(knowledge.data).lesson_count >= 100:
+        if registry.KNOWLEDGE.decode(knowledge.data).state.lesson_count >= 100:
             break
         await asyncio.sleep(0.02)
-    assert decode_player(player.data).skill.encounter_count == 100
-    assert decode_knowledge(knowledge.data).lesson_count == 100
+    assert registry.PLAYER.decode(player.data).skill.encounter_count == 100
+    assert registry.KNOWLEDGE.decode(knowledge.data).state.lesson_count == 100
 
 
 def test_while_redis_is_down_calls_and_health_say_so(start_server, redis_server):

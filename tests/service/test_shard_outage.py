@@ -11,6 +11,8 @@ from tests.support.processes import until
 from tests.support.records import pings
 from tests.support.replicas import RefusedError
 
+pytestmark = pytest.mark.slow
+
 
 async def test_players_on_other_shards_play_on_with_what_was_last_known(
     start_replica, redis_cluster
@@ -25,7 +27,7 @@ async def test_players_on_other_shards_play_on_with_what_was_last_known(
         node_of = redis_cluster.node_of
         return next(n for n in names if (node_of(Key("forest", n, "", "")) is shared) == is_shared)
 
-    await replica.replica._committer.drain()
+    await replica.engine.records.drain()
     learned = (await replica.play("CANCELLED", "before"))["opponent_level"]
     with shared.stalled():
         assert (await replica.play("WON", player_on(False)))["opponent_level"] == learned
@@ -47,7 +49,7 @@ async def test_games_on_other_shards_can_be_switched_and_replicas_started(
     with node(other).stalled():
         await here.call("SwitchGame", use_defaults=True)
         there = await start_replica(redis_cluster.url, games=games)
-        assert all(each.replica.games.uses_defaults("forest") for each in (here, there))
+        assert all(each.engine.games.uses_defaults("forest") for each in (here, there))
     redis_cluster.wait_until_up()
 
 
@@ -63,6 +65,6 @@ async def test_no_lesson_is_dropped_when_the_shared_shard_fails_over(start_repli
         for player in players:
             await replica.play("WON", player)
         await until(lambda: pings(replica.store), "the failover")
-        await replica.replica._committer.drain()
+        await replica.engine.records.drain()
         director = (await (await start_replica(cluster.url)).call("GetGameInsight"))["director"]
         assert director["learned_encounter_count"] == len(players)

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from evenmatch_service.app import retries
+from evenmatch_service.store import retries
 from evenmatch_service.store.contract import Scope, StoreUnavailableError
 from evenmatch_service.store.urls import open_store
 from tests.support.processes import wait_for
@@ -46,8 +46,8 @@ async def test_lessons_that_the_store_failed_on_count_exactly_once(
         outage.setattr(replica.store, "commit", failing)
         for n in range(4):
             await replica.play("WON", f"player {n}", content="den")
-            await replica.replica._committer.drain()
-    await replica.replica._committer.drain()
+            await replica.engine.records.drain()
+    await replica.engine.records.drain()
     director = (await (await start_replica()).call("GetGameInsight"))["director"]
     assert director["learned_encounter_count"] == 4
     assert len(await listed(replica.store, Scope("forest", kind="content"))) == 1
@@ -85,7 +85,7 @@ async def test_one_call_with_a_wrong_date_changes_no_later_one(start_replica, cl
         clock.now += jump_days * DAY_S
         for _ in range(20):
             await replica.play("WON")
-        replica.replica.pulses.flush()
+        await replica.engine.flush()
     periods = (await replica.call("GetGameInsight"))["director"]["periods"]
     days = [period["end_time"][:10] for period in periods]
     assert days[-3:] == ["2027-01-15", "2027-01-15", "2027-01-16"]

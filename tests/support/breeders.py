@@ -4,8 +4,10 @@ import copy
 
 import numpy as np
 
-from evenmatch_service.evolution.adaptive import Adaptive
+from evenmatch_service.evolution.adaptive.rule import Adaptive
 from evenmatch_service.evolution.agents import ROW, Agents
+from evenmatch_service.evolution.config import DEFAULT_CONFIG
+from evenmatch_service.evolution.selection import Context
 from evenmatch_service.game.genes import Layout
 
 ARENA = Layout((("a", "b"), ("c", "d"), ("e", "f")), ("g", "h", "i", "j"), ())
@@ -16,12 +18,12 @@ def free_layout(trait_count):
 
 
 class Breeder:
-    def __init__(self, layout, seed=0, founders=None, prior=None):
+    def __init__(self, layout, seed=0, founders=None, prior=None, config=DEFAULT_CONFIG):
+        self.config, self.spawn_count = config, 0
         self.layout, self.rng = layout, np.random.default_rng(seed)
         self.living = self.abandoned = Agents.none(layout.width)
         founders = self.living.genomes if founders is None else founders
-        self.rule = Adaptive.found(layout, founders, seed, prior)
-        self.spawn_count = 0
+        self.rule = Adaptive.create(self._context(), founders, seed, prior)
 
     def spawn(self, count, level=np.nan):
         self.living += self._breed(count, level)
@@ -34,7 +36,7 @@ class Breeder:
         """The oldest die."""
         dead, self.living = self.living[:count], self.living[count:]
         dead.rows["fitness"] = [fitness(genome) for genome in dead.genomes]
-        self.rule.learn(self.layout, self.abandoned + self.living, dead, self.spawn_count)
+        self.rule.learn(self._context(), dead)
 
     def play(self, death_count, fitness, alive_count=20):
         for _ in range(death_count):
@@ -43,19 +45,22 @@ class Breeder:
 
     def sample(self, count, seed=0):
         """What would be bred next. Changes nothing."""
-        return copy.deepcopy(self.rule).breed(self.layout, self.living, count, seed).genomes
+        return copy.deepcopy(self.rule).breed(self._context(), count, seed).genomes
 
-    def wheel(self):
-        return self.rule.wheel(self.layout, self.living)
+    def roulette(self):
+        return self.rule.roulette(self._context())
 
     def edit(self, layout):
-        self.rule = self.rule.inherit(layout, self.layout)
+        self.rule = self.rule.inherit(self._context()._replace(layout=layout), self.layout)
         self.living = Agents(self.living.rows, layout.inherit(self.living.genomes, self.layout))
         self.layout, self.abandoned = layout, Agents.none(layout.width)
+
+    def _context(self):
+        return Context(self.layout, self.config, self.abandoned + self.living, self.spawn_count)
 
     def _breed(self, count, level):
         rows = np.zeros(count, ROW)
         rows["serial"], rows["level"] = self.spawn_count + np.arange(count), level
         self.spawn_count += count
         seed = int(self.rng.integers(2**63))
-        return Agents(rows, self.rule.breed(self.layout, self.living, count, seed).genomes)
+        return Agents(rows, self.rule.breed(self._context(), count, seed).genomes)

@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager
 import grpc
 
 from evenmatch_client import AsyncClient, EvenmatchError, Fate, Outcome, Result, Status
+from evenmatch_service.records import registry
 from evenmatch_service.store.contract import Key
-from evenmatch_service.store.director_format import decode_player
 from evenmatch_service.store.urls import open_store
 from tests.support.processes import until
 
@@ -109,6 +109,6 @@ class Ledger:
             laps = sum(count for (name, _), count in self.laps.items() if name == player)
             population = await self._call(0, "get_population", SPECIES, player)
             assert (population.open_count, population.scored_count) == (0, 2 * laps)
-            standing = decode_player(snapshot.data)
+            standing = registry.PLAYER.decode(snapshot.data)
             assert (standing.begin_count, standing.skill.encounter_count) == (laps, laps)
             assert standing.encounters == []

@@ -7,20 +7,20 @@ from evenmatch_service.evolution.population import Population
 class Pen:
     def __init__(self, species, seed=0, secret=b"secret"):
         self.species, self.seed = species, seed
-        self.population = Population.found(species, secret, seed)
+        self.population = Population.create(species, secret, seed)
 
-    def spawn(self, count=1, level=None):
-        brood = self.population.breed(count, self.seed)
-        return self.population.open(self.species, brood, level, request=0, nonce=7)
+    def spawn(self, count=1, level=None, nonce=7):
+        offspring = self.population.breed(count, self.seed)
+        return self.population.open(self.species, offspring, level, request=0, nonce=nonce)
 
     def report(self, *outcomes):
-        return self.population.report(self.species, outcomes)
+        return self.population.report(self.species, outcomes).receipts
 
-    def census(self):
-        return self.population.census(self.species)
+    def summary(self):
+        return self.population.summary(self.species)
 
     def families(self):
-        return {family.representative.family: family for family in self.census().families}
+        return {family.representative.family: family for family in self.summary().families}
 
 
 def died(agent, score=0.0):

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from evenmatch_service.app.records import Codec
 from evenmatch_service.store.contract import (
     Key,
     Snapshot,
@@ -13,9 +12,21 @@ from evenmatch_service.store.contract import (
 )
 
 KEY = Key("game", "owner", "population", "wolf")
-FORMAT_1 = Path(__file__).parents[1] / "service" / "store" / "format_1"
+FORMAT_1 = Path(__file__).parents[1] / "service" / "records" / "format_1"
 """A store of the first format, and its game."""
-LIST = Codec(bytes, bytearray)
+
+
+class RawBytes:
+    """The least that a store needs of a kind of record."""
+
+    def decode(self, data):
+        return bytearray(data)
+
+    def writes(self, key, state, previous):
+        return [write(bytes(state), previous and previous.version, key)]
+
+
+LIST = RawBytes()
 
 
 def write(data, expected=None, key=KEY):

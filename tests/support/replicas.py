@@ -13,13 +13,13 @@ from google.protobuf.message_factory import GetMessageClass
 from evenmatch.v1 import access_pb2, admin_pb2, admin_pb2_grpc, difficulty_pb2, insight_pb2
 from evenmatch_client.channel import key_metadata, open_channel
 from evenmatch_client.errors import reason_of
-from evenmatch_service.api.keyring import Keyring
-from evenmatch_service.api.origins import Origins
-from evenmatch_service.api.replica import Options, Replica
-from evenmatch_service.api.server import Listening, serving
-from evenmatch_service.app.sign_in import SignInLimits
-from evenmatch_service.app.sources import define, reader
-from evenmatch_service.store.urls import open_store
+from evenmatch_service.engine.engine import Engine
+from evenmatch_service.engine.games.sources import define, reader
+from evenmatch_service.engine.sign_in import SignInLimits
+from evenmatch_service.server.access.keyring import Keyring
+from evenmatch_service.server.http.origins import Origins
+from evenmatch_service.server.ports import Listening, serving
+from evenmatch_service.server.replica import Replica
 from tests.support.games import FOREST_TEXT
 
 ADMIN_KEY = "the-admin-key-of-the-tests"
@@ -48,8 +48,9 @@ class RefusedError(Exception):
 
 
 class Running:
-    def __init__(self, replica, store, addresses, warnings, key):
-        self.replica, self.store, self.warnings, self._key = replica, store, warnings, key
+    def __init__(self, replica, addresses, warnings, key):
+        self.engine, self.store = replica.engine, replica.engine.store
+        self.replica, self.warnings, self._key = replica, warnings, key
         self.grpc, self.http = addresses.grpc, addresses.http.removeprefix("http://")
         self.channel = open_channel(grpc.aio, self.grpc, None)
 
@@ -147,29 +148,30 @@ async def running(
     origins=(),
     player_rate=1e6,
     sign_ins=(1e6, 1000),
-    is_users=True,
+    is_bundled=False,
     drain_delay_s=0,
     pages=None,
 ):
-    store, keyring = open_store(url), Keyring(keys, clock)
-    replica = Replica(store, keyring, Options(1, player_rate, SignInLimits(*sign_ins), None), clock)
     files = [
-        define(text.encode(), "game.toml", reader({}))._replace(is_users=is_users) for text in games
+        define(text.encode(), "game.toml", reader({}))._replace(is_bundled=is_bundled)
+        for text in games
     ]
+    engine = Engine(*files, store=url, seed=1, sign_in_limits=SignInLimits(*sign_ins), clock=clock)
+    keyring = Keyring(keys)
+    replica = Replica(engine, keyring, player_rate)
     try:
-        warnings = await replica.start(files)
+        warnings = await engine.start()
         where = Listening("127.0.0.1", 0, 0, Origins(origins, keyring.is_open), None, drain_delay_s)
         async with serving(replica, where, pages or {}) as addresses:
-            started = Running(replica, store, addresses, warnings, keys[0] if keys else "")
+            started = Running(replica, addresses, warnings, keys[0] if keys else "")
             async with started.channel:
                 yield started
     finally:
-        await replica.stop()
-        await store.close()
+        await engine.stop()
 
 
 def target_of(running):
-    return running.replica.games.direction("forest").target_win_rate
+    return running.engine.games.direction("forest").target_win_rate
 
 
 async def import_(replica, data, **flags):
@@ -183,4 +185,5 @@ async def import_(replica, data, **flags):
 
 async def export(replica, game="forest"):
     stream = admin_pb2_grpc.AdminServiceStub(replica.channel).ExportGame
-    return b"".join([part.chunk async for part in stream(admin_pb2.ExportGameRequest(game=game))])
+    parts = stream(admin_pb2.ExportGameRequest(game=game), metadata=key_metadata(replica._key))
+    return b"".join([part.chunk async for part in parts])

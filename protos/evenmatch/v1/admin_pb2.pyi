@@ -1039,51 +1039,19 @@ class ExportGameRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GAME_FIELD_NUMBER: _builtins.int
-    REPLACED_FIELD_NUMBER: _builtins.int
     game: _builtins.str
-    @_builtins.property
-    def replaced(self) -> Global___ExportMark:
-        """Optional. Of the export that this one is to replace. The call is refused if that has data
-        which the store lacks.
-        """
-
     def __init__(
         self,
         *,
         game: _builtins.str = ...,
-        replaced: Global___ExportMark | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["replaced", b"replaced"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "replaced", b"replaced"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportGameRequest: _TypeAlias = ExportGameRequest  # noqa: Y015
-
-@_typing.final
-class ExportMark(_message.Message):
-    """Which store an export was taken from, and when. The file's settings hold both."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    STORE_ID_FIELD_NUMBER: _builtins.int
-    EXPORT_COUNT_FIELD_NUMBER: _builtins.int
-    store_id: _builtins.str
-    export_count: _builtins.int
-    def __init__(
-        self,
-        *,
-        store_id: _builtins.str = ...,
-        export_count: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["export_count", b"export_count", "store_id", b"store_id"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ExportMark: _TypeAlias = ExportMark  # noqa: Y015
 
 @_typing.final
 class ExportGameResponse(_message.Message):

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evenmatch_service.app.sources import Definition, define
 from evenmatch_service.cli.terminal import fail, file_errors
+from evenmatch_service.engine.games.sources import Definition, define_file
 from evenmatch_service.game.definition import Game
-from evenmatch_service.game.parsing import MAX_JSON_BYTES, GameFileError
+from evenmatch_service.game.parsing import GameFileError
 from evenmatch_service.game.wording import show
 
 
@@ -14,7 +14,7 @@ def read_definition(path: Path) -> Definition:
     """Ends the command with an explanation if the file is not a valid game."""
     try:
         with file_errors(path):
-            return define(_read(path), str(path), lambda name: _read(path.parent / name))
+            return define_file(path)
     except GameFileError as error:
         fail(error)
 
@@ -31,8 +31,3 @@ def read_definitions(paths: Sequence[Path]) -> list[Definition]:
             fail(f"{path}: name: found {show(game.name)}, which {first_paths[game.name]} also uses")
         first_paths[game.name] = path
     return definitions
-
-
-def _read(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(MAX_JSON_BYTES + 1)  # Just past the largest limit of any file.

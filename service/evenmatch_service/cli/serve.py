@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import math
 import os
-import secrets
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,13 +18,14 @@ from evenmatch_service.cli.terminal import fail
 from evenmatch_service.event_loop import run_async
 
 if TYPE_CHECKING:
-    from evenmatch_service.api.keyring import Keyring
-    from evenmatch_service.api.pages import Pages
-    from evenmatch_service.api.replica import Options
-    from evenmatch_service.api.server import Addresses, Listening
-    from evenmatch_service.app.sources import Definition
+    from evenmatch_service.server.access.keyring import Keyring
+    from evenmatch_service.server.http.pages import Pages
+    from evenmatch_service.server.ports import Addresses, Listening
+    from evenmatch_service.server.replica import Replica
 
 DEFAULT_STORE = "sqlite:///evenmatch.db"
+
+log = logging.getLogger(__name__)
 
 
 def _setting(variable: str, meaning: str, **options: Any) -> Any:
@@ -107,13 +108,14 @@ def serve(
     from evenmatch_sim.arena import GAME_FILE
 
     files = (
-        read_definitions(game) if game else [read_definition(GAME_FILE)._replace(is_users=False)]
+        read_definitions(game) if game else [read_definition(GAME_FILE)._replace(is_bundled=True)]
     )
 
-    from evenmatch_service.api.origins import Origins
-    from evenmatch_service.api.replica import Options
-    from evenmatch_service.api.server import Listening, Tls
-    from evenmatch_service.app.sign_in import SignInLimits
+    from evenmatch_service.engine.engine import Engine
+    from evenmatch_service.engine.sign_in import SignInLimits
+    from evenmatch_service.server.http.origins import Origins
+    from evenmatch_service.server.ports import Listening, Tls
+    from evenmatch_service.server.replica import Replica
 
     keyring = _keyring()
     if bool(tls_cert) != bool(tls_key):
@@ -125,31 +127,39 @@ def serve(
         fail(f"--allow-origin: {error}")
     tls = Tls(tls_cert, tls_key) if tls_cert and tls_key else None
     where = Listening(host, grpc_port, http_port, origins, tls, drain_delay_s)
-    seed = secrets.randbits(64) if seed is None else seed
     limits = SignInLimits(sign_in_rate, max_anonymous_players)
-    options = Options(seed, player_rate, limits, retention_days)
     start_logging(log_format or (LogFormat.TEXT if sys.stderr.isatty() else LogFormat.JSON))
     store_url = store or secret("EVENMATCH_STORE") or DEFAULT_STORE
-    run_service(files, store_url, keyring, options, where, {})
+    try:
+        engine = Engine(
+            *files, store=store_url, seed=seed, retention_days=retention_days, sign_in_limits=limits
+        )
+    except ValueError as error:
+        fail(f"--store: {error}")
+    run_service(Replica(engine, keyring, player_rate), where, {})
 
 
 def run_service(
-    files: Sequence[Definition],
-    store_url: str,
-    keyring: Keyring,
-    options: Options,
+    replica: Replica,
     where: Listening,
     pages: Pages,
     on_ready: Callable[[Addresses], None] = lambda _: None,
 ) -> None:
     """Serves until SIGINT or SIGTERM. Ends the command if the store or a port cannot be used."""
-    from evenmatch_service.cli.serving import serve_until_stopped
+    from evenmatch_service.errors import RefusalError
+    from evenmatch_service.server.ports import ListenError
+    from evenmatch_service.server.process import serve_until_stopped
+    from evenmatch_service.store.contract import StoreUnavailableError
 
-    run_async(serve_until_stopped(files, store_url, keyring, options, where, pages, on_ready))
+    try:
+        run_async(serve_until_stopped(replica, where, pages, on_ready))
+    except (StoreUnavailableError, RefusalError, ListenError) as error:
+        log.error("%s%s", "" if isinstance(error, ListenError) else "--store: ", error)
+        raise typer.Exit(1) from None
 
 
 def _keyring() -> Keyring:
-    from evenmatch_service.api.keyring import Keyring
+    from evenmatch_service.server.access.keyring import Keyring
 
     key, old_key = secret("EVENMATCH_ADMIN_KEY"), secret("EVENMATCH_OLD_ADMIN_KEY")
     if old_key and not key:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import zlib
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -12,7 +11,6 @@ from evenmatch_service import ids
 from evenmatch_service.director import mix
 from evenmatch_service.director.choice import Wish, choose
 from evenmatch_service.director.content import Content
-from evenmatch_service.director.history import KEPT_ENCOUNTERS, PastEncounter, estimate
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.observation import observe
@@ -60,7 +58,7 @@ class Encounter(NamedTuple):
     too_hard: bool = False
 
 
-class Ending(NamedTuple):
+class EndRequest(NamedTuple):
     encounter_id: str
     result: Result | None
     """None if the game gave no result that we know."""
@@ -68,7 +66,7 @@ class Ending(NamedTuple):
     assisted: bool = False
 
 
-class Ended(NamedTuple):
+class EndResult(NamedTuple):
     status: Status
     message: str = ""
     encounter: Encounter | None = None
@@ -77,7 +75,7 @@ class Ended(NamedTuple):
     """Set if it counted as a win or a loss."""
 
 
-NOT_ISSUED = Ended(Status.UNKNOWN_ID, "encounter_id was not issued to this player")
+NOT_ISSUED = EndResult(Status.UNKNOWN_ID, "encounter_id was not issued to this player")
 
 
 @dataclass
@@ -93,8 +91,6 @@ class Player:
     """When they last played, in Unix time; 0 if that is not known."""
     frozen: bool = False
     pinned_levels: tuple[float | None, float | None] = (None, None)
-    past_encounters: list[bytes] = field(default_factory=list)
-    """The latest, packed, oldest first."""
 
     @property
     def tag(self) -> int:
@@ -155,7 +151,9 @@ class Player:
     def id_of(self, encounter: Encounter) -> str:
         return ids.issue(self.secret, encounter.serial, encounter.nonce)
 
-    def end(self, direction: Direction | None, knowledge: Knowledge, ending: Ending) -> Ended:
+    def end(
+        self, direction: Direction | None, knowledge: Knowledge, ending: EndRequest
+    ) -> EndResult:
         """Changes nothing unless the status is RECORDED. With no direction, nothing is learned."""
         number = ids.recognise(self.secret, ending.encounter_id)
         if number is None or number[0] >= self.begin_count:
@@ -163,15 +161,15 @@ class Player:
         encounter = next((e for e in self.encounters if (e.serial, e.nonce) == number), None)
         if encounter is None:
             message = "encounter_id was closed earlier, by EndEncounter or by expiry"
-            return Ended(Status.ALREADY_CLOSED, message)
+            return EndResult(Status.ALREADY_CLOSED, message)
         if ending.result is None:
             results = ", ".join(f"RESULT_{result.name}" for result in Result)
-            return Ended(Status.INVALID, f"result must be one of {results}")
+            return EndResult(Status.INVALID, f"result must be one of {results}")
         if ending.margin is not None and not 0 <= ending.margin <= 1:
-            return Ended(Status.INVALID, f"margin must be in [0, 1], got {ending.margin}")
+            return EndResult(Status.INVALID, f"margin must be in [0, 1], got {ending.margin}")
         self.encounters.remove(encounter)
         if not direction or self.frozen or (won := _counts_as_win(direction, ending)) is None:
-            return Ended(Status.RECORDED, "", encounter)
+            return EndResult(Status.RECORDED, "", encounter)
         # The margin of a quit or an assisted encounter says nothing of how it would have ended.
         margin = None if ending.result is Result.QUIT or ending.assisted else ending.margin
         name = encounter.brief.content
@@ -186,26 +184,7 @@ class Player:
                 free and not encounter.saturated,
             )
             self.skill.surplus = mix.surplus_after(self.skill.surplus, excess, steered)
-        return Ended(Status.RECORDED, "", encounter, lesson)
-
-    def remember(self, knowledge: Knowledge, ending: Ending, ended: Ended) -> None:
-        """Call it for an ending that was recorded, once `active_at` is its time."""
-        assert ended.encounter
-        assert ending.result
-        encounter = ended.encounter
-        played = PastEncounter(
-            self.active_at,
-            ending.result,
-            ending.assisted,
-            ended.lesson is not None,
-            encounter.opponent_level,
-            math.nan if encounter.ally_level is None else encounter.ally_level,
-            encounter.win_chance,
-            encounter.target,
-            *estimate(self.skill, knowledge),
-            encounter.brief.content,
-        )
-        self.past_encounters = [*self.past_encounters[1 - KEPT_ENCOUNTERS :], played.pack()]
+        return EndResult(Status.RECORDED, "", encounter, lesson)
 
     def _wish(self, direction: Direction, brief: Brief) -> Wish:
         def within_game(level: float) -> float:
@@ -241,7 +220,7 @@ def _as_authored(wish: Wish, default_level: float) -> Wish:
     )
 
 
-def _counts_as_win(direction: Direction, ending: Ending) -> bool | None:
+def _counts_as_win(direction: Direction, ending: EndRequest) -> bool | None:
     """None if it counts as neither a win nor a loss."""
     verdicts = {"win": True, "loss": False, "ignore": None}
     match ending.result:

@@ -1,12 +1,13 @@
 """A population's recent past, for people to look at. Selection never reads it.
 
-Every call loads it and few read it, so it is kept as bytes that only grow at the end.
+It is written far more often than read, so it is kept as bytes that only grow at the end.
 """
 
 from __future__ import annotations
 
 import struct
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import Fate
-from evenmatch_service.game.genes import FamilyKey, Genomes, Layout
+from evenmatch_service.game.genes import FamilyKey, Layout
 
 CLOSED_AGENTS = 32
 PERIOD_COUNT = 24
@@ -41,6 +42,9 @@ def closed_row(width: int) -> np.dtype[np.void]:
 
 @dataclass
 class History:
+    tag: int
+    """The population's. A population that was reset has another, and this is then not its own."""
+    layout: Layout
     period_length: int = _FIRST_PERIOD
     families: list[FamilyKey] = field(default_factory=list)
     counts: bytes = b""
@@ -50,12 +54,12 @@ class History:
     closed: bytes = b""
     """Rows of `closed_row`, oldest first."""
 
-    def spawned(self, layout: Layout, keys: list[FamilyKey]) -> None:
+    def spawned(self, keys: list[FamilyKey]) -> None:
         self.latest += b"".join(keys)
-        while len(self.latest) >= self.period_length * layout.gene_count:
-            self._end_period(layout)
+        while len(self.latest) >= self.period_length * self.layout.gene_count:
+            self._end_period()
 
-    def close(self, agents: Agents, fates: list[Fate]) -> None:
+    def close(self, agents: Agents, fates: Sequence[Fate]) -> None:
         rows = [
             _CLOSED.pack(nonce, serial % 2**32, level, odds, fate, min(max(fitness, -3e38), 3e38))
             + genome.tobytes()
@@ -65,25 +69,27 @@ class History:
         ]
         self.closed = b"".join((self.closed, *rows))[-CLOSED_AGENTS * len(rows[0]) :]
 
-    def closed_rows(self, layout: Layout) -> NDArray[np.void]:
-        return np.frombuffer(self.closed, closed_row(layout.width))
+    def closed_rows(self) -> NDArray[np.void]:
+        return np.frombuffer(self.closed, closed_row(self.layout.width))
 
-    def periods(self, layout: Layout) -> list[Period]:
+    def periods(self) -> list[Period]:
         """Oldest first. The last may be short."""
         periods = self._whole_periods()
-        if latest := _split(self.latest, layout.gene_count):
+        if latest := _split(self.latest, self.layout.gene_count):
             periods.append(Period(len(latest), Counter(latest)))
         return periods
 
-    def inherit(self, layout: Layout, old: Layout) -> History:
-        """The families of the old layout have no names in the new, so their shares start again."""
-        before = self.closed_rows(old)
+    def follow(self, layout: Layout) -> None:
+        """The families of an old layout have no names in the new, so their shares start again."""
+        if layout == self.layout:
+            return
+        before = self.closed_rows()
         rows = np.empty(len(before), closed_row(layout.width))
         for name in ("nonce", "serial", "level", "odds", "fate", "fitness"):
             rows[name] = before[name]
-        genomes: Genomes = before["genome"]
-        rows["genome"] = layout.inherit(genomes, old)
-        return History(closed=rows.tobytes())
+        rows["genome"] = layout.inherit(before["genome"], self.layout)
+        self.layout, self.closed, self.period_length = layout, rows.tobytes(), _FIRST_PERIOD
+        self.families, self.counts, self.latest = [], b"", b""
 
     def _whole_periods(self) -> list[Period]:
         rows = _split(self.counts, len(self.families)) if self.families else []
@@ -92,9 +98,9 @@ class History:
             for row in rows
         ]
 
-    def _end_period(self, layout: Layout) -> None:
-        size = self.period_length * layout.gene_count
-        keys, self.latest = _split(self.latest[:size], layout.gene_count), self.latest[size:]
+    def _end_period(self) -> None:
+        size = self.period_length * self.layout.gene_count
+        keys, self.latest = _split(self.latest[:size], self.layout.gene_count), self.latest[size:]
         newest = Counter(keys)
         families = list(dict.fromkeys((*self.families, *newest)))
         height, width = len(self.counts) // max(len(self.families), 1), len(self.families)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evenmatch_service import ids
+from evenmatch_service.evolution.history import History
 from evenmatch_service.evolution.outcomes import Fate
 from evenmatch_service.evolution.population import Population
 from evenmatch_service.game.definition import Species
@@ -35,9 +36,9 @@ class Account(NamedTuple):
     fitness: float | None
 
 
-def family_shares(population: Population) -> list[Shares]:
+def family_shares(population: Population, history: History) -> list[Shares]:
     layout = population.layout
-    periods = population.history.periods(layout)
+    periods = history.periods()
     last_spawn = population.spawn_count - sum(period.spawn_count for period in periods)
     return [
         Shares(
@@ -49,12 +50,14 @@ def family_shares(population: Population) -> list[Shares]:
     ]
 
 
-def account_of(population: Population, species: Species, agent_id: str) -> Account | None:
+def account_of(
+    population: Population, history: History, species: Species, agent_id: str
+) -> Account | None:
     """None unless the agent is open, or among the last that were closed with a score."""
     if (number := ids.recognise(population.secret, agent_id)) is None:
         return None
     serial, nonce = number
-    open_agents, closed = population.open_agents, population.history.closed_rows(population.layout)
+    open_agents, closed = population.open_agents, history.closed_rows()
     for rows, genomes in ((open_agents.rows, open_agents.genomes), (closed, closed["genome"])):
         for row in np.flatnonzero((rows["serial"] == serial % 2**32) & (rows["nonce"] == nonce)):
             level, odds, fitness = (
@@ -66,9 +69,9 @@ def account_of(population: Population, species: Species, agent_id: str) -> Accou
     return None
 
 
-def recent_agent_ids(population: Population, most_open: int) -> list[str]:
+def recent_agent_ids(population: Population, history: History, most_open: int) -> list[str]:
     """Newest first."""
-    closed = population.history.closed_rows(population.layout)
+    closed = history.closed_rows()
     numbers = [
         number
         for rows in (population.open_agents.rows[-most_open:], closed)

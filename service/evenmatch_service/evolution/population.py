@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import copy
 import math
+import zlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evenmatch_service import ids
-from evenmatch_service.evolution.adaptive import Adaptive, Prior
+from evenmatch_service.evolution.adaptive.rule import Adaptive
+from evenmatch_service.evolution.adaptive.sharing import contribution_is_due
 from evenmatch_service.evolution.agents import ROW, Agents
-from evenmatch_service.evolution.history import History
+from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
 from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Receipt
-from evenmatch_service.evolution.selection import Brood, Selection, Wheel
-from evenmatch_service.evolution.sharing import fold_is_due
-from evenmatch_service.evolution.thesis import Thesis
+from evenmatch_service.evolution.selection import Context, Offspring, Prior, Roulette, Selection
+from evenmatch_service.evolution.thesis.rule import Thesis
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent, express
 from evenmatch_service.game.fitness import InvalidStatsError, Scorer
@@ -27,10 +28,6 @@ from evenmatch_service.game.genes import Layout
 from evenmatch_service.ids import Status
 
 MAX_OPEN_AGENTS = 1024
-# The progress of an agent that has gone quiet stops counting, or one left behind by a player who
-# quit would sway the odds for ever. The agent stays open.
-TURNOVERS_UNTIL_STALE = 4
-MIN_SPAWNS_UNTIL_STALE = 16
 _FAMILIES_HANDED_ON = 8
 """To a new selection rule, as its founders."""
 _LEAST_ODDS_HANDED_ON = 0.25
@@ -47,7 +44,7 @@ class Family(NamedTuple):
     probability: float = 0.0
 
 
-class Census(NamedTuple):
+class Summary(NamedTuple):
     """A population as the next spawn will see it, likeliest family first."""
 
     families: Sequence[Family] = ()
@@ -56,11 +53,19 @@ class Census(NamedTuple):
     growth_rate: float = 0.0
 
 
+class Reported(NamedTuple):
+    receipts: list[Receipt]
+    scored: Agents | None = None
+    """Those that were closed with a score, if any were."""
+    fates: Sequence[Fate] = ()
+    """Of those."""
+
+
 class Contribution(NamedTuple):
     """What a population shares with others. The tag is random, so it names no player."""
 
     tag: int
-    summary: NDArray[np.float32]
+    coefficients: NDArray[np.float32]
 
 
 @dataclass
@@ -77,37 +82,46 @@ class Population:
     """When it was last played, in Unix time; 0 if that is not known."""
     frozen_with: Agents | None = None
     """While it is frozen, the agents that were open then, since a rule's odds may rest on them."""
-    history: History = field(default_factory=History)
+    config: EvolutionConfig = DEFAULT_CONFIG
+    """Not stored: `follow` sets it."""
 
     @classmethod
-    def found(
-        cls, species: Species, secret: bytes, seed: int, prior: Prior | None = None
+    def create(
+        cls,
+        species: Species,
+        secret: bytes,
+        seed: int,
+        prior: Prior | None = None,
+        config: EvolutionConfig = DEFAULT_CONFIG,
     ) -> Population:
         """Starts from the species' templates, and from what other populations share, if any."""
-        start = (species.layout, species.founders(), seed)
-        rule = SELECTIONS[species.selection]
-        selection = Adaptive.found(*start, prior) if prior else rule.found(*start)
-        return cls(secret, species.layout, selection, Agents.none(species.layout.width))
+        context = Context(species.layout, config, Agents.none(species.layout.width), 0)
+        selection = SELECTIONS[species.selection].create(context, species.founders(), seed, prior)
+        return cls(secret, species.layout, selection, context.open_agents, config=config)
 
-    def follow(self, species: Species) -> None:
+    def follow(self, species: Species, config: EvolutionConfig = DEFAULT_CONFIG) -> None:
         """Catches up with an edit of the game, keeping what was learned by trait name."""
-        if self.layout != species.layout:
-            self.selection = self.selection.inherit(species.layout, self.layout)
+        # The species' own layout is taken even if it is equal, since caches find that faster.
+        old, self.layout, self.config = self.layout, species.layout, config
+        if old != self.layout:
             for agents in (self.open_agents, self.frozen_with):
                 if agents is not None:
-                    agents.genomes = species.layout.inherit(agents.genomes, self.layout)
-            self.history = self.history.inherit(species.layout, self.layout)
-            self.layout = species.layout
+                    agents.genomes = self.layout.inherit(agents.genomes, old)
+            self.selection = self.selection.inherit(self._context(), old)
         rule = SELECTIONS[species.selection]
         if type(self.selection) is not rule:
-            wheel = self.wheel()
-            likeliest = np.argsort(-wheel.probability, kind="stable")[:_FAMILIES_HANDED_ON]
+            roulette = self.roulette()
+            likeliest = np.argsort(-roulette.probability, kind="stable")[:_FAMILIES_HANDED_ON]
             # Founders start equal, so long shots would be promoted by the change.
-            odds = wheel.probability[likeliest]
+            odds = roulette.probability[likeliest]
             likeliest = likeliest[odds >= _LEAST_ODDS_HANDED_ON * odds[0]]
-            self.selection = rule.found(
-                self.layout, wheel.representatives[likeliest], self.spawn_count
-            )
+            founders = roulette.representatives[likeliest]
+            self.selection = rule.create(self._context(), founders, self.spawn_count, None)
+
+    @property
+    def tag(self) -> int:
+        """Tells populations apart. It is random, so it names none."""
+        return zlib.crc32(self.secret)
 
     @property
     def frozen(self) -> bool:
@@ -117,40 +131,39 @@ class Population:
         if frozen != self.frozen:
             self.frozen_with = copy.deepcopy(self.open_agents) if frozen else None
 
-    def wheel(self) -> Wheel:
-        open_agents = self.open_agents if self.frozen_with is None else self.frozen_with
-        return self.selection.wheel(self.layout, open_agents)
+    def roulette(self) -> Roulette:
+        return self.selection.roulette(self._context())
 
-    def breed(self, count: int, seed: int) -> Brood:
-        seed = ids.digest(seed, self.spawn_count)
-        if self.frozen_with is None:
-            return self.selection.breed(self.layout, self.open_agents, count, seed)
+    def breed(self, count: int, seed: int) -> Offspring:
+        context, seed = self._context(), ids.digest(seed, self.spawn_count)
+        if not self.frozen:
+            return self.selection.breed(context, count, seed)
         # Each turn of a roulette moves its odds, so each child is bred from a copy.
         seeds = (ids.digest(seed, turn) for turn in range(count))
-        broods = (
-            copy.deepcopy(self.selection).breed(self.layout, self.frozen_with, 1, each)
-            for each in seeds
-        )
-        return Brood(*map(np.concatenate, zip(*broods, strict=True)))
+        singles = (copy.deepcopy(self.selection).breed(context, 1, each) for each in seeds)
+        return Offspring(*map(np.concatenate, zip(*singles, strict=True)))
+
+    def _context(self) -> Context:
+        open_agents = self.open_agents if self.frozen_with is None else self.frozen_with
+        return Context(self.layout, self.config, open_agents, self.spawn_count)
 
     def open(
         self,
         species: Species,
-        brood: Brood,
+        offspring: Offspring,
         level: float | None,
         request: int,
         nonce: int,
         cap: int = MAX_OPEN_AGENTS,
     ) -> list[Agent]:
         """Puts agents into play. Past the cap, the oldest expire unscored."""
-        count = len(brood.odds)
+        count = len(offspring.odds)
         stored_level = math.nan if level is None else level
         rows = [
             (serial, request, stored_level, math.nan, 0, nonce, 0, count, odds)
-            for serial, odds in enumerate(brood.odds.tolist(), self.spawn_count)
+            for serial, odds in enumerate(offspring.odds.tolist(), self.spawn_count)
         ]
-        children = Agents(np.array(rows, ROW), brood.genomes)
-        self.history.spawned(self.layout, keys := self.layout.family_keys(brood.genomes))
+        children = Agents(np.array(rows, ROW), offspring.genomes)
         if request:
             # What is left of an earlier answer to this request can no longer be repeated.
             requests = self.open_agents.rows["request"]
@@ -159,11 +172,12 @@ class Population:
         if len(self.open_agents) > cap:
             self.open_agents = self.open_agents[-cap:]
         self.spawn_count += count
-        patience = max(MIN_SPAWNS_UNTIL_STALE, TURNOVERS_UNTIL_STALE * len(self.open_agents))
-        open_agents = self.open_agents.rows
-        open_agents["fitness"][open_agents["heard_at"] < self.spawn_count - patience] = math.nan
+        if isinstance(self.selection, Thesis):  # No other rule reads progress.
+            known, config = self.open_agents.rows, self.config.thesis
+            patience = max(config.min_stale_spawns, config.stale_turnovers * len(known))
+            known["fitness"][known["heard_at"] < self.spawn_count - patience] = math.nan
         agent_ids = [ids.issue(self.secret, row[0], nonce) for row in rows]
-        return express(species, brood.genomes, agent_ids, level, keys)
+        return express(species, offspring.genomes, agent_ids, level)
 
     def spawned_for(self, request: int) -> Agents | None:
         """The agents of an earlier request that are still open."""
@@ -177,7 +191,7 @@ class Population:
 
     def report(
         self, species: Species | None, outcomes: Sequence[Outcome], *, learns: bool = True
-    ) -> list[Receipt]:
+    ) -> Reported:
         """Applies the outcomes in order. Only one whose status is RECORDED changes anything.
 
         With no species, since an edit has removed it, agents are closed without a score.
@@ -204,13 +218,13 @@ class Population:
         before = self.open_agents
         if len(still_open) < len(before):
             self.open_agents = before[np.fromiter(still_open.values(), np.intp)]
-        if scored:
-            closed = before[np.fromiter(scored, np.intp)]
-            self.history.close(closed, list(scored.values()))
-            if learns and not self.frozen:
-                self.selection.learn(self.layout, self.open_agents, closed, self.spawn_count)
-                self.scored_count += len(scored)
-        return receipts
+        if not scored:
+            return Reported(receipts)
+        closed = before[np.fromiter(scored, np.intp)]
+        if learns and not self.frozen:
+            self.selection.learn(self._context(), closed)
+            self.scored_count += len(scored)
+        return Reported(receipts, closed, list(scored.values()))
 
     def _record(self, scorer: Scorer | None, row: int, outcome: Outcome) -> Receipt:
         def invalid(message: str) -> Receipt:
@@ -229,41 +243,42 @@ class Population:
             return invalid(f"stats: {error}")._replace(unknown_stat=error.unknown_stat)
         if outcome.fate is Fate.UNUSED:
             return Receipt(outcome.agent_id, Status.RECORDED)
-        agent = self.open_agents.rows[row]
-        if outcome.fate is Fate.ALIVE and outcome.sequence < agent["sequence"]:
-            score = float(np.nan_to_num(agent["fitness"]))
+        rows = self.open_agents.rows
+        if outcome.fate is Fate.ALIVE and outcome.sequence < rows["sequence"][row]:
+            score = float(np.nan_to_num(rows["fitness"][row]))
         else:
-            agent["fitness"], agent["sequence"] = score, outcome.sequence
-            agent["heard_at"] = self.spawn_count
+            rows["fitness"][row], rows["sequence"][row] = score, outcome.sequence
+            rows["heard_at"][row] = self.spawn_count
         return Receipt(outcome.agent_id, Status.RECORDED, fitness=score)
 
     def contribution(self, scored_before: int) -> Contribution | None:
         """What to share, if the scores since then have made that due."""
-        if isinstance(self.selection, Adaptive) and fold_is_due(scored_before, self.scored_count):
-            return Contribution(ids.digest(self.secret), self.selection.summary())
+        is_due = contribution_is_due(scored_before, self.scored_count, self.config)
+        if is_due and isinstance(self.selection, Adaptive):
+            return Contribution(ids.digest(self.secret), self.selection.coefficients(self.layout))
         return None
 
-    def census(self, species: Species) -> Census:
-        wheel = self.wheel()
+    def summary(self, species: Species) -> Summary:
+        roulette = self.roulette()
         open_keys = self.layout.family_keys(self.open_agents.genomes)
         open_counts = Counter(open_keys)
         families = [
             Family(representative, open_counts.pop(key, 0), *map(float, numbers))
             for representative, key, *numbers in zip(
-                express(species, wheel.representatives),
-                self.layout.family_keys(wheel.representatives),
-                wheel.mean_fitness,
-                wheel.delta,
-                wheel.probability,
+                express(species, roulette.representatives),
+                self.layout.family_keys(roulette.representatives),
+                roulette.mean_fitness,
+                roulette.delta,
+                roulette.probability,
                 strict=True,
             )
         ]
         families.sort(key=lambda family: -family.probability)
-        # A family that lost its place on the wheel is shown, with no odds, while members live.
+        # A family that lost its place on the roulette is shown, with no odds, while members live.
         newest = {key: row for row, key in enumerate(open_keys)}
         retired = express(species, self.open_agents.genomes[[newest[key] for key in open_counts]])
         families += map(Family, retired, open_counts.values())
-        return Census(families, len(self.open_agents), self.scored_count, wheel.growth_rate)
+        return Summary(families, len(self.open_agents), self.scored_count, roulette.growth_rate)
 
 
 def not_issued(outcome: Outcome) -> Receipt:
@@ -274,6 +289,6 @@ def not_issued(outcome: Outcome) -> Receipt:
 
 def warm_up(species: Species) -> None:
     """Compiles the species' kernels, or loads them, so that no player's call waits for that."""
-    population = Population.found(species, b"", 0)
+    population = Population.create(species, b"", 0)
     (agent,) = population.open(species, population.breed(1, 0), None, 0, 0)
     population.report(species, [Outcome(agent.id, Fate.DIED)])

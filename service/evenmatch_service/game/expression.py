@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.family_names import family_name
-from evenmatch_service.game.genes import FamilyKey, Genomes
+from evenmatch_service.game.genes import Genomes
 
 
 class Agent(NamedTuple):
@@ -22,12 +22,8 @@ def express(
     genomes: Genomes,
     ids: Sequence[str] = (),
     level: float | None = None,
-    keys: Sequence[FamilyKey] = (),
 ) -> list[Agent]:
-    """One agent for each genome, with traits in the order of the game file. Ids default to "".
-
-    `keys` are the genomes' family keys, if the caller has them already.
-    """
+    """One agent for each genome, with traits in the order of the game file. Ids default to ""."""
     layout = species.layout
     # Each trait's column is looked up once, however many agents there are.
     placed = [(name, trait, layout.column_of[name]) for name, trait in species.traits.items()]
@@ -42,7 +38,7 @@ def express(
         )
         for agent_id, key, genes in zip(
             ids or [""] * len(genomes),
-            keys or layout.family_keys(genomes),
+            layout.family_keys(genomes),
             genomes.tolist(),
             strict=True,
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -61,6 +62,12 @@ class Layout:
     def gene_count(self) -> int:
         """A whole trade-off is one gene, and so is each other trait."""
         return len(self.trade_offs) + len(self.free) + len(self.choices)
+
+    @cached_property
+    def family_count(self) -> int:
+        """How many families the traits allow."""
+        kinds = [*map(len, self.trade_offs), *(len(options) for _, options in self.choices)]
+        return math.prod(kinds) << len(self.free)
 
     @cached_property
     def trade_off_columns(self) -> tuple[slice, ...]:

@@ -109,7 +109,7 @@ def _parse_ladder(data: bytes, source: str) -> object:
 
 
 def _parse_json(data: bytes, source: str) -> object:
-    text = _text(data, source, MAX_JSON_BYTES)
+    text = _text(data, source, MAX_JSON_BYTES, json.detect_encoding(data))  # As `json.loads` would.
     try:
         return json.loads(text)
     except ValueError as error:
@@ -137,12 +137,12 @@ def _parse_toml(data: bytes, source: str) -> dict[str, object]:
     raise GameFileError(source, [mistake])
 
 
-def _text(data: bytes, source: str, byte_limit: int) -> str:
+def _text(data: bytes, source: str, byte_limit: int, encoding: str = "utf-8-sig") -> str:
     """Text that is safe to parse."""
     if len(data) > byte_limit:
         raise GameFileError(source, [f"is larger than the limit of {byte_limit:,} bytes"])
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         mistake = f"line {line} is not UTF-8 text; save the file with the UTF-8 encoding"

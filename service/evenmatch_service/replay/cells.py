@@ -6,7 +6,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from evenmatch_service.app.limits import MAX_ID_BYTES
+from evenmatch_service.engine.limits import MAX_ID_BYTES
 
 # A spreadsheet saves TRUE and FALSE in its user's language.
 _WINS = "1|true|t|yes|y|win|won|w|wahr|vrai|verdadero|verdadeiro|vero|waar"

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import secrets
 from collections.abc import AsyncIterator, Sequence
 from typing import NamedTuple, Protocol
+
+import msgspec
 
 VERSION_BYTES = 12
 NOBODY = ""
@@ -66,6 +69,10 @@ class BadCursorError(ValueError):
     """The cursor is not from this store, or can no longer be followed."""
 
 
+class UnreadableRecordError(Exception):
+    """The record is damaged, or was written by a newer release."""
+
+
 class StoreUnavailableError(Exception):
     """The store did not answer. A commit that ends this way may or may not have been applied."""
 
@@ -116,6 +123,19 @@ class Store(Protocol):
         """Unix time by the store's own clock, which all replicas can agree on."""
 
     async def close(self) -> None: ...
+
+
+def cursor_after(key: Key) -> str:
+    """For a store that scans in the order of keys."""
+    return json.dumps(key[1:])
+
+
+def key_before(scope: Scope, cursor: str) -> Key:
+    """The reverse of `cursor_after`. Raises BadCursorError."""
+    try:
+        return Key(scope.game, *msgspec.json.decode(cursor, type=tuple[str, str, str]))
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise BadCursorError from error
 
 
 async def walk(store: Store, scope: Scope, limit: int = 256) -> AsyncIterator[list[Key]]:

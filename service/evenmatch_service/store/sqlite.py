@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,19 +11,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
-
 from evenmatch_service.store.breaker import Breaker
 from evenmatch_service.store.contract import (
     DAMAGED,
     VERSION_BYTES,
-    BadCursorError,
     Key,
     Page,
     Scope,
     Snapshot,
     StoreUnavailableError,
     Write,
+    cursor_after,
+    key_before,
 )
 
 T = TypeVar("T")
@@ -126,7 +124,7 @@ class SqliteStore:
                     if scope.holds(key):
                         keys.append(key)
                     if len(keys) == limit or count == _MAX_ROWS_IN_SCAN:
-                        return Page(keys, json.dumps(key[1:]) if rows.fetchone() else "")
+                        return Page(keys, cursor_after(key) if rows.fetchone() else "")
             return Page(keys, "")
 
         return await self._run(read_page)
@@ -213,9 +211,6 @@ def _scan_query(scope: Scope, cursor: str) -> tuple[str, list[str]]:
         values.append(scope.owner)
     if cursor:
         tests.append("(owner, kind, name) > (?, ?, ?)")
-        try:
-            values += msgspec.json.decode(cursor, type=tuple[str, str, str])
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise BadCursorError from error
+        values += key_before(scope, cursor)[1:]
     where = " AND ".join(tests)
     return f"{_SELECT_KEYS} WHERE {where} ORDER BY owner, kind, name", values

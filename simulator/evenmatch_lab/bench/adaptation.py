@@ -9,6 +9,7 @@ from statistics import fmean
 
 from evenmatch_lab.workers import run_all
 from evenmatch_service.cli.terminal import fail, out, print_table
+from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.game.wording import show, suggest
 from evenmatch_service.local import LocalClient
@@ -23,9 +24,7 @@ _SHARING = "sharing"
 
 def run(seeds: range, kinds: Sequence[str]) -> None:
     known = [*PLAYERS, _SHARING]
-    for kind in kinds:
-        if kind not in known:
-            fail(f"--player: there is no {show(kind)}. {suggest(kind, known)}")
+    check_names(kinds, known)
     out.print(f"Simulated players, seeds {seeds[0]} to {seeds[-1]}.")
     if rows := [kind for kind in PLAYERS if kind in (kinds or known)]:
         _compare(seeds, rows)
@@ -33,22 +32,36 @@ def run(seeds: range, kinds: Sequence[str]) -> None:
         _measure_sharing(seeds)
 
 
+def check_names(kinds: Sequence[str], known: Sequence[str]) -> None:
+    for kind in kinds:
+        if kind not in known:
+            fail(f"--player: there is no {show(kind)}. {suggest(kind, known)}")
+
+
 def measure(kind: str, method: str, seeds: range, sharing: bool = True) -> studies.Mean:
     """A selection serves all the seeds as players of one game. A baseline starts afresh."""
     if method in _BASELINES:
         return studies.mean_sitting(PLAYERS[kind], seeds, _BASELINES[method])
-    service = _service(PLAYERS[kind](0), method, sharing, seeds[0])
+    service = local_client(PLAYERS[kind](0), seeds[0], method, sharing)
     return studies.mean_sitting(PLAYERS[kind], seeds, lambda player, seed: service)
 
 
 def first_spawns(seeds: range, earlier_count: int) -> float:
     """Each seed is a game of its own."""
-    games = ((_service(Bowl(0), "adaptive", True, seed), seed) for seed in seeds)
+    games = ((local_client(Bowl(0), seed), seed) for seed in seeds)
     return fmean(studies.first_spawns(service, seed, earlier_count) for service, seed in games)
 
 
-def _service(player: Bowl, selection: str, sharing: bool, seed: int) -> LocalClient:
-    return LocalClient(parse_game(player.game(selection, sharing).encode(), "bench"), seed)
+def local_client(
+    player: Bowl,
+    seed: int,
+    selection: str = "adaptive",
+    sharing: bool = True,
+    config: EvolutionConfig = DEFAULT_CONFIG,
+) -> LocalClient:
+    return LocalClient(
+        parse_game(player.game(selection, sharing).encode(), "bench"), seed, evolution=config
+    )
 
 
 def _compare(seeds: range, kinds: Sequence[str]) -> None:

@@ -28,15 +28,15 @@ async def run(seconds: float, size: int, *, growth: bool) -> None:
         err.print("There is no redis-server here, so only SQLite is measured.", style="yellow")
     if growth:
         return await _growth(game, seconds, size)
-    population, player = seeding.played_population(game, _YOUNG), seeding.played_player(game)
+    records = await seeding.played_population(game, _YOUNG) | await seeding.played_player(game)
     for on_redis in (True, False) if has_redis() else (False,):
         async with start_testbed(on_redis=on_redis) as testbed:
-            await seeding.copy_into(testbed.store, "population", "many", size, population)
-            await seeding.copy_into(testbed.store, "player", "many", size, player)
+            await seeding.copy_into(testbed.store, "many", size, records)
             store = "Redis" if on_redis else "SQLite"
             await _throughput(testbed, f"{store}, {IN_FLIGHT} calls in flight", seconds, size)
             await _latency(testbed, f"{store}, {_STEADY_RATE} calls a second", seconds, size)
-    out.print(f"\nA population is {len(population):,} bytes, and a player {len(player):,}.")
+    sizes = ", ".join(f"{key.kind} {len(data):,}" for key, data in sorted(records.items()))
+    out.print(f"\nThe bytes of each record: {sizes}.")
 
 
 async def _throughput(testbed: Testbed, title: str, seconds: float, size: int) -> None:
@@ -68,20 +68,21 @@ async def _latency(testbed: Testbed, title: str, seconds: float, size: int) -> N
 
 async def _growth(game: Game, seconds: float, size: int) -> None:
     """Each case has a server of its own, so that its memory is its own."""
-    young, old = (seeding.played_population(game, count) for count in (_YOUNG, _OLD))
+    young, old = [await seeding.played_population(game, count) for count in (_YOUNG, _OLD)]
     rows = []
-    for count, deaths, data in (
+    for count, deaths, records in (
         (size, _YOUNG, young),
         (10 * size, _YOUNG, young),
         (size, _OLD, old),
     ):
         async with start_testbed(on_redis=has_redis()) as testbed:
-            await seeding.copy_into(testbed.store, "population", "many", count, data)
+            await seeding.copy_into(testbed.store, "many", count, records)
             results = await compare(_beside_empty(testbed, count), 2 * seconds)
             share = results[_ONE].rate / results[_EMPTY].rate
             memory = testbed.server.memory_info().rss
             errors = sum(result.error_count for result in results.values())
-            numbers = f"{count:,}", f"{deaths:,}", f"{len(data):,}", f"{share:.2f}"
+            byte_count = sum(map(len, records.values()))
+            numbers = f"{count:,}", f"{deaths:,}", f"{byte_count:,}", f"{share:.2f}"
             rows.append([*numbers, f"{memory / 1e6:.0f}", str(errors)])
     print_table(
         [

@@ -21,11 +21,17 @@ def adaptation(
         list[str] | None,
         typer.Option(metavar="KIND", help="Only this row, or `sharing`. Repeat it for more."),
     ] = None,
+    ablate: Annotated[
+        bool, typer.Option("--ablate", help="Instead, turn off each mechanism of `adaptive`.")
+    ] = False,
 ) -> None:
     """How well enemies adapt within one sitting, under each selection and three baselines."""
-    from evenmatch_lab.bench.adaptation import run
+    from evenmatch_lab.bench import ablation, adaptation
 
-    run(range(seed, seed + seeds), player or [])
+    if ablate:
+        ablation.run(range(seed, seed + seeds), player or [])
+    else:
+        adaptation.run(range(seed, seed + seeds), player or [])
 
 
 @bench.command()

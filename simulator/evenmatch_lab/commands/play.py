@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import logging
-import secrets
 import socket
 import threading
 import webbrowser
@@ -18,9 +17,9 @@ from evenmatch_service.cli.serve import run_service
 from evenmatch_service.cli.terminal import fail, file_errors, out
 
 if TYPE_CHECKING:
-    from evenmatch_service.api.pages import Pages
-    from evenmatch_service.api.server import Addresses
     from evenmatch_service.game.definition import Game
+    from evenmatch_service.server.http.pages import Pages
+    from evenmatch_service.server.ports import Addresses
 
 _HOST = "127.0.0.1"
 _PATH = "/play/"
@@ -44,14 +43,15 @@ def play(
     browser: Annotated[bool, typer.Option(help="Open the game in your browser.")] = True,
 ) -> None:
     """Hide in an evolved swarm from an evolved predator, which the director matches to you."""
-    from evenmatch_service.api.keyring import Keyring
-    from evenmatch_service.api.origins import Origins
-    from evenmatch_service.api.replica import Options
-    from evenmatch_service.api.server import Listening
-    from evenmatch_service.app import limits
-    from evenmatch_service.app.errors import RefusalError
-    from evenmatch_service.app.sign_in import SignInLimits
     from evenmatch_service.cli.game_files import read_definition
+    from evenmatch_service.engine import limits
+    from evenmatch_service.engine.engine import Engine
+    from evenmatch_service.engine.sign_in import SignInLimits
+    from evenmatch_service.errors import RefusalError
+    from evenmatch_service.server.access.keyring import Keyring
+    from evenmatch_service.server.http.origins import Origins
+    from evenmatch_service.server.ports import Listening
+    from evenmatch_service.server.replica import Replica
     from evenmatch_sim.swarm.browser_game import GAME_FILE
 
     try:
@@ -70,10 +70,13 @@ def play(
 
     start_logging(LogFormat.TEXT)
     logging.getLogger().setLevel(logging.WARNING)
-    options = Options(secrets.randbits(64), _CALLS_PER_S, SignInLimits(_CALLS_PER_S, 0))
+    try:
+        engine = Engine(definition, store=store_url, sign_in_limits=SignInLimits(max_players=0))
+    except ValueError as error:
+        fail(f"--store: {error}")
     where = Listening(_HOST, 0, _if_free(port), Origins((), is_open=True))
     pages = _pages(definition.game, player)
-    run_service([definition], store_url, Keyring([]), options, where, pages, announce)
+    run_service(Replica(engine, Keyring([]), _CALLS_PER_S), where, pages, announce)
 
 
 def _default_store() -> str:
@@ -93,8 +96,8 @@ def _if_free(port: int) -> int:
 
 
 def _pages(game: Game, player: str) -> Pages:
-    from evenmatch_service.api.pages import page_of, pages_in
     from evenmatch_service.game.fallback import fallback_document
+    from evenmatch_service.server.http.pages import page_of, pages_in
     from evenmatch_sim.swarm.browser_game import PAGE_FOLDER, SDK_FOLDER, ancestors
 
     setup = {

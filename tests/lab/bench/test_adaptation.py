@@ -1,10 +1,13 @@
 """The adaptation targets, on fewer players than the benchmark plays and on other seeds."""
 
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from evenmatch_lab.bench import ablation
 from evenmatch_lab.bench.adaptation import first_spawns, measure
+from evenmatch_service.evolution.config import DEFAULT_CONFIG
 from tests.support.processes import EVENMATCH
 
 SEEDS = range(9000, 9008)
@@ -67,3 +70,25 @@ def test_the_command_prints_every_method():
     assert header[1:6] == ["random", "thesis", "GA", "CMA-ES", "adaptive"]
     assert row[5] == f"{measure('bowl', 'adaptive', range(1, 2)).score:.2f}"
     assert any(line.startswith("Score among unrelated") for line in lines)
+
+
+@pytest.mark.parametrize("mechanism", ablation.MECHANISMS)
+def test_turning_off_a_mechanism_changes_its_study(mechanism):
+    off, (study, *_) = ablation.MECHANISMS[mechanism]
+    # Unrelated players sometimes agree by chance, and then requiring it changes nothing.
+    seeds = range(9000, 9012) if study == "after-unrelated" else SEEDS[:1]
+    without = ablation.measure(study, replace(DEFAULT_CONFIG, **off), seeds)
+    assert all(-1 < mean.score < 1 for mean in without)
+    assert without != ablation.measure(study, DEFAULT_CONFIG, seeds)
+
+
+def test_a_gain_is_paired_by_seed():
+    with_it, without = [(0.3, 0.5), (0.9, 0.5)], [(0.2, 0.75), (0.6, 0.75)]
+    assert ablation.compare(with_it, without) == ["2", "+0.200 ± 0.100", "-25%"]
+
+
+def test_the_ablation_prints_what_a_mechanism_is_worth():
+    command = [*EVENMATCH, "bench", "adaptation", "--ablate", "--seeds=4", "--player=templates"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    (row,) = (line.split() for line in lines if "±" in line and "templates" in line)
+    assert float(row[row.index("±") - 1]) > 0.1

@@ -14,6 +14,8 @@ from tests.support.games import FOREST_TEXT
 from tests.support.processes import Server, require
 from tests.support.replicas import ADMIN_KEY
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):

@@ -15,6 +15,8 @@ from evenmatch_sim.arena import GAME_FILE
 from tests.support.games import FOREST_FILE, FOREST_TEXT
 from tests.support.processes import free_port, run_command
 
+pytestmark = pytest.mark.slow
+
 
 def check(path):
     result = CliRunner().invoke(app, ["check", str(path)])

@@ -11,8 +11,8 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from evenmatch_service.api.grants import Grant, Role
-from evenmatch_service.api.keyring import Keyring
+from evenmatch_service.server.access.grants import Grant, Role
+from evenmatch_service.server.access.keyring import Keyring
 from tests.support.browser import browser, tabs  # noqa: F401
 from tests.support.console import (
     MARKUP,

@@ -17,6 +17,8 @@ from tests.support.directors import (
     settle,
 )
 
+pytestmark = pytest.mark.slow
+
 WON, LOST = Result.WON, Result.LOST
 
 

@@ -7,8 +7,8 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
-from evenmatch_service.evolution.adaptive import Adaptive
-from evenmatch_service.evolution.recent import CROWD, USUAL_CROWD
+from evenmatch_service.evolution.adaptive.rule import Adaptive
+from evenmatch_service.evolution.config import DEFAULT_CONFIG
 from evenmatch_service.game.genes import Layout
 from tests.support.breeders import ARENA, Breeder, free_layout
 
@@ -32,17 +32,17 @@ def first_gene(genome):
 
 
 def size_in_bytes(rule):
-    return sum(getattr(rule, field.name).nbytes for field in fields(rule))
+    return sum(np.asarray(getattr(rule, field.name)).nbytes for field in fields(rule))
 
 
 def assert_sound(breeder):
-    """The wheel is a distribution over distinct families, and breeds only valid members of them."""
-    layout, wheel = breeder.layout, breeder.wheel()
-    families = layout.family_keys(wheel.representatives)
+    """The roulette is a distribution over distinct families, and breeds only their members."""
+    layout, roulette = breeder.layout, breeder.roulette()
+    families = layout.family_keys(roulette.representatives)
     assert len(set(families)) == len(families)
-    odds = wheel.mean_fitness + wheel.delta
+    odds = roulette.mean_fitness + roulette.delta
     assert (odds >= 0).all()
-    np.testing.assert_allclose(wheel.probability, odds / odds.sum(), equal_nan=False)
+    np.testing.assert_allclose(roulette.probability, odds / odds.sum(), equal_nan=False)
     children = breeder.sample(100)
     assert set(layout.family_keys(children)) <= set(families)
     numbers, options = np.split(children, [layout.choice_columns.start], axis=1)
@@ -51,12 +51,12 @@ def assert_sound(breeder):
     for group in layout.trade_off_columns:
         np.testing.assert_allclose(children[:, group].sum(axis=1), 1, atol=1e-5)
     for field in fields(breeder.rule):
-        assert getattr(breeder.rule, field.name).flags.c_contiguous
+        assert np.asarray(getattr(breeder.rule, field.name)).flags.c_contiguous
 
 
 @every_layout
 @pytest.mark.parametrize("values", [(0,), (7,), (-1, 1, -2, 2), (-1e308, 1e308, 5e-324)])
-def test_any_fitness_leaves_a_sound_wheel(layout, values):
+def test_any_fitness_leaves_a_sound_roulette(layout, values):
     breeder = Breeder(layout)
     assert_sound(breeder)
     breeder.play(150, lambda genome: breeder.rng.choice(values))
@@ -82,14 +82,14 @@ def test_a_wave_of_1024_may_die_at_once(layout):
     assert size_in_bytes(breeder.rule) < 100_000
 
 
-def test_the_wheel_shows_the_real_odds():
+def test_the_roulette_shows_the_real_odds():
     breeder = Breeder(MIXED)
     breeder.play(60, first_gene)
     breeder.rule.idle[0] = 10_000  # So that δ is a large part of one family's odds.
-    wheel, turns = breeder.wheel(), 4000
+    roulette, turns = breeder.roulette(), 4000
     drawn = Counter(MIXED.family_keys(breeder.sample(1, seed))[0] for seed in range(turns))
-    shares = [drawn[key] / turns for key in MIXED.family_keys(wheel.representatives)]
-    np.testing.assert_allclose(shares, wheel.probability, atol=0.025)
+    shares = [drawn[key] / turns for key in MIXED.family_keys(roulette.representatives)]
+    np.testing.assert_allclose(shares, roulette.probability, atol=0.025)
 
 
 @every_layout
@@ -97,11 +97,11 @@ def test_delta_is_reset_for_the_childs_family_and_grows_for_the_rest(layout):
     breeder = Breeder(layout)
     breeder.play(40, first_gene)
     for _ in range(50):
-        before = breeder.wheel()
+        before = breeder.roulette()
         (family,) = layout.family_keys(breeder.spawn(1))
         drawn = np.array([key == family for key in layout.family_keys(before.representatives)])
         expected = np.where(drawn, 0, before.delta + before.growth_rate)
-        np.testing.assert_allclose(breeder.wheel().delta, expected)
+        np.testing.assert_allclose(breeder.roulette().delta, expected)
 
 
 def test_a_first_batch_is_varied():
@@ -190,7 +190,7 @@ def test_abandoned_agents_are_not_a_horde_and_block_nothing(abandoned_each_death
     for _ in range(400):
         breeder.abandon(abandoned_each_death)
         breeder.play(1, lambda genome: -genome[0])
-    assert breeder.rule.tally[CROWD] < 1.5 * USUAL_CROWD
+    assert breeder.rule.in_play < 1.5 * DEFAULT_CONFIG.usual_in_play
     assert breeder.sample(200)[:, 0].mean() < 0.25
     assert size_in_bytes(breeder.rule) < 5000
 
@@ -219,7 +219,7 @@ def test_an_edit_keeps_what_was_learned_by_name():
 
 @every_layout
 @pytest.mark.parametrize("old", LAYOUTS.values(), ids=LAYOUTS)
-def test_any_edit_leaves_a_sound_wheel(layout, old):
+def test_any_edit_leaves_a_sound_roulette(layout, old):
     breeder = Breeder(old)
     breeder.play(10, first_gene)
     breeder.edit(layout)

@@ -5,11 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenmatch_service.evolution.history import History
 from evenmatch_service.evolution.outcomes import Fate, Outcome
 from evenmatch_service.evolution.population import MAX_OPEN_AGENTS, SELECTIONS
 from evenmatch_service.ids import Status
-from evenmatch_service.store.evolution_format import decode_population, encode_population
+from evenmatch_service.records import registry
 from tests.support.games import WOLF, any_species, assert_valid, plain_species, species_of
 from tests.support.populations import Pen, died, progress
 
@@ -27,12 +26,12 @@ def pen(selection):
 
 
 def assert_sound(pen):
-    census = pen.census()
-    assert sum(family.probability for family in census.families) == pytest.approx(1)
-    assert sum(family.open_count for family in census.families) == census.open_count
-    assert len(pen.families()) == len(census.families)
-    assert math.isfinite(census.growth_rate)
-    for family in census.families:
+    summary = pen.summary()
+    assert sum(family.probability for family in summary.families) == pytest.approx(1)
+    assert sum(family.open_count for family in summary.families) == summary.open_count
+    assert len(pen.families()) == len(summary.families)
+    assert math.isfinite(summary.growth_rate)
+    for family in summary.families:
         assert family.probability >= 0
         assert math.isfinite(family.mean_fitness)
         assert 0 <= family.delta < math.inf
@@ -66,7 +65,7 @@ def test_higher_is_still_better(selection, low, high):
 def test_what_was_learned_outlives_every_living_agent(pen):
     for _ in range(5):
         pen.report(*(died(a, 1000 * (a.choices["element"] == "ice")) for a in pen.spawn(30)))
-    assert pen.census().open_count == 0
+    assert pen.summary().open_count == 0
     assert sum(agent.choices["element"] == "ice" for agent in pen.spawn(60)) > 36
 
 
@@ -75,10 +74,10 @@ def test_abandoned_agents_expire_unscored_and_never_block_spawns(pen):
     pen.spawn(MAX_OPEN_AGENTS - 50)
     assert pen.report(progress(abandoned[0], 1))[0].status is Status.RECORDED
     newest = pen.spawn(50)
-    before = encode_population(pen.population)
+    before = registry.POPULATION.encode(pen.population)
     assert {r.status for r in pen.report(*map(died, abandoned))} == {Status.ALREADY_CLOSED}
-    assert encode_population(pen.population) == before
-    assert pen.census()[1:3] == (MAX_OPEN_AGENTS, 0)
+    assert registry.POPULATION.encode(pen.population) == before
+    assert pen.summary()[1:3] == (MAX_OPEN_AGENTS, 0)
     assert pen.report(died(newest[0]))[0].status is Status.RECORDED
     assert_sound(pen)
 
@@ -105,20 +104,20 @@ def test_a_report_counts_however_many_have_come_and_gone_since(pen):
 def test_a_death_sent_twice_counts_once(pen):
     (agent,) = pen.spawn()
     first, again = pen.report(died(agent, 5), died(agent, 5))
-    before = encode_population(pen.population)
+    before = registry.POPULATION.encode(pen.population)
     later = pen.report(died(agent, 999), progress(agent, 999), died(agent, math.nan))
     assert (first.status, first.fitness) == (Status.RECORDED, 5)
     assert {r.status for r in (again, *later)} == {Status.ALREADY_CLOSED}
-    assert encode_population(pen.population) == before
-    assert pen.census().scored_count == 1
+    assert registry.POPULATION.encode(pen.population) == before
+    assert pen.summary().scored_count == 1
 
 
 def test_late_progress_never_overwrites_newer_totals(pen):
     (agent,) = pen.spawn()
     pen.report(progress(agent, 30, sequence=3))
-    before = encode_population(pen.population)
+    before = registry.POPULATION.encode(pen.population)
     assert pen.report(progress(agent, 20, sequence=2))[0].fitness == 30
-    assert encode_population(pen.population) == before
+    assert registry.POPULATION.encode(pen.population) == before
     assert pen.report(died(agent, 40))[0].fitness == 40
 
 
@@ -128,7 +127,7 @@ def test_late_progress_never_overwrites_newer_totals(pen):
 )
 def test_each_fate_closes_and_scores_as_documented(pen, fate, open_count, scored_count):
     pen.report(Outcome(pen.spawn()[0].id, fate, [("score", 9)]))
-    assert pen.census()[1:3] == (open_count, scored_count)
+    assert pen.summary()[1:3] == (open_count, scored_count)
 
 
 @pytest.mark.parametrize(
@@ -162,21 +161,21 @@ def test_ids_that_were_not_issued_here_are_unknown(pen):
         "9" * 5000,
         "\u0660-é",
     ]
-    before = encode_population(pen.population)
+    before = registry.POPULATION.encode(pen.population)
     receipts = pen.report(*(Outcome(text, Fate.DIED) for text in strangers))
     assert {receipt.status for receipt in receipts} == {Status.UNKNOWN_ID}
-    assert encode_population(pen.population) == before
+    assert registry.POPULATION.encode(pen.population) == before
 
 
 def test_after_a_rollback_a_lost_agent_is_not_taken_for_its_successor(pen):
     pen.spawn()
-    saved = encode_population(pen.population)
+    saved = registry.POPULATION.encode(pen.population)
     (lost,) = pen.spawn()
-    pen.population = decode_population(saved)
+    pen.population = registry.POPULATION.decode(saved)
     assert pen.report(died(lost))[0].status is Status.UNKNOWN_ID
-    pen.population.open(pen.species, pen.population.breed(1, seed=0), None, request=0, nonce=8)
+    pen.spawn(nonce=8)
     assert pen.report(died(lost))[0].status is not Status.RECORDED
-    assert pen.census().open_count == 2
+    assert pen.summary().open_count == 2
 
 
 def test_the_record_stops_growing(selection):
@@ -184,10 +183,9 @@ def test_the_record_stops_growing(selection):
     for _ in range(4):
         for _ in range(50):
             pen.report(*(died(a, a.traits["trait_0"]) for a in pen.spawn(20)))
-        sizes.append(len(encode_population(pen.population)))
+        sizes.append(len(registry.POPULATION.encode(pen.population)))
     assert sizes[-1] <= sizes[1] * 1.05
-    pen.population.history = History()
-    assert len(encode_population(pen.population)) * 1.05 < 20_000
+    assert len(registry.POPULATION.encode(pen.population)) * 1.05 < 20_000
 
 
 @given(data=st.data())
@@ -205,7 +203,7 @@ def test_any_play_and_any_edit_keep_a_population_sound(rule, data):
                 agent.id, data.draw(st.sampled_from(Fate)), [("score", data.draw(scores))]
             )
             assert pen.report(outcome)[0].status in (Status.RECORDED, Status.ALREADY_CLOSED)
-        census = pen.census()
-        pen.population = decode_population(encode_population(pen.population))
-        assert pen.census() == census
+        summary = pen.summary()
+        pen.population = registry.POPULATION.decode(registry.POPULATION.encode(pen.population))
+        assert pen.summary() == summary
         assert_sound(pen)

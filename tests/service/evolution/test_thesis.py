@@ -4,7 +4,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from evenmatch_service.evolution.thesis import MAX_FAMILIES, MUTATION_RATE, mutate
+from evenmatch_service.evolution.config import DEFAULT_CONFIG
+from evenmatch_service.evolution.selection import Context
+from evenmatch_service.evolution.thesis.rule import MAX_FAMILIES, mutate
 from tests.support.games import WOLF, plain_species
 from tests.support.populations import Pen, died, progress
 
@@ -39,17 +41,18 @@ def test_growth_rate_compares_with_the_total_at_the_previous_spawn():
     pen.report(progress(agent, 300))
     pen.spawn()
     pen.report(progress(agent, 359))
-    assert pen.census().growth_rate == pytest.approx(659 / 359)
+    assert pen.summary().growth_rate == pytest.approx(659 / 359)
 
 
 def test_the_roulette_draws_at_the_odds_shown():
     pen = Pen(WOLF)
     pen.report(*(died(agent, n**2) for n, agent in enumerate(pen.spawn(12))))
     population, drawn = pen.population, Counter()
-    odds = population.selection.wheel(population.layout, population.open_agents).probability
+    odds = population.roulette().probability
+    context = Context(population.layout, DEFAULT_CONFIG, population.open_agents, 12)
     for seed in range(2000):
         thesis = copy.deepcopy(population.selection)
-        thesis.breed(population.layout, population.open_agents, 1, seed)
+        thesis.breed(context, 1, seed)
         drawn[thesis.spawned_last.argmax()] += 1
     assert [drawn[row] / 2000 for row in range(len(odds))] == pytest.approx(odds, abs=0.035)
 
@@ -85,11 +88,12 @@ def test_the_representative_is_the_best_individual_ever_living_or_dead():
 
 def test_mutation_sends_genes_to_a_boundary_at_the_stated_rate():
     parent, rng = np.array([0.25, 0.75, 0.5, 1], np.float32), np.random.default_rng(0)
-    children = np.array([mutate(WOLF.layout, parent, rng) for _ in range(3000)])
+    config = DEFAULT_CONFIG.thesis
+    children = np.array([mutate(WOLF.layout, parent, config, rng) for _ in range(3000)])
     assert set(map(tuple, children[:, :2].tolist())) == {(0.25, 0.75), (0, 1), (1, 0)}
     assert set(children[:, 2].tolist()) == {0, 0.5, 1}
     assert set(children[:, 3].tolist()) == {0, 1, 2}
-    assert (children[:, 2] != 0.5).mean() == pytest.approx(MUTATION_RATE, abs=0.02)
+    assert (children[:, 2] != 0.5).mean() == pytest.approx(config.mutation_rate, abs=0.02)
 
 
 def test_a_full_table_makes_room_and_keeps_its_best_family():

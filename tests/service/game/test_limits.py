@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from evenmatch_service.app.sources import define
+from evenmatch_service.engine.games.sources import define
 from evenmatch_service.game.parsing import GameFileError, name_in, parse_game
 from evenmatch_service.game.places import lines_of
 from tests.support.games import FOREST, FOREST_TEXT

@@ -19,6 +19,8 @@ from evenmatch_service.replay.log import read_log
 from evenmatch_service.replay.prediction import replay_log
 from evenmatch_service.replay.sheet import Layout, read_sheet
 
+pytestmark = pytest.mark.slow
+
 CONTENTS = {"$boss^{$ [red]森": 2.0, "field": 0.0, "tutorial": -2.0}
 BOSS = next(iter(CONTENTS))
 ELO = "Elo, tuned in hindsight"

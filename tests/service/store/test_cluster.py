@@ -4,14 +4,16 @@ import asyncio
 
 import pytest
 
-from evenmatch_service.app.committer import Committer
-from evenmatch_service.app.errors import Reason, RefusalError
+from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.store.committer import Committer
 from evenmatch_service.store.contract import DAMAGED, BadCursorError, Scope, StoreUnavailableError
 from evenmatch_service.store.redis.keys import redis_key
 from evenmatch_service.store.urls import open_store
 from tests.support.cluster import RedisCluster, slot_of, tls_options
 from tests.support.processes import free_port, until
 from tests.support.records import KEY, append, fill, listed, pings
+
+pytestmark = pytest.mark.slow
 
 KEYS = [KEY._replace(owner=str(n)) for n in range(30)]
 

@@ -13,13 +13,20 @@ from evenmatch_service.store.contract import (
     Write,
     walk,
 )
-from evenmatch_service.store.urls import open_store
+from evenmatch_service.store.urls import MEMORY, open_store
 from tests.support.games import AWKWARD_IDS
 from tests.support.records import KEY, fill, listed, write
 
-pytestmark = pytest.mark.parametrize("store_url", ["sqlite", "redis", "cluster"], indirect=True)
+pytestmark = pytest.mark.parametrize(
+    "store_url", ["memory", "sqlite", "redis", "cluster"], indirect=True
+)
 
 HOSTILE_IDS = sorted({*AWKWARD_IDS, *"*?[]/\\'\"{}:%\0", "", "a\0b", "[a-z]*", "turn", "wolf:turn"})
+
+
+def connect(store, url):
+    """Another connection. Memory has only the one."""
+    return store if url == MEMORY else open_store(url)
 
 
 async def test_what_is_committed_is_loaded_in_the_order_asked(store):
@@ -95,7 +102,7 @@ async def test_a_lost_race_leaves_nothing_to_list(store):
 async def test_pages_are_full_and_any_process_can_go_on(store, store_url, limit):
     keys = await fill(store, [KEY._replace(owner=f"zoë {n}") for n in range(150)])
     await fill(store, [KEY._replace(game="other", owner=str(n)) for n in range(300)])
-    stores, pages, cursor = [store, open_store(store_url)], [], ""
+    stores, pages, cursor = [store, connect(store, store_url)], [], ""
     while cursor or not pages:
         page, cursor = await stores[len(pages) % 2].scan(Scope("game"), cursor, limit)
         assert cursor.isascii()
@@ -135,7 +142,7 @@ async def test_a_forged_cursor_is_refused_or_stays_in_scope(store):
 
 async def test_exactly_one_of_several_racing_connections_wins(store, store_url):
     await store.ping()
-    rivals = [open_store(store_url) for _ in range(4)]
+    rivals = [connect(store, store_url) for _ in range(4)]
     writes = [write(bytes([n])) for n in range(4)]
     won = await asyncio.gather(*(r.commit([w]) for r, w in zip(rivals, writes, strict=True)))
     await asyncio.gather(*(rival.close() for rival in rivals))

@@ -16,6 +16,8 @@ from tests.support.processes import free_port, until
 from tests.support.records import KEY, fill, listed, write
 from tests.support.sentinel import NAME, Sentinel, WatchedRedis
 
+pytestmark = pytest.mark.slow
+
 KEYS = [KEY._replace(owner=str(n)) for n in range(30)]
 
 

@@ -65,8 +65,8 @@ def put(
     server: Server = DEFAULT_SERVER,
 ) -> None:
     """Add a game or edit one, on every replica, with no restart."""
-    from evenmatch_service.app.limits import MAX_MESSAGE_BYTES
     from evenmatch_service.cli.game_files import read_definition
+    from evenmatch_service.engine.limits import MAX_MESSAGE_BYTES
     from evenmatch_service.game.wording import show
 
     game, source, _ = read_definition(file)
@@ -118,7 +118,7 @@ def accept_loss(game: Game, yes: Yes = False, server: Server = DEFAULT_SERVER) -
 
 
 def _print(summaries: Sequence[Any]) -> None:
-    from evenmatch_service.app.loss import advice
+    from evenmatch_service.engine.games.loss import advice
 
     print_table(["Game", "Revision", "From", "Since", "Mode"], map(_row, summaries))
     for summary in summaries:

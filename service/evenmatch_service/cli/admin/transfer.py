@@ -21,7 +21,6 @@ from evenmatch_service.game.wording import show
 if TYPE_CHECKING:
     from evenmatch.v1.admin_pb2 import ImportGameResponse
     from evenmatch_service.store.contract import Store
-    from evenmatch_service.store.game_format import Mark
 
 _CHUNK_BYTES = 1 << 19
 _SQLITE = "sqlite:///"
@@ -53,13 +52,16 @@ def export(
         fail(f"--store: there is no file {store.removeprefix(_SQLITE)}")
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         fail(f"{file}: expected a file in a folder that exists")
-    replaced = _mark_of_export(file) if file.exists() else None
+    if file.exists():
+        _check_is_export(file)
     with file_errors(file), NamedTemporaryFile(dir=file.parent, delete=False) as unfinished:
         try:
             if store:
-                _on_store(store, partial(_export_from_store, game, replaced, unfinished))
+                _on_store(store, partial(_export_from_store, game, unfinished))
             else:
-                _export_from_server(game, replaced, unfinished, server)
+                _export_from_server(game, unfinished, server)
+            if file.exists():
+                _check_can_replace(file, unfinished)
             unfinished.flush()
             os.fsync(unfinished.fileno())
             unfinished.close()
@@ -110,24 +112,28 @@ def _store_url(store: str | None, direct: bool) -> str | None:
     return store
 
 
-def _mark_of_export(file: Path) -> Mark | None:
+def _check_is_export(file: Path) -> None:
     """The store or the game file, named by a slip, would otherwise be lost."""
-    from evenmatch_service.app.exporting import mark_of
-    from evenmatch_service.store.export_format import MAGIC
+    from evenmatch_service.records.export_file import MAGIC
 
     with file_errors(file), file.open("rb") as opened:
         if not MAGIC.startswith(opened.read(len(MAGIC))):
             fail(f"{file} exists and is not an export, so it was left as it is.")
-        opened.seek(0)
-        return mark_of(opened)
 
 
-def _export_from_server(game: str, replaced: Mark | None, file: IO[bytes], server: str) -> None:
+def _check_can_replace(file: Path, new_export: IO[bytes]) -> None:
+    from evenmatch_service.engine.admin.comparing import why_not_to_replace
+
+    with file.open("rb") as old_export:
+        if reason := why_not_to_replace(old_export, new_export):
+            fail(f"{file} {reason}. It was left as it is; to export anyway, name another file.")
+
+
+def _export_from_server(game: str, file: IO[bytes], server: str) -> None:
     from evenmatch.v1 import admin_pb2, admin_pb2_grpc
 
     with remote.connection(server) as (channel, metadata):
-        mark = admin_pb2.ExportMark(**replaced._asdict()) if replaced else None
-        request = admin_pb2.ExportGameRequest(game=game, replaced=mark)
+        request = admin_pb2.ExportGameRequest(game=game)
         for part in admin_pb2_grpc.AdminServiceStub(channel).ExportGame(request, metadata=metadata):
             file.write(part.chunk)
 
@@ -148,12 +154,10 @@ def _import_to_server(
     return answer
 
 
-async def _export_from_store(
-    game: str, replaced: Mark | None, file: IO[bytes], store: Store
-) -> None:
-    from evenmatch_service.app.exporting import export_game
+async def _export_from_store(game: str, file: IO[bytes], store: Store) -> None:
+    from evenmatch_service.engine.admin.exporting import export_game
 
-    async for data in export_game(store, game, replaced):
+    async for data in export_game(store, game):
         file.write(data)
 
 
@@ -161,17 +165,17 @@ async def _import_to_store(
     file: IO[bytes], replace: bool, restore: bool, store: Store
 ) -> ImportGameResponse:
     from evenmatch.v1.admin_pb2 import ImportGameResponse
-    from evenmatch_service.app.committer import Committer
-    from evenmatch_service.app.importing import Importing
-    from evenmatch_service.store.game_format import settings_key
+    from evenmatch_service.engine.admin.importing import Importing
+    from evenmatch_service.records.registry import SETTINGS
+    from evenmatch_service.store.committer import Committer
 
     imported = await Importing(store, Committer(store)).run(file, replace, restore)
-    is_served = await store.load([settings_key(imported.game)]) != [None]
+    is_served = await store.load([SETTINGS.key(imported.game)]) != [None]
     return ImportGameResponse(**imported._asdict(), is_served=is_served)
 
 
 def _on_store(url: str, work: Callable[[Store], Awaitable[T]]) -> T:
-    from evenmatch_service.app.errors import RefusalError
+    from evenmatch_service.errors import RefusalError
     from evenmatch_service.store.contract import StoreUnavailableError
     from evenmatch_service.store.urls import open_store
 

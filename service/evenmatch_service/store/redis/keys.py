@@ -12,7 +12,7 @@ _NAME = "evenmatch:{{{}:{}}}:{}:{}"
 _PARTS = re.compile(r"evenmatch:\{([^:]*):([^:]*)\}:([^:]*):([^:]*)")
 
 
-@lru_cache(maxsize=4096)  # Each round asks twice for each of its records.
+@lru_cache(maxsize=4096)  # Each batch asks twice for each of its records.
 def redis_key(key: Key) -> str:
     """Percent-encoded, so that no id can pass for a separator, a pattern or a hash tag."""
     return _NAME.format(*[quote(part, safe="") for part in key])

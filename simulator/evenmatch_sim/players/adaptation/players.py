@@ -6,6 +6,7 @@ option if the player's game has a choice.
 
 from __future__ import annotations
 
+import heapq
 from typing import TypeAlias
 
 import numpy as np
@@ -37,6 +38,12 @@ class Bowl:
     death_count = 800
     pool_size = 0
     """How many agents the game fetches ahead of need."""
+    wave_size = 1
+    """How many agents must die before they are replaced, in one call."""
+    report_size = 1
+    """How many deaths are reported in one call."""
+    abandoned_count = 0
+    """How many agents are spawned with each wave, and never reported."""
 
     def __init__(self, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
@@ -208,6 +215,53 @@ class FiveChoicesReordered(FiveChoices):
     options = ("poison", "fire", "stone", "shock", "ice")
 
 
+class Waves(Bowl):
+    """A hundred agents enter together and score by how long they last, so the weak report first."""
+
+    alive_count = wave_size = 100
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self._lifetimes: list[float] = []
+
+    def lifetime(self, fitness: float) -> float:
+        lifetime = super().report(fitness, None)
+        heapq.heappush(self._lifetimes, lifetime)
+        return lifetime
+
+    def report(self, fitness: float, level: float | None) -> float:
+        return heapq.heappop(self._lifetimes)
+
+
+class Batches(Bowl):
+    """Two hundred agents enter together, and are reported in one call."""
+
+    alive_count = wave_size = report_size = 200
+    death_count = 1600
+
+
+class Templates(Bowl):
+    """A short sitting, in a game whose designer has guessed roughly what works."""
+
+    death_count = 100
+
+    def game(self, selection: str, sharing: bool) -> str:
+        lines = []
+        for genes in self.rng.normal(self.best, 0.15, (3, len(self.best))).clip(0, 1):
+            lines.append(f"[[species.{SPECIES}.templates]]")
+            lines += [f"{trait} = {gene}" for trait, gene in zip(self.traits, genes, strict=True)]
+        return super().game(selection, sharing) + "\n".join(lines)
+
+    def change_habits(self) -> None:
+        pass
+
+
+class Abandons(Bowl):
+    """Four agents in five are never reported."""
+
+    abandoned_count = 4
+
+
 class Alike(Bowl):
     """One of a game's players, whose best genes lie around the same point and never flip."""
 
@@ -221,6 +275,23 @@ class Alike(Bowl):
 
     def change_habits(self) -> None:
         pass
+
+
+class AlikeBriefly(Alike):
+    death_count = 60
+
+
+class AlikeAtFirst(Alike):
+    """Changes habits half-way, as the bowl does."""
+
+    death_count = 700
+    change_habits = Bowl.change_habits
+
+
+class Unrelated(Alike):
+    def __init__(self, seed: int, number: int) -> None:
+        super().__init__(seed, number)
+        self.best = np.where(self.rng.random(len(self.best)) < 0.5, self.best, 1 - self.best)
 
 
 PLAYERS: dict[str, type[Bowl]] = {
@@ -237,3 +308,19 @@ PLAYERS: dict[str, type[Bowl]] = {
     "choices": FiveChoices,
     "reordered": FiveChoicesReordered,
 }
+
+PITFALLS: dict[str, type[Bowl]] = {
+    "waves": Waves,
+    "batches": Batches,
+    "templates": Templates,
+    "abandons": Abandons,
+}
+"""Players that only the ablation needs, since some mechanisms exist for them alone."""
+
+PREDECESSORS: dict[str, type[Alike]] = {
+    "after-alike": Alike,
+    "after-brief": AlikeBriefly,
+    "after-changed": AlikeAtFirst,
+    "after-unrelated": Unrelated,
+}
+"""Those who played before a newcomer, in the ablation of sharing."""

@@ -36,12 +36,13 @@ class _Enemy(NamedTuple):
 
 
 def play(player: Bowl, evolution: Evolution, population: str) -> Sitting:
-    """Replaces each agent as it dies, and reports only deaths. A player can be played once."""
+    """Replaces agents as they die, and reports only deaths. A player can be played once."""
     waiting: deque[tuple[Agent, float | None]] = deque()
     living: list[_Enemy] = []
     fitness: list[float] = []
     by_chance: list[float] = []
     shares: list[float] = []
+    unreported: list[Outcome] = []
     random_genes = player.random_genes(RANDOM_SAMPLE_SIZE, player.rng)
 
     def fetch(count: int) -> None:
@@ -50,16 +51,19 @@ def play(player: Bowl, evolution: Evolution, population: str) -> Sitting:
         waiting.extend((agent, level) for agent in agents)
 
     def enter(now: int) -> None:
-        fetch(1)
-        agent, level = waiting.popleft()
-        genes = player.genes(agent)
-        fitness.append(float(player.fitness(genes)))
-        due = now + player.lifetime(fitness[-1])
-        heapq.heappush(living, _Enemy(due, len(fitness), agent, genes, level))
+        if player.abandoned_count:
+            evolution.spawn(SPECIES, population, count=player.abandoned_count)
+        fetch(player.wave_size)
+        for _ in range(player.wave_size):
+            agent, level = waiting.popleft()
+            genes = player.genes(agent)
+            fitness.append(float(player.fitness(genes)))
+            due = now + player.lifetime(fitness[-1])
+            heapq.heappush(living, _Enemy(due, len(fitness), agent, genes, level))
 
     if player.pool_size:
         fetch(player.pool_size)
-    for now in range(1 - player.alive_count, 1):
+    for now in range(player.wave_size - player.alive_count, 1, player.wave_size):
         enter(now)
     for deaths in range(1, player.death_count + 1):
         if (deaths - 1) % CHECK_EVERY == 0:
@@ -68,9 +72,13 @@ def play(player: Bowl, evolution: Evolution, population: str) -> Sitting:
             shares.append(max(families.values()) / len(living))
         dead = heapq.heappop(living)
         stats = {STAT: player.report(float(player.fitness(dead.genes)), dead.level)}
-        evolution.report(SPECIES, population, [Outcome(dead.agent.id, Fate.DIED, stats)])
+        unreported.append(Outcome(dead.agent.id, Fate.DIED, stats))
+        if deaths % player.report_size == 0:
+            evolution.report(SPECIES, population, unreported)
+            unreported = []
         player.meet(dead.genes, deaths)
-        enter(deaths)
+        if deaths % player.wave_size == 0:
+            enter(deaths)
     chance = np.mean(by_chance)
     score = (np.mean(fitness) - chance) / (1 - chance)
     return Sitting(float(score), float(np.mean(shares)), np.array(fitness))

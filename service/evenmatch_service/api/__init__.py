@@ -1,1 +1,0 @@
-"""The use cases on the network: gRPC, HTTP JSON, health and metrics."""

@@ -1,1 +1,0 @@
-"""The use cases: load a record, decide, commit."""

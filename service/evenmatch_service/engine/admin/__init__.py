@@ -1,0 +1,1 @@
+"""What an operator does to records: steer, list, delete, export and import."""

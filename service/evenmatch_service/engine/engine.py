@@ -1,0 +1,181 @@
+"""The engine: all that the service does, with no server around it."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from evenmatch_service.director.player import Brief, EndRequest, EndResult, Result
+from evenmatch_service.engine.admin.controls import Controls
+from evenmatch_service.engine.admin.importing import Importing
+from evenmatch_service.engine.admin.retention import Sweeper
+from evenmatch_service.engine.events import Events
+from evenmatch_service.engine.games.catalogue import Catalogue
+from evenmatch_service.engine.games.editing import Editing
+from evenmatch_service.engine.games.served import Games, warm_up
+from evenmatch_service.engine.games.sources import Definition, define_file
+from evenmatch_service.engine.insight.queries import Insight
+from evenmatch_service.engine.play.encounters import BeginResult, Encounters, PlayerName
+from evenmatch_service.engine.play.populations import PopulationName, Populations
+from evenmatch_service.engine.sign_in import AnonymousPlayers, SignInLimits
+from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
+from evenmatch_service.evolution.outcomes import Outcome, Receipt
+from evenmatch_service.evolution.population import Summary
+from evenmatch_service.game.definition import Game
+from evenmatch_service.game.expression import Agent
+from evenmatch_service.game.wording import show
+from evenmatch_service.store.clock import StoreClock
+from evenmatch_service.store.committer import Committer
+from evenmatch_service.store.contract import Store, StoreFullError
+from evenmatch_service.store.decisions import Clock, Records
+from evenmatch_service.store.memory import MemoryStore
+from evenmatch_service.store.urls import MEMORY, open_store
+
+GameFile = str | Path | Definition | Game
+"""A path, or what was read from one. A bare `Game` is served, but cannot be stored."""
+
+_NO_BRIEF = Brief()
+_SIGN_IN_LIMITS = SignInLimits()
+
+log = logging.getLogger(__name__)
+
+
+class Engine:
+    """Use it in `async with`. Any number of engines and replicas can share a store.
+
+    A call that is refused raises RefusalError, and has changed nothing.
+    """
+
+    def __init__(
+        self,
+        *games: GameFile,
+        store: str | Store = MEMORY,
+        seed: int | None = None,
+        retention_days: float | None = None,
+        sign_in_limits: SignInLimits = _SIGN_IN_LIMITS,
+        evolution: EvolutionConfig = DEFAULT_CONFIG,
+        clock: Clock | None = None,
+    ) -> None:
+        """Raises GameFileError, OSError for a file, or ValueError for the store's URL."""
+        read = [define_file(Path(g)) if isinstance(g, str | Path) else g for g in games]
+        self._files = [each for each in read if isinstance(each, Definition)]
+        # Each is served as it is, until the store says better.
+        self.games = Games(each.game if isinstance(each, Definition) else each for each in read)
+        self.store = opened = open_store(store) if isinstance(store, str) else store
+        self.records: Records = opened if isinstance(opened, MemoryStore) else Committer(opened)
+        self.clock = clock = clock or StoreClock(opened)
+        self.events = Events()
+
+        records, seed = self.records, secrets.randbits(64) if seed is None else seed
+        self.populations = Populations(self.games, records, self.events, seed, clock, evolution)
+        self.encounters = Encounters(self.games, records, self.events, seed, clock)
+        self.catalogue = Catalogue(opened, records, self.games, clock)
+        self.editing = Editing(opened, records, self.catalogue, clock)
+        self.anonymous_players = AnonymousPlayers(records, self.catalogue, sign_in_limits, clock)
+        self.controls = Controls(self.games, opened, records, self.events, self.encounters)
+        self.importing = Importing(opened, records)
+        self.insight = Insight(self.games, opened, records, self.encounters, self.controls, clock)
+        self.sweeper = Sweeper(self.games, opened, records, clock)
+        self._retention_days = retention_days
+        self._watchers: list[asyncio.Task[None]] = []
+
+    async def spawn(
+        self,
+        game: str,
+        species: str,
+        population: str,
+        *,
+        count: int = 1,
+        level: float | None = None,
+        request_id: str = "",
+    ) -> list[Agent]:
+        name = PopulationName(game, species, population)
+        return await self.populations.spawn(name, count, level, request_id)
+
+    async def report(
+        self, game: str, species: str, population: str, outcomes: Sequence[Outcome]
+    ) -> list[Receipt]:
+        return await self.populations.report(PopulationName(game, species, population), outcomes)
+
+    async def get_population(self, game: str, species: str, population: str) -> Summary:
+        return await self.populations.summary(PopulationName(game, species, population))
+
+    async def begin_encounter(
+        self, game: str, player: str, brief: Brief = _NO_BRIEF, *, request_id: str = ""
+    ) -> BeginResult:
+        return await self.encounters.begin(PlayerName(game, player), brief, request_id)
+
+    async def end_encounter(
+        self,
+        game: str,
+        player: str,
+        encounter_id: str,
+        result: Result | None,
+        *,
+        margin: float | None = None,
+        assisted: bool = False,
+        from_device: bool = False,
+    ) -> EndResult:
+        """`from_device` says that the player's own device is calling, which may invent contents."""
+        request = EndRequest(encounter_id, result, margin, assisted)
+        return await self.encounters.end(PlayerName(game, player), request, from_device=from_device)
+
+    async def start(self) -> list[str]:
+        """Stores the game files, and follows the stored games. Returns what to tell the operator.
+
+        Raises StoreUnavailableError or RefusalError. Call `stop` even then.
+        """
+        warnings = []
+        try:
+            await self.store.ping()
+        except StoreFullError as error:  # Deletions and retention can make room, and need us.
+            warnings.append(str(error))
+        watchers = [self.catalogue.watch, *self.insight.listen(self.events)]
+        if isinstance(self.clock, StoreClock):
+            warnings += await self.clock.sync()
+            watchers.append(self.clock.watch)
+        for file in self._files:
+            warm_up(file.game)
+            try:
+                warnings += await self.editing.start_with(file)
+            except RefusalError as refusal:
+                if refusal.reason not in (Reason.RECORD_UNREADABLE, Reason.STORE_UNAVAILABLE):
+                    raise
+                warnings.append(f"Serving {show(file.game.name)} from its file, since {refusal}.")
+        await self.catalogue.refresh()
+        self._watchers = [asyncio.create_task(watch()) for watch in watchers]
+        if self._retention_days is not None:
+            self._watchers.append(asyncio.create_task(self.sweeper.watch(self._retention_days)))
+        return warnings
+
+    async def flush(self) -> None:
+        """Stores all that follows from the calls so far. It ends once no more are coming."""
+        self.encounters.flush()
+        await self.insight.flush()
+        await self.records.drain()
+
+    async def stop(self) -> None:
+        """Call it once no more calls can come."""
+        for watcher in self._watchers:
+            watcher.cancel()
+        await self.importing.drain()
+        await self.flush()
+        await asyncio.to_thread(self.events.close)
+        await self.store.close()
+
+    async def __aenter__(self) -> Self:
+        try:
+            for warning in await self.start():
+                log.warning("%s", warning)
+        except BaseException:
+            await self.stop()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.stop()

@@ -1,0 +1,1 @@
+"""Which games are served: their revisions, and how replicas follow them."""

@@ -1,0 +1,77 @@
+"""The games that this replica answers for just now."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from evenmatch_service.director import warming
+from evenmatch_service.director.exchange import StartingKnowledge
+from evenmatch_service.engine.limits import check_id
+from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.evolution import population
+from evenmatch_service.game.definition import Game, Species
+from evenmatch_service.game.direction import Direction
+from evenmatch_service.game.wording import show, suggest
+
+
+def warm_up(game: Game) -> None:
+    """Compiles what the game needs. The first time on a machine, that takes some seconds."""
+    for species in {s.selection: s for s in game.species.values()}.values():
+        population.warm_up(species)
+    if game.director:
+        warming.warm_up()
+
+
+def not_served(game: str, known: Collection[str]) -> RefusalError:
+    message = f"game {show(game)} is not served here. {suggest(game, known)}"
+    return RefusalError(Reason.GAME_NOT_FOUND, message)
+
+
+class Games:
+    def __init__(self, games: Iterable[Game] = ()) -> None:
+        self._games: dict[str, Game] = {}
+        self._starts: dict[str, StartingKnowledge] = {}
+        self._on_defaults: set[str] = set()
+        for game in games:
+            self.serve(game)
+
+    def __iter__(self) -> Iterator[Game]:
+        return iter(self._games.values())
+
+    def serve(self, game: Game, *, use_defaults: bool = False) -> None:
+        """Adds the game, or replaces the one of its name."""
+        knowledge = game.director.knowledge if game.director else None
+        self._starts[game.name] = StartingKnowledge(knowledge)
+        self._games[game.name] = game
+        (self._on_defaults.add if use_defaults else self._on_defaults.discard)(game.name)
+
+    def uses_defaults(self, game: str) -> bool:
+        return game in self._on_defaults
+
+    def evolves(self, game: str) -> bool:
+        """If not, its agents are the designer's defaults, and their scores teach nothing."""
+        return self._games[game].adapts and not self.uses_defaults(game)
+
+    def start(self, game: str) -> StartingKnowledge:
+        return self._starts[game]
+
+    def find(self, name: str) -> Game | None:
+        return self._games.get(name)
+
+    def game(self, name: str) -> Game:
+        check_id("game", name)
+        if name not in self._games:
+            raise not_served(name, self._games)
+        return self._games[name]
+
+    def species(self, game: str, name: str) -> Species:
+        known = self.game(game).species
+        check_id("species", name)
+        if name not in known:
+            message = f"species {show(name)} is not in game {show(game)}. {suggest(name, known)}"
+            raise RefusalError(Reason.SPECIES_NOT_FOUND, message)
+        return known[name]
+
+    def direction(self, game: str) -> Direction:
+        if (direction := self.game(game).director) is None:
+            message = f"game {show(game)} has no encounters; add a [director] table to its file"
+            raise RefusalError(Reason.NO_DIRECTOR, message)
+        return direction

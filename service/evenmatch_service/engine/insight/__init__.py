@@ -1,0 +1,1 @@
+"""What the console shows, and the listeners that collect it."""

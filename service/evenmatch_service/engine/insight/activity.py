@@ -1,0 +1,155 @@
+"""What a whole game has lately been doing, over all replicas. It names no player.
+
+Events add to it in memory, and it is stored every few seconds. It is for people to look at, so a
+replica that is killed may lose that much.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from functools import partial
+from typing import NoReturn
+
+import numpy as np
+from msgspec.structs import replace
+
+from evenmatch_service.director.player import Encounter, EndResult
+from evenmatch_service.engine.events import (
+    AgentsSpawned,
+    EncounterBegun,
+    EncounterEnded,
+    Event,
+    Events,
+)
+from evenmatch_service.game.genes import Genomes, Layout
+from evenmatch_service.records.activity import Activity, Period, Standing, option_key
+from evenmatch_service.records.registry import ACTIVITY
+from evenmatch_service.store.decisions import Clock, Record, Records
+
+PERIOD_COUNT = 60
+KEPT_PLAYERS = 1000
+KEPT_CONTENTS = 200
+_KEPT_DELETED = 100
+SETTLED_AFTER_ENCOUNTERS = 5
+"""Before that, whether a player is beyond the range is only a guess."""
+_FLUSH_INTERVAL_S = 2.0
+_LATEST_NEWS_S = 60
+"""Times that are further out of order than this come from a wrong clock."""
+_FEWEST_IN_PERIOD = 20
+_LONGEST_PERIOD_S = 3600
+
+
+class _News:
+    def __init__(self) -> None:
+        self.count = 0
+        self.totals: defaultdict[str, float] = defaultdict(float)
+        self.standings: dict[int, Standing] = {}
+        self.contents: Counter[tuple[str, bool]] = Counter()
+
+
+class ActivityRecorder:
+    def __init__(self, records: Records, events: Events, clock: Clock) -> None:
+        self._records = records
+        self._clock = clock
+        self._encounters: defaultdict[str, _News] = defaultdict(_News)
+        self._bred: defaultdict[tuple[str, str, Layout], list[Genomes]] = defaultdict(list)
+        self._subscription = events.subscribe(self._listen)
+
+    def flush(self) -> None:
+        with self._subscription.caught_up():
+            encounters, self._encounters = self._encounters, defaultdict(_News)
+            bred, self._bred = self._bred, defaultdict(list)
+        now = self._clock()
+        all_news = [(ACTIVITY.key(game), news) for game, news in encounters.items()]
+        for (game, species, layout), batches in bred.items():
+            news = _news_of(layout, np.concatenate(batches))
+            all_news.append((ACTIVITY.key(game, name=species), news))
+        for key, news in all_news:
+            self._records.decide_later(key, ACTIVITY, partial(_add, news, now))
+
+    async def watch(self) -> NoReturn:
+        while True:
+            await asyncio.sleep(_FLUSH_INTERVAL_S)
+            self.flush()
+
+    def _listen(self, event: Event) -> None:
+        match event:
+            case AgentsSpawned(is_bred=True):
+                self._bred[event.game, event.species, event.layout].append(event.genomes)
+            case EncounterBegun() if event.encounter_count >= SETTLED_AFTER_ENCOUNTERS:
+                self._encounters[event.game].standings[event.tag] = _standing(event.encounter)
+            case EncounterEnded(result=EndResult(encounter=encounter, lesson=lesson)):
+                if encounter and lesson:
+                    news = self._encounters[event.game]
+                    news.count += 1
+                    news.totals["won"] += lesson.won
+                    news.totals["target"] += encounter.target
+                    news.totals["predicted"] += encounter.win_chance
+                    news.contents[encounter.brief.content, lesson.won] += 1
+
+
+def in_order(activity: Activity, now: float) -> Activity:
+    """For a chart. A clock may once have been wrong."""
+    periods = [period for period in activity.periods if period.ended_at <= now + _LATEST_NEWS_S]
+    return replace(activity, periods=sorted(periods, key=lambda period: period.ended_at))
+
+
+def drop_standings(records: Records, game: str, tags: Collection[int], now: float) -> None:
+    """Players who were deleted no longer count among the latest."""
+
+    def decide(record: Record[Activity]) -> None:
+        activity = record.state or Activity(now)
+        activity.standings = {tag: s for tag, s in activity.standings.items() if tag not in tags}
+        activity.deleted_tags = [*activity.deleted_tags, *tags][-_KEPT_DELETED:]
+        record.save(activity)
+
+    if tags:
+        records.decide_later(ACTIVITY.key(game), ACTIVITY, decide)
+
+
+def _standing(encounter: Encounter) -> Standing:
+    if not encounter.saturated:
+        return Standing.IN_RANGE
+    return Standing.TOO_HARD if encounter.too_hard else Standing.TOO_EASY
+
+
+def _news_of(layout: Layout, genomes: Genomes) -> _News:
+    news = _News()
+    news.count = len(genomes)
+    for (trait, option), total in layout.totals(genomes).items():
+        news.totals[option_key(trait, option) if option else trait] = total
+    return news
+
+
+def _add(news: _News, now: float, record: Record[Activity]) -> None:
+    activity = record.state or Activity(now)
+    if news.count:
+        for last in activity.periods[-1:]:
+            if 0 < last.ended_at - now < _LATEST_NEWS_S:  # Another replica's news came first.
+                now = last.ended_at
+        period = _open_period(activity, news, now)
+        period.ended_at, period.count = now, period.count + news.count
+        for name, total in news.totals.items():
+            period.totals[name] += total
+    others = {tag: s for tag, s in activity.standings.items() if tag not in news.standings}
+    latest = [(tag, s) for tag, s in news.standings.items() if tag not in activity.deleted_tags]
+    activity.standings = dict([*others.items(), *latest][-KEPT_PLAYERS:])
+    for (content, won), count in news.contents.items():
+        played, wins = activity.contents.pop(content, (0, 0))
+        activity.contents[content] = (played + count, wins + count * won)
+    activity.contents = dict(list(activity.contents.items())[-KEPT_CONTENTS:])
+    record.save(activity)
+
+
+def _open_period(activity: Activity, news: _News, now: float) -> Period:
+    """Periods grow with the game's age, so that both a demo and a launch fill a chart."""
+    length_s = min(abs(now - activity.started_at) / PERIOD_COUNT, _LONGEST_PERIOD_S)
+    for last in activity.periods[-1:]:
+        is_short = last.count < _FEWEST_IN_PERIOD or abs(now - last.started_at) < length_s
+        if is_short and last.totals.keys() == news.totals.keys():  # An edit starts a new one.
+            return last
+    period = Period(now, now, 0, dict.fromkeys(news.totals, 0.0))
+    activity.periods = [*activity.periods, period][-PERIOD_COUNT:]
+    return period

@@ -1,0 +1,159 @@
+"""The use cases that show a designer what the adaptation is doing. None changes anything."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any, NamedTuple
+
+from evenmatch_service import ids
+from evenmatch_service.director.choice import newcomer_win_chances
+from evenmatch_service.director.comparison import Extra, compare
+from evenmatch_service.director.estimate import Estimate, estimate
+from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.engine import limits
+from evenmatch_service.engine.admin.controls import Controls
+from evenmatch_service.engine.events import Events
+from evenmatch_service.engine.games.served import Games
+from evenmatch_service.engine.insight.activity import ActivityRecorder, in_order
+from evenmatch_service.engine.insight.histories import Histories
+from evenmatch_service.engine.play.encounters import Encounters, PlayerName
+from evenmatch_service.engine.play.populations import PopulationName, never_spawned
+from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.evolution import inspection
+from evenmatch_service.evolution.history import CLOSED_AGENTS, History
+from evenmatch_service.evolution.inspection import Account, Shares
+from evenmatch_service.evolution.population import Population
+from evenmatch_service.game.definition import Game, Species
+from evenmatch_service.game.wording import show
+from evenmatch_service.records.activity import Activity
+from evenmatch_service.records.history import PastEncounter
+from evenmatch_service.records.registry import ACTIVITY, POPULATION
+from evenmatch_service.store.contract import Store
+from evenmatch_service.store.decisions import Clock, Record, Records
+
+_CURVE_LEVELS = [step / 32 for step in range(33)]
+_MOST_OPEN_LISTED = 32
+
+
+class Learned(NamedTuple):
+    knowledge: Knowledge
+    is_anonymous: bool
+    curve: list[tuple[float, float]]
+    """Opponent levels, with a newcomer's chance at each."""
+    contents: dict[str, Extra]
+
+
+class Insight:
+    _activity: ActivityRecorder | None = None
+    _histories: Histories | None = None
+
+    def __init__(
+        self,
+        games: Games,
+        store: Store,
+        records: Records,
+        encounters: Encounters,
+        controls: Controls,
+        clock: Clock,
+    ) -> None:
+        self._clock = clock
+        self._games = games
+        self._store = store
+        self._records = records
+        self._encounters = encounters
+        self._controls = controls
+
+    def listen(self, events: Events) -> list[Callable[[], Coroutine[Any, Any, None]]]:
+        """Starts to collect what the console shows. Returns the tasks that store it."""
+        self._activity = ActivityRecorder(self._records, events, self._clock)
+        self._histories = Histories(self._store, self._records, events)
+        return [self._activity.watch, self._histories.watch]
+
+    async def flush(self) -> None:
+        if self._activity and self._histories:
+            self._activity.flush()
+            await self._histories.flush()
+
+    async def activities(self, game: Game) -> dict[str, Activity]:
+        """By species, and the director's under "". A damaged one is empty."""
+
+        async def activity_of(name: str) -> Activity:
+            try:
+                key = ACTIVITY.key(game.name, name=name)
+                activity = await self._records.peek(
+                    key, ACTIVITY, lambda state: state or Activity(0)
+                )
+                return in_order(activity, self._clock())
+            except RefusalError as refusal:
+                if refusal.reason is not Reason.RECORD_UNREADABLE:
+                    raise
+                return Activity(0)
+
+        names = ["", *game.species]
+        return dict(zip(names, await asyncio.gather(*map(activity_of, names)), strict=True))
+
+    async def learned(self, game: str, activity: Activity) -> Learned:
+        """From named or anonymous players, whichever have taught more."""
+        named, anonymous = (self._encounters.learning(game, each) for each in (False, True))
+        known, taught = await asyncio.gather(named.knowledge(), anonymous.knowledge())
+        is_anonymous = taught.lesson_count > known.lesson_count
+        learning, knowledge = (anonymous, taught) if is_anonymous else (named, known)
+        names = list(filter(None, activity.contents))
+        contents = await asyncio.gather(*(learning.content(name, knowledge) for name in names))
+        counts = {name: played for name, (played, _) in activity.contents.items()}
+        extras = compare(knowledge, dict(zip(names, contents, strict=True)), counts)
+        curve = zip(_CURVE_LEVELS, newcomer_win_chances(knowledge, _CURVE_LEVELS), strict=True)
+        return Learned(knowledge, is_anonymous, list(curve), extras)
+
+    async def player(self, name: PlayerName) -> tuple[Knowledge, Estimate, list[PastEncounter]]:
+        player = await self._controls.player(name)
+        learning = self._encounters.learning(name.game, ids.is_anonymous(name.player))
+        knowledge = await learning.knowledge()
+        history = self._histories and await self._histories.read(name.key, player.tag)
+        return knowledge, estimate(player.skill, knowledge), history.encounters if history else []
+
+    async def population(
+        self, name: PopulationName
+    ) -> tuple[Population, list[Shares], list[Account]]:
+        species = self._games.species(name.game, name.species)
+        if (population := await self._population(name, species)) is None:
+            raise never_spawned(name)
+        history = await self._history(name, population)
+        agent_ids = inspection.recent_agent_ids(population, history, _MOST_OPEN_LISTED)
+        accounts = map(partial(inspection.account_of, population, history, species), agent_ids)
+        shares = inspection.family_shares(population, history)
+        return population, shares, list(filter(None, accounts))
+
+    async def agent(self, game: str, population: str, agent_id: str) -> tuple[str, Account]:
+        """An id says which population issued it, so a bug report need not name the species."""
+        all_species = self._games.game(game).species
+        limits.check_id("agent_id", agent_id := agent_id.strip())
+        message = f"no species of population {show(population)} issued {show(agent_id)}"
+        for name, species in all_species.items():
+            found = await self._population(PopulationName(game, name, population), species)
+            if found and ids.recognise(found.secret, agent_id):
+                history = await self._history(PopulationName(game, name, population), found)
+                if account := inspection.account_of(found, history, species, agent_id):
+                    return name, account
+                message = (
+                    f"this {show(name)} is no longer kept: it was never played, or is older than "
+                    f"the last {CLOSED_AGENTS} that were scored"
+                )
+        raise RefusalError(Reason.RECORD_NOT_FOUND, message)
+
+    async def _population(self, name: PopulationName, species: Species) -> Population | None:
+        def decide(record: Record[Population]) -> Population | None:
+            if record.state:
+                record.state.follow(species)
+            return record.state
+
+        limits.check_id("population", name.population)
+        return await self._records.decide(name.key, POPULATION, decide)
+
+    async def _history(self, name: PopulationName, population: Population) -> History:
+        stored = self._histories and await self._histories.read(name.key, population.tag)
+        history: History = stored or History(population.tag, population.layout)
+        history.follow(population.layout)
+        return history

@@ -1,0 +1,192 @@
+"""The use cases of evolution: spawn agents, report them, and look at a population."""
+
+from __future__ import annotations
+
+import math
+import secrets
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evenmatch_service import ids
+from evenmatch_service.engine import limits
+from evenmatch_service.engine.events import AgentsReported, AgentsScored, AgentsSpawned, Events
+from evenmatch_service.engine.games.served import Games
+from evenmatch_service.engine.play.sharing import Sharing
+from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.evolution.agents import Agents
+from evenmatch_service.evolution.config import EvolutionConfig
+from evenmatch_service.evolution.outcomes import Outcome, Receipt
+from evenmatch_service.evolution.population import (
+    MAX_OPEN_AGENTS,
+    Contribution,
+    Population,
+    Reported,
+    Summary,
+    not_issued,
+)
+from evenmatch_service.evolution.selection import Offspring
+from evenmatch_service.game.definition import Species
+from evenmatch_service.game.expression import Agent
+from evenmatch_service.game.wording import show
+from evenmatch_service.ids import Status
+from evenmatch_service.records.registry import POPULATION
+from evenmatch_service.store.contract import Key
+from evenmatch_service.store.decisions import Clock, Record, Records
+
+MAX_OPEN_IF_ANONYMOUS = 512
+"""Anyone can make such a population. This is a game client's largest pool, and as many in play."""
+_SPAWNS_PER_SAMPLE = 16
+
+
+class PopulationName(NamedTuple):
+    game: str
+    species: str
+    population: str
+
+    @property
+    def key(self) -> Key:
+        return POPULATION.key(self.game, self.population, self.species)
+
+
+class Populations:
+    """Each method raises RefusalError, and then has changed nothing."""
+
+    def __init__(
+        self,
+        games: Games,
+        records: Records,
+        events: Events,
+        seed: int,
+        clock: Clock,
+        config: EvolutionConfig,
+    ) -> None:
+        self._events = events
+        self._clock = clock
+        self._config = config
+        self._games = games
+        self._records = records
+        self._seed = seed
+
+    async def spawn(
+        self, name: PopulationName, count: int = 1, level: float | None = None, request_id: str = ""
+    ) -> list[Agent]:
+        species = self._species(name)
+        limits.check_count("count", count, limits.MAX_SPAWN_COUNT)
+        limits.check_fraction("level", level)
+        count = count or 1
+        request = limits.request_digest(request_id)
+        seed = ids.digest(self._seed, *name)
+        cap = MAX_OPEN_IF_ANONYMOUS if ids.is_anonymous(name.population) else MAX_OPEN_AGENTS
+        evolves = self._games.evolves(name.game)
+
+        def decide(record: Record[Population]) -> tuple[list[Agent], AgentsSpawned | None] | None:
+            if (population := record.state) is None:
+                return None
+            population.follow(species, self._config)
+            if request and (earlier := population.spawned_for(request)):
+                _check_same_arguments(earlier, count, level, request_id)
+                if len(earlier) == count:
+                    return population.express(species, earlier, level), None
+            if evolves:
+                offspring = population.breed(count, seed)
+            else:
+                no_odds = np.full(count, np.nan, np.float32)
+                offspring = Offspring(species.defaults(population.spawn_count, count), no_odds)
+            expired_count = max(len(population.open_agents) + count - cap, 0)
+            agents = population.open(species, offspring, level, request, secrets.randbits(32), cap)
+            self._save(record, population)
+            is_sampled = evolves and population.spawn_count % _SPAWNS_PER_SAMPLE < count
+            odds = population.roulette().probability if is_sampled else None
+            tag, layout, genomes = population.tag, species.layout, offspring.genomes
+            return agents, AgentsSpawned(*name, tag, layout, genomes, evolves, expired_count, odds)
+
+        def create_and_decide(record: Record[Population]) -> Any:
+            if record.state is None:
+                secret = secrets.token_bytes(ids.SECRET_BYTES)
+                record.save(Population.create(species, secret, seed, prior, self._config))
+            return decide(record)
+
+        if (spawned := await self._records.decide(name.key, POPULATION, decide)) is None:
+            # Only a population's first spawn needs to know what the others share.
+            prior = await self._sharing(name, species).prior() if species.shares else None
+            spawned = await self._records.decide(name.key, POPULATION, create_and_decide)
+        agents, event = spawned
+        if event:
+            self._events.publish(event)
+        return agents
+
+    async def report(self, name: PopulationName, outcomes: Sequence[Outcome]) -> list[Receipt]:
+        """Agents stay reportable after an edit has removed their species."""
+        species = self._games.game(name.game).species.get(name.species)
+        limits.check_id("species", name.species)
+        limits.check_id("population", name.population)
+        limits.check_count("outcomes", len(outcomes), limits.MAX_OUTCOMES)
+        learns = self._games.evolves(name.game)
+
+        def decide(record: Record[Population]) -> tuple[Reported, int, Contribution | None]:
+            if (population := record.state) is None:
+                self._species(name)  # Refuses a name that never was a species.
+                return Reported(list(map(not_issued, outcomes))), 0, None
+            if species:
+                population.follow(species, self._config)
+            scored_before = population.scored_count
+            reported = population.report(species, outcomes, learns=learns)
+            if any(receipt.status is Status.RECORDED for receipt in reported.receipts):
+                self._save(record, population)
+            return reported, population.tag, population.contribution(scored_before)
+
+        reported, tag, contribution = await self._records.decide(name.key, POPULATION, decide)
+        receipts, scored, fates = reported
+        self._events.publish(AgentsReported(*name, outcomes, receipts))
+        if species and scored:
+            self._events.publish(AgentsScored(*name, tag, species.layout, scored, fates))
+        if contribution and species and species.shares:
+            self._sharing(name, species).contribute(contribution)
+        return receipts
+
+    async def summary(self, name: PopulationName) -> Summary:
+        """A population that has never spawned is empty."""
+        species = self._species(name)
+
+        def decide(record: Record[Population]) -> Summary:
+            if (population := record.state) is None:
+                return Summary()
+            population.follow(species, self._config)
+            return population.summary(species)
+
+        return await self._records.decide(name.key, POPULATION, decide)
+
+    def _save(self, record: Record[Population], population: Population) -> None:
+        population.active_at = int(self._clock())
+        record.save(population)
+
+    def _species(self, name: PopulationName) -> Species:
+        species = self._games.species(name.game, name.species)
+        limits.check_id("population", name.population)
+        return species
+
+    def _sharing(self, name: PopulationName, species: Species) -> Sharing:
+        anonymous = ids.is_anonymous(name.population)
+        return Sharing(
+            self._records, name.game, name.species, species.layout, anonymous, self._config
+        )
+
+
+def never_spawned(name: PopulationName) -> RefusalError:
+    message = f"population {show(name.population)} has not spawned {show(name.species)}"
+    return RefusalError(Reason.RECORD_NOT_FOUND, message)
+
+
+def _check_same_arguments(
+    earlier: Agents, count: int, level: float | None, request_id: str
+) -> None:
+    first = earlier.rows[0]
+    first_level = None if math.isnan(first["level"]) else float(first["level"])
+    if (first["batch_size"], first_level) != (count, level):
+        raise RefusalError(
+            Reason.REQUEST_ID_REUSED,
+            f"request_id {show(request_id)} was first used with count {first['batch_size']} and "
+            f"level {'unset' if first_level is None else first_level}; use a new id for a new call",
+        )

@@ -1,0 +1,1 @@
+"""The default selection: Thompson sampling from a regression on ranks. Start at `rule`."""

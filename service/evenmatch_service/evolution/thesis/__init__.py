@@ -1,0 +1,1 @@
+"""The selection of Pereira's thesis, as published."""

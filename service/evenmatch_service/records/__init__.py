@@ -1,0 +1,1 @@
+"""What is stored: every kind of record, its named fields and its versions. See `registry`."""

@@ -1,0 +1,39 @@
+"""The record of what a game, or one of its species, has lately been doing."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+
+class Standing(IntEnum):
+    IN_RANGE = 0
+    TOO_HARD = 1
+    TOO_EASY = 2
+
+
+class Period(Struct):
+    started_at: float
+    ended_at: float
+    count: int
+    """Of encounters, or of agents."""
+    totals: dict[str, float]
+
+
+class Activity(Struct):
+    """Everything in it is oldest first."""
+
+    started_at: float
+    periods: list[Period] = []
+    standings: dict[int, Standing] = {}
+    """Of the latest players, each under a random tag."""
+    contents: dict[str, tuple[int, int]] = {}
+    """Of the latest contents: how often each was played, and won. "" stands for none."""
+    deleted_tags: list[int] = []
+    """Of the latest players to be deleted, of whom a replica may still have news."""
+
+
+def option_key(trait: str, option: str) -> str:
+    """No name has a line break."""
+    return f"{trait}\n{option}"

@@ -1,0 +1,130 @@
+"""The records of evolution: a population, and what a species' populations share."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Annotated, Any
+
+from msgspec import Struct
+
+from evenmatch_service.evolution.adaptive import terms
+from evenmatch_service.evolution.adaptive.rule import Adaptive
+from evenmatch_service.evolution.adaptive.sharing import Shared
+from evenmatch_service.evolution.agents import ROW, Agents
+from evenmatch_service.evolution.population import Population
+from evenmatch_service.evolution.thesis.rule import Thesis
+from evenmatch_service.game.genes import Layout
+from evenmatch_service.records.arrays import pack, shape, unpack
+from evenmatch_service.records.fields import Count, Time
+
+
+class StoredLayout(Struct, frozen=True):
+    """A record names its own traits, which is how it follows an edited game."""
+
+    trade_offs: tuple[tuple[str, ...], ...]
+    free: tuple[str, ...]
+    choices: tuple[tuple[str, tuple[str, ...]], ...]
+
+
+class StoredAgents(Struct):
+    rows: Annotated[bytearray, shape(ROW, "agents")]
+    genomes: Annotated[bytearray, shape("<f4", "agents", "traits")]
+
+
+class StoredAdaptive(Struct, tag="adaptive"):
+    fitness: Annotated[bytearray, shape("<f8", "window")]
+    codes: Annotated[bytearray, shape("u1", "columns", "window")]
+    model: Annotated[bytearray, shape("<f4", 4, "terms")]
+    representatives: Annotated[bytearray, shape("<f4", 24, "traits")]
+    weights: Annotated[bytearray, shape("<f4", 24)]
+    idle: Annotated[bytearray, shape("<i4", 24)]
+    rng_state: Count
+    in_play: float
+    prior_strength: float
+    pace: float
+    last_spawn: Count
+    streak: Count
+    wave: float
+
+
+class StoredThesis(Struct, tag="thesis"):
+    representatives: Annotated[bytearray, shape("<f4", "families", "traits")]
+    best_fitness: Annotated[bytearray, shape("<f8", "families")]
+    latest_fitness: Annotated[bytearray, shape("<f8", "families", 3)]
+    delta: Annotated[bytearray, shape("<f8", "families")]
+    spawned_last: Annotated[bytearray, shape("?", "families")]
+    previous_total: Annotated[bytearray, shape("<f8", 1)]
+
+
+class StoredPopulation(Struct):
+    secret: bytes
+    layout: StoredLayout
+    selection: StoredAdaptive | StoredThesis
+    open_agents: StoredAgents
+    spawn_count: Count
+    scored_count: Count
+    active_at: Time = 0
+    frozen_with: StoredAgents | None = None
+
+
+class StoredShared(Struct):
+    layout: StoredLayout
+    tags: Annotated[bytearray, shape("<u8", "populations")]
+    contribution_counts: Annotated[bytearray, shape("u1", "populations")]
+    coefficients: Annotated[bytearray, shape("<f2", "populations", "gene terms")]
+
+
+def from_population(population: Population) -> StoredPopulation:
+    selection, frozen_with = population.selection, population.frozen_with
+    is_adaptive = isinstance(selection, Adaptive)
+    return pack(
+        StoredPopulation,
+        population,
+        layout=from_layout(population.layout),
+        selection=pack(StoredAdaptive, selection) if is_adaptive else pack(StoredThesis, selection),
+        open_agents=pack(StoredAgents, population.open_agents),
+        frozen_with=None if frozen_with is None else pack(StoredAgents, frozen_with),
+    )
+
+
+def to_population(stored: StoredPopulation) -> Population:
+    sizes = _sizes(layout := to_layout(stored.layout))
+    rule = Adaptive if isinstance(stored.selection, StoredAdaptive) else Thesis
+    fields = unpack(
+        stored,
+        layout=layout,
+        selection=rule(**unpack(stored.selection, sizes)),
+        open_agents=Agents(**unpack(stored.open_agents, sizes)),
+        frozen_with=Agents(**unpack(stored.frozen_with, sizes)) if stored.frozen_with else None,
+    )
+    return Population(**fields)
+
+
+def from_shared(state: tuple[Layout, Shared]) -> StoredShared:
+    return pack(StoredShared, state[1], layout=from_layout(state[0]))
+
+
+def to_shared(stored: StoredShared) -> tuple[Layout, Shared]:
+    layout = to_layout(stored.layout)
+    fields = unpack(stored, _sizes(layout))
+    del fields["layout"]
+    return layout, Shared(**fields)
+
+
+def from_layout(layout: Layout) -> StoredLayout:
+    return StoredLayout(layout.trade_offs, layout.free, layout.choices)
+
+
+@lru_cache(maxsize=1024)  # A species' populations all hold the same one.
+def to_layout(stored: StoredLayout) -> Layout:
+    return Layout(stored.trade_offs, stored.free, stored.choices)
+
+
+@lru_cache(maxsize=1024)
+def _sizes(layout: Layout) -> dict[str, Any]:
+    return {
+        "traits": layout.width,
+        "columns": layout.width + terms.LEVEL_COLUMNS,
+        "terms": int(terms.design_of(layout)[terms.TERM, -1]),
+        "gene terms": terms.gene_term_count(layout),
+    }

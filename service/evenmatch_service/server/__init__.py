@@ -1,0 +1,1 @@
+"""A replica: the engine behind a gRPC port and an HTTP port."""

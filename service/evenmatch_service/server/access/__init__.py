@@ -1,0 +1,1 @@
+"""Who may call, and how much of a replica each caller may hold."""

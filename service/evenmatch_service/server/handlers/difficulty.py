@@ -1,0 +1,137 @@
+"""The handlers of the DifficultyService. Each converts, calls the engine and converts back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from evenmatch.v1 import difficulty_pb2 as pb
+from evenmatch_service.director.player import Brief, Result
+from evenmatch_service.engine.engine import Engine
+from evenmatch_service.engine.limits import MAX_OUTCOMES, check_count
+from evenmatch_service.evolution.outcomes import Fate, Outcome
+from evenmatch_service.game.ladders import Place
+from evenmatch_service.server.access.grants import Grant, Role
+from evenmatch_service.server.handlers.messages import agent_message, capped, named_values, optional
+
+_FATES: dict[int, Fate] = {fate: fate for fate in Fate}
+_RESULTS: dict[int, Result] = {result: result for result in Result}
+
+
+@dataclass
+class DifficultyHandlers:
+    service = pb.DESCRIPTOR.services_by_name["DifficultyService"]
+
+    engine: Engine
+
+    async def spawn(self, request: pb.SpawnRequest, grant: Grant) -> pb.SpawnResponse:
+        agents = await self.engine.spawn(
+            request.game,
+            request.species,
+            request.population,
+            count=request.count,
+            level=optional(request, "level"),
+            request_id=request.request_id,
+        )
+        response = pb.SpawnResponse()
+        for agent in agents:
+            agent_message(agent, response.agents.add())
+        return response
+
+    async def report(self, request: pb.ReportRequest, grant: Grant) -> pb.ReportResponse:
+        # Checked before converting: a message has room for half a million empty outcomes.
+        check_count("outcomes", len(request.outcomes), MAX_OUTCOMES)
+        outcomes = [
+            Outcome(
+                o.agent_id, _FATES.get(o.fate), [(s.name, s.value) for s in o.stats], o.sequence
+            )
+            for o in request.outcomes
+        ]
+        receipts = await self.engine.report(
+            request.game, request.species, request.population, outcomes
+        )
+        return pb.ReportResponse(
+            receipts=(
+                pb.Receipt(
+                    agent_id=r.agent_id,
+                    status=pb.Status.ValueType(r.status),
+                    message=r.message,
+                    fitness=r.fitness,
+                    unknown_stat=r.unknown_stat,
+                )
+                for r in receipts
+            )
+        )
+
+    async def get_population(
+        self, request: pb.GetPopulationRequest, grant: Grant
+    ) -> pb.GetPopulationResponse:
+        summary = await self.engine.get_population(
+            request.game, request.species, request.population
+        )
+        return pb.GetPopulationResponse(
+            families=(
+                pb.Family(
+                    name=family.representative.family,
+                    open_count=family.open_count,
+                    mean_fitness=family.mean_fitness,
+                    delta=family.delta,
+                    probability=family.probability,
+                    representative=agent_message(family.representative),
+                )
+                for family in summary.families
+            ),
+            open_count=summary.open_count,
+            scored_count=capped(summary.scored_count),
+            growth_rate=summary.growth_rate,
+        )
+
+    async def begin_encounter(
+        self, request: pb.BeginEncounterRequest, grant: Grant
+    ) -> pb.BeginEncounterResponse:
+        brief = Brief(request.content, *(optional(request, field) for field in Brief._fields[1:]))
+        begun = await self.engine.begin_encounter(
+            request.game, request.player, brief, request_id=request.request_id
+        )
+        return pb.BeginEncounterResponse(
+            encounter_id=begun.encounter_id,
+            opponent_level=begun.encounter.opponent_level,
+            ally_level=begun.encounter.ally_level or 0.0,
+            win_chance=begun.encounter.win_chance,
+            knobs=named_values(begun.knobs),
+            saturated=begun.encounter.saturated,
+            species_levels=named_values(begun.species_levels),
+            opponent_rung=_rung(begun.rungs.get("opponent")),
+            ally_rung=_rung(begun.rungs.get("ally")),
+        )
+
+    async def end_encounter(
+        self, request: pb.EndEncounterRequest, grant: Grant
+    ) -> pb.EndEncounterResponse:
+        ended = await self.engine.end_encounter(
+            request.game,
+            request.player,
+            request.encounter_id,
+            _RESULTS.get(request.result),
+            margin=optional(request, "margin"),
+            assisted=request.assisted,
+            from_device=grant.role is Role.PLAYER,
+        )
+        return pb.EndEncounterResponse(
+            status=pb.Status.ValueType(ended.status), message=ended.message
+        )
+
+    async def get_brain(self, request: pb.GetBrainRequest, grant: Grant) -> pb.GetBrainResponse:
+        ladder, index = self.engine.encounters.rung_of(request.game, request.brain_id)
+        rung = ladder.rungs[index]
+        gates = (pb.Gate(inputs=g.inputs, outputs=g.outputs, weights=g.weights) for g in rung.gates)
+        brain = pb.Brain(
+            sensor_count=ladder.sensor_count,
+            motor_count=ladder.motor_count,
+            skip_chance=rung.skip_chance,
+            gates=gates,
+        )
+        return pb.GetBrainResponse(brain=brain)
+
+
+def _rung(place: Place | None) -> pb.Rung | None:
+    return pb.Rung(**vars(place)) if place else None
