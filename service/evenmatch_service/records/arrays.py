@@ -64,7 +64,8 @@ def plain_number(value: object) -> object:
 
 
 @cache
-def _arrays(schema: Any) -> list[tuple[str, np.dtype[Any], tuple[Any, ...]]]:
+def _arrays(schema: Any) -> list[tuple[Any, ...]]:
+    """The name, type and sizes of each."""
     hints = get_type_hints(schema, include_extras=True).items()
     return [
         (name, *hint.__metadata__[0].extra["shape"])
