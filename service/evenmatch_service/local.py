@@ -32,6 +32,9 @@ __all__ = [
     "Status",
 ]
 
+_ONE_CALL_AT_A_TIME = threading.Lock()
+"""Threads may share a client, and nothing else keeps their calls apart in memory."""
+
 
 class LocalClient:
     """Stands in for `evenmatch_client.Client`. It answers as a server with the same seed would."""
@@ -44,7 +47,7 @@ class LocalClient:
         store: str = MEMORY,
         evolution: EvolutionConfig = DEFAULT_CONFIG,
     ) -> None:
-        """`game` is the path of a game file, and `store` a URL. In memory, it needs no closing."""
+        """`game` is the path of a game file, and `store` a URL."""
         self.engine = Engine(game, store=store, seed=seed, evolution=evolution)
         self.game = next(iter(self.engine.games)).name
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -135,7 +138,8 @@ class LocalClient:
         try:
             if self._loop:
                 return asyncio.run_coroutine_threadsafe(call, self._loop).result()
-            return _run_without_loop(call)
+            with _ONE_CALL_AT_A_TIME:
+                return _run_without_loop(call)
         except RefusalError as refusal:
             reason = refusal.reason
             raise client.EvenmatchError(grpc_code(reason), reason.name, str(refusal)) from None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -24,7 +24,7 @@ from evenmatch_service.engine.play.populations import PopulationName, Population
 from evenmatch_service.engine.sign_in import AnonymousPlayers, SignInLimits
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
-from evenmatch_service.evolution.outcomes import Outcome, Receipt
+from evenmatch_service.evolution.outcomes import Fate, Outcome, Receipt
 from evenmatch_service.evolution.population import Summary
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.expression import Agent
@@ -100,7 +100,8 @@ class Engine:
     async def report(
         self, game: str, species: str, population: str, outcomes: Sequence[Outcome]
     ) -> list[Receipt]:
-        return await self.populations.report(PopulationName(game, species, population), outcomes)
+        name = PopulationName(game, species, population)
+        return await self.populations.report(name, list(map(_own_copy, outcomes)))
 
     async def get_population(self, game: str, species: str, population: str) -> Summary:
         return await self.populations.summary(PopulationName(game, species, population))
@@ -122,7 +123,7 @@ class Engine:
         from_device: bool = False,
     ) -> EndResult:
         """`from_device` says that the player's own device is calling, which may invent contents."""
-        request = EndRequest(encounter_id, result, margin, assisted)
+        request = EndRequest(encounter_id, Result(result) if result else None, margin, assisted)
         return await self.encounters.end(PlayerName(game, player), request, from_device=from_device)
 
     async def start(self) -> list[str]:
@@ -179,3 +180,10 @@ class Engine:
 
     async def __aexit__(self, *exception: object) -> None:
         await self.stop()
+
+
+def _own_copy(outcome: Outcome) -> Outcome:
+    """Listeners read it later. It may be the client's kind, with another `Fate` and a dict."""
+    stats = outcome.stats.items() if isinstance(outcome.stats, Mapping) else outcome.stats
+    fate = Fate(outcome.fate) if outcome.fate else None
+    return Outcome(outcome.agent_id, fate, list(stats), outcome.sequence)

@@ -147,9 +147,9 @@ def _is_gone_for_good(issuer: Issuer, settings: Settings | None) -> bool:
     return settings.is_loss_accepted or (issuer is Issuer.FORMAT_2 and "" in settings.store_ids)
 
 
-def tombstone_key(identity: Key) -> Key:
-    """It does not name the player."""
-    return TOMBSTONE.key(identity.game, name=f"{ids.digest(identity.owner):016x}")
+def tombstone_key(owned: Key) -> Key:
+    """Of the record's owner, whom it does not name."""
+    return TOMBSTONE.key(owned.game, name=f"{ids.digest(owned.owner):016x}")
 
 
 def free_places(records: Records, game: str, count: int) -> None:

@@ -71,7 +71,7 @@ class ExportReader:
             )
         if not (game := self._frame(str)):
             raise BadExportError("is damaged: it names no game")
-        self.game = game
+        self.game, self.record_format = game, record_version
 
     def records(self) -> Iterator[tuple[Key, bytes]]:
         while frame := self._frame(tuple[str, str, str, bytes]):

@@ -93,7 +93,7 @@ class Settings(Struct):
     """Players of other stores are not coming back."""
     is_importing: bool = False
     """An import is under way, or stopped part-way."""
-    is_calling_roll: bool = False
+    is_probing: bool = False
     """Set by a starting replica that asks whether others are serving. Any of those clears it."""
 
     @property

@@ -96,6 +96,9 @@ class MemoryStore:
             self._snapshots.pop(key, None)
         elif record.changed:
             self._changed[key] = codec, record.state
+            if not changed and key in self._snapshots:  # Its migration may write other records.
+                self._snapshot(key)
+                self._changed[key] = codec, record.state
         return answer
 
     def _snapshot(self, key: Key) -> Snapshot | None:

@@ -189,7 +189,7 @@ async def test_an_old_replica_undoes_no_newer_file_that_others_serve(start_repli
 
 
 async def test_a_lone_replica_gets_a_file_that_was_changed_back(store_url, clock, monkeypatch):
-    monkeypatch.setattr(catalogue, "ROLL_CALL_S", 0.25)
+    monkeypatch.setattr(catalogue, "PROBE_S", 0.25)
     for target in (0.7, 0.6, 0.7, 0.6):
         async with running(store_url, clock, games=[aiming_at(target)]) as replica:
             assert target_of(replica) == target

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -116,3 +117,27 @@ async def test_a_local_client_keeps_a_file_and_works_inside_a_running_loop(tmp_p
 def test_a_local_client_says_why_its_store_cannot_be_used(tmp_path):
     with pytest.raises(Exception, match="unable to open"):
         LocalClient(FOREST_FILE, store=f"sqlite:///{tmp_path / 'no folder' / 'save.db'}")
+
+
+async def test_the_engine_takes_the_clients_outcomes_and_keeps_its_own_copy():
+    async with Engine(FOREST_FILE) as engine:
+        engine.events.subscribe((heard := []).append)
+        (agent,) = await engine.spawn("forest", "crow", "p")
+        for fate in (client.Fate.ALIVE, client.Fate.DIED):
+            batch = [client.Outcome(agent.id, fate, {"score": 2})]
+            (receipt,) = await engine.report("forest", "crow", "p", batch)
+            assert (receipt.status.name, receipt.fitness) == ("RECORDED", 2)
+            batch.clear()
+    assert [len(e.outcomes) for e in heard if isinstance(e, events.AgentsReported)] == [1, 1]
+
+
+def test_threads_may_share_a_local_client():
+    def play(_):
+        for _ in range(1500):
+            (agent,) = local.spawn("crow", "p")
+            local.report("crow", "p", [client.Outcome(agent.id, client.Fate.DIED)])
+
+    with LocalClient(FOREST_FILE) as local, ThreadPoolExecutor() as threads:
+        list(threads.map(play, range(2)))
+        population = local.get_population("crow", "p")
+    assert (population.open_count, population.scored_count) == (0, 3000)

@@ -1,6 +1,7 @@
 """Schemas change only with their versions, and replicas of two versions share a store."""
 
 import json
+import re
 from dataclasses import replace
 
 import msgspec
@@ -23,14 +24,15 @@ HEADER_BYTES = 9
 def test_a_schema_changes_only_with_its_version(kind):
     versions = NOTED[kind.name.removeprefix("anonymous-")]
     advice = "raise the kind's version, and run scripts/record_schemas.py"
-    assert versions.get(str(kind.version)) == (now := fields_of(kind.schema)), advice
+    now = fields_of(kind.schema)
+    assert versions.get(str(kind.version)) == now, advice
     for version in range(kind.compatible_since, kind.version):
         advice = f"version {version} cannot read this: raise compatible_since, and add a migration"
         for struct, before in versions[str(version)].items():
             assert before.items() <= now[struct].items(), advice
-            assert all("default: " in now[struct][new] for new in now[struct].keys() - before), (
-                advice
-            )
+            for added in now[struct].keys() - before:
+                assert "default: " in now[struct][added], advice
+                assert not re.search(r"description: .* \[", now[struct][added]), "it is an array"
 
 
 async def raw(store, key):

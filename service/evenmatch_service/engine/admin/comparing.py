@@ -43,7 +43,11 @@ def progress_of(key: Key, data: bytes) -> Progress | None:
 class _Inventory:
     game: str = ""
     store_ids: set[str] = field(default_factory=set)
-    deleted_count: int = 0
+    counts_deletions: bool = True
+    """Format 2 did not."""
+    deleted_before: int = 0
+    deleted_after: int = 0
+    """How many records had been deleted when the export began, and when it ended."""
     owned: dict[int, Progress | None] = field(default_factory=dict)
     """By the hash of the key, since there may be millions."""
 
@@ -53,22 +57,24 @@ def why_not_to_replace(old_export: IO[bytes], new_export: IO[bytes]) -> str:
     old, new = _inventory(old_export), _inventory(new_export)
     if old.game not in ("", new.game):
         return f"is an export of game {show(old.game)}"
-    lost_count = sum(not _is_kept(key, then, new) for key, then in old.owned.items())
-    lost_count -= max(new.deleted_count - old.deleted_count, 0)
-    if lost_count <= 0 and old.store_ids <= new.store_ids:
+    missing_count = behind_count = 0
+    for key, then in old.owned.items():
+        now = new.owned.get(key)
+        if key not in new.owned or (now and then and now.tag != then.tag):
+            missing_count += 1
+        elif now and then:  # One that has been damaged since must not stop all backups.
+            behind_count += not now.goes_on_from(then)
+    deleted_count = (
+        new.deleted_after - old.deleted_before if old.counts_deletions else missing_count
+    )
+    lost_count = behind_count + max(missing_count - max(deleted_count, 0), 0)
+    if not lost_count and old.store_ids <= new.store_ids:
         return ""
-    what = f"{lost_count:,} of its players' records" if lost_count > 0 else "its settings"
+    what = f"{lost_count:,} of its players' records" if lost_count else "what it holds"
     return (
         f"is from another store, or this one has lost data: {what} would be lost. To bring them "
         "back, import it with --restore"
     )
-
-
-def _is_kept(key: int, then: Progress | None, new: _Inventory) -> bool:
-    if key not in new.owned:
-        return False
-    # A record that has been damaged since is for its own alert, and must not stop all backups.
-    return then is None or (now := new.owned[key]) is None or now.goes_on_from(then)
 
 
 def _inventory(file: IO[bytes]) -> _Inventory:
@@ -77,14 +83,16 @@ def _inventory(file: IO[bytes]) -> _Inventory:
     file.seek(0)
     with suppress(BadExportError):
         reader = ExportReader(file)
-        found.game = reader.game
+        found.game, found.counts_deletions = reader.game, reader.record_format != 2
         for key, data in reader.records():
             if key.kind in OWNED_KINDS:
                 found.owned[hash(key)] = progress_of(key, data)
             elif key.kind == SETTINGS.name and (settings := SETTINGS.read(Snapshot(b"", data))):
                 found.store_ids = set(settings.store_ids)
             elif key.kind == DELETIONS.name and (deleted := DELETIONS.read(Snapshot(b"", data))):
-                found.deleted_count = deleted.record_count
+                found.deleted_after = deleted.record_count
+                if not (found.store_ids or found.owned):
+                    found.deleted_before = deleted.record_count
     return found
 
 

@@ -83,13 +83,14 @@ async def _records(
     store: Store, game: str, stored: Snapshot | None
 ) -> AsyncIterator[list[tuple[Key, bytes]]]:
     """The settings come with the sources that they name, which a scan during an edit could miss."""
+    # Before the scan and after it, since it may or may not meet a player who is deleted meanwhile.
+    yield await _load(store, [DELETIONS.key(game)])
     if stored:
         for revision in SETTINGS.decode(stored.data).revisions:
             yield await _load(store, [SOURCE.key(game, name=revision.source_id)])
         yield [(SETTINGS.key(game), stored.data)]
     async for keys in walk(store, Scope(game), _RECORDS_IN_BATCH):
         yield await _load(store, [key for key in keys if key.kind not in _OUT_OF_TURN])
-    # Last, so that it counts the deletions that the scan has met with.
     yield await _load(store, [DELETIONS.key(game)])
 
 

@@ -15,13 +15,14 @@ from evenmatch_service.engine.admin.comparing import progress_of
 from evenmatch_service.engine.admin.exporting import DEFINING_KINDS
 from evenmatch_service.engine.games import loss, sources
 from evenmatch_service.engine.games.catalogue import register
+from evenmatch_service.engine.sign_in import tombstone_key
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.parsing import GameFileError
 from evenmatch_service.game.wording import show
 from evenmatch_service.records.export_file import BadExportError, ExportReader
 from evenmatch_service.records.games import Origin, Revision, Settings, SignIns
-from evenmatch_service.records.registry import SETTINGS, SIGN_INS, SOURCE
+from evenmatch_service.records.registry import DELETIONS, SETTINGS, SIGN_INS, SOURCE, history_keys
 from evenmatch_service.store.contract import (
     Key,
     Scope,
@@ -120,7 +121,11 @@ class Importing:
         file.seek(0)
         remaining = (each for each in ExportReader(file).records() if each[0].kind != "settings")
         while batch := await asyncio.to_thread(lambda: list(islice(remaining, _RECORDS_IN_BATCH))):
-            await _overwrite(store, batch, keeps_later=is_restore)
+            if is_restore:
+                batch = await _still_wanted(store, batch)
+                # One of format 2 brings its history inside it, which a newcomer's must not block.
+                await store.delete(history_keys(key for key, data in batch if data[:1] == b"\x02"))
+            await _overwrite(store, batch)
         if is_restore:
             count = sum([len(keys) async for keys in walk(store, Scope(game, kind="identity"))])
             await _overwrite(store, [(SIGN_INS.key(game), SIGN_INS.encode(SignIns(count)))])
@@ -201,20 +206,32 @@ async def _is_in_use(store: Store, game: str) -> bool:
     return bool(stored and (not settings or settings.public_keys))
 
 
-async def _overwrite(
-    store: Store, records: Iterable[tuple[Key, bytes]], *, keeps_later: bool = False
-) -> None:
+async def _still_wanted(store: Store, batch: list[tuple[Key, bytes]]) -> list[tuple[Key, bytes]]:
+    """Less the records that came through a loss, and those of anonymous players deleted since."""
+    keys = [key for key, _ in batch]
+    stored = await store.load(keys)
+    tombstones = await store.load([tombstone_key(key) for key in keys])
+    return [
+        (key, data)
+        for (key, data), here, tombstone in zip(batch, stored, tombstones, strict=True)
+        if not (tombstone or (here and _came_through(key, here, data)))
+    ]
+
+
+def _came_through(key: Key, stored: Snapshot, exported: bytes) -> bool:
+    if key.kind == DELETIONS.name:
+        here, there = DELETIONS.read(stored), DELETIONS.read(Snapshot(b"", exported))
+        return bool(here and there and here.record_count >= there.record_count)
+    now, then = progress_of(key, stored.data), progress_of(key, exported)
+    return bool(now and then and now.goes_on_from(then))
+
+
+async def _overwrite(store: Store, records: Iterable[tuple[Key, bytes]]) -> None:
     waiting = dict(records)
     while waiting:
         writes = [
             Write(key, old.version if old else None, Snapshot.new(waiting[key]))
             for key, old in zip(waiting, await store.load(list(waiting)), strict=True)
-            if not (keeps_later and old and _came_through(key, old, waiting[key]))
         ]
         written = zip(writes, await store.commit(writes), strict=True)
         waiting = {write.key: waiting[write.key] for write, done in written if not done}
-
-
-def _came_through(key: Key, stored: Snapshot, exported: bytes) -> bool:
-    now, then = progress_of(key, stored.data), progress_of(key, exported)
-    return bool(now and then and now.goes_on_from(then))

@@ -33,7 +33,7 @@ MAX_GAMES = 1000
 _POLL_INTERVAL_S = 0.25
 SPREAD_S = 0.35
 """By then, every healthy replica has polled."""
-ROLL_CALL_S = 3.0
+PROBE_S = 3.0
 """By then, even a busy one has."""
 _NOT_FOLLOWED = "The stored game %s cannot be read, so it is not followed: %s"
 
@@ -88,13 +88,13 @@ class Catalogue:
     async def are_others_serving(self, game: str) -> bool:
         """Asks them, since a heartbeat would outlast a replica that was killed."""
 
-        def call_roll(settings: Settings) -> None:
-            settings.is_calling_roll = True
+        def probe(settings: Settings) -> None:
+            settings.is_probing = True
 
-        await self.change(game, call_roll)
-        for _ in range(round(ROLL_CALL_S / _POLL_INTERVAL_S)):
+        await self.change(game, probe)
+        for _ in range(round(PROBE_S / _POLL_INTERVAL_S)):
             await asyncio.sleep(_POLL_INTERVAL_S)
-            if not (await self.settings(game)).is_calling_roll:
+            if not (await self.settings(game)).is_probing:
                 return True
         return False
 
@@ -217,8 +217,8 @@ class Catalogue:
         self._see(name, settings)
         if game:  # The off switch must work even if the definition is damaged.
             self._games.serve(game, use_defaults=settings.use_defaults)
-        if settings.is_calling_roll:
-            self._records.decide_later(SETTINGS.key(name), SETTINGS, _answer_roll_call)
+        if settings.is_probing:
+            self._records.decide_later(SETTINGS.key(name), SETTINGS, _answer_probe)
 
     def _see(self, name: str, settings: Settings) -> None:
         before, self.latest[name] = self.latest.get(name), settings
@@ -262,9 +262,9 @@ class Catalogue:
         return await self._records.decide(SETTINGS.key(game), SETTINGS, decide)
 
 
-def _answer_roll_call(record: Record[Settings]) -> None:
-    if (settings := record.state) and settings.is_calling_roll:
-        settings.is_calling_roll = False
+def _answer_probe(record: Record[Settings]) -> None:
+    if (settings := record.state) and settings.is_probing:
+        settings.is_probing = False
         record.save(settings)
 
 

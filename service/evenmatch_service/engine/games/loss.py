@@ -44,6 +44,9 @@ class Canaries:
                 was_there = await self._records.decide(key, CANARY, self._place)
                 has_lost |= key.owner in self._placed and not was_there
                 self._placed.add(key.owner)
+        for owner in self._placed if has_lost else ():
+            # Or one that was lost with it would raise the alarm when a move of slots picks it.
+            self._records.decide_later(CANARY.key(owner=owner), CANARY, self._place)
         return has_lost
 
     def _place(self, record: Record[Canary]) -> bool:

@@ -39,12 +39,12 @@ class AgentMetrics:
         )
         self._effective = registry.histogram(
             "effective_families",
-            "How many equally likely families would be as varied as a sampled wheel.",
+            "How many equally likely families would be as varied as a sampled roulette.",
             _FAMILY_BUCKETS,
             "species",
         )
         self._dominated = registry.counter(
-            "dominated_wheels", "Sampled wheels on which one family had most odds.", "species"
+            "dominated_wheels", "Sampled roulettes on which one family had most odds.", "species"
         )
 
     def start_at_zero(self, names: tuple[str, str]) -> None:
