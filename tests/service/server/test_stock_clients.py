@@ -14,6 +14,8 @@ from evenmatch_service.engine.limits import MAX_MESSAGE_BYTES
 from tests.support.processes import require
 from tests.support.replicas import path_of
 
+pytestmark = pytest.mark.slow
+
 SPAWN = path_of("Spawn")
 PROTOS = Path(__file__).parents[3] / "protos"
 JAVA = """
@@ -36,8 +38,6 @@ import sys
 from connectrpc.errors import ConnectError
 from generated.evenmatch.v1.difficulty_connect import DifficultyServiceClientSync
 from generated.evenmatch.v1.difficulty_pb import SpawnRequest
-
-pytestmark = pytest.mark.slow
 
 client = DifficultyServiceClientSync(sys.argv[1])
 for species in ("wolf", "wolv"):
