@@ -8,16 +8,18 @@ from collections.abc import Coroutine, Sequence
 from typing import Any, Self, Unpack
 
 import evenmatch_client as client
+from evenmatch_service.director.config import DEFAULT_CONFIG as DEFAULT_DIRECTOR
+from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.content import Content
-from evenmatch_service.director.knowledge import Knowledge
-from evenmatch_service.director.player import Brief, Result
+from evenmatch_service.director.encounter import Brief, Result
+from evenmatch_service.director.model import Model
 from evenmatch_service.engine.engine import Engine, GameFile
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
 from evenmatch_service.evolution.outcomes import Fate, Outcome
 from evenmatch_service.ids import Status
 from evenmatch_service.server.statuses import grpc_code
-from evenmatch_service.store.decisions import Answer
+from evenmatch_service.store.decisions import Answer, Clock
 from evenmatch_service.store.urls import MEMORY
 
 __all__ = [
@@ -46,9 +48,13 @@ class LocalClient:
         *,
         store: str = MEMORY,
         evolution: EvolutionConfig = DEFAULT_CONFIG,
+        director: DirectorConfig = DEFAULT_DIRECTOR,
+        clock: Clock | None = None,
     ) -> None:
         """`game` is the path of a game file, and `store` a URL."""
-        self.engine = Engine(game, store=store, seed=seed, evolution=evolution)
+        self.engine = Engine(
+            game, store=store, seed=seed, evolution=evolution, director=director, clock=clock
+        )
         self.game = next(iter(self.engine.games)).name
         self._loop: asyncio.AbstractEventLoop | None = None
         if store != MEMORY:
@@ -125,13 +131,14 @@ class LocalClient:
         ended = self.run(call)
         return client.EncounterReceipt(client.Status(ended.status), ended.message)
 
-    def knowledge(self) -> Knowledge:
+    def model(self) -> Model:
         """All that the game's players have taught the director so far."""
         self.run(self.engine.flush())
-        return self.run(self.engine.encounters.learning(self.game).knowledge())
+        return self.run(self.engine.encounters.learning(self.game).model())
 
     def content(self, name: str) -> Content:
-        return self.run(self.engine.encounters.learning(self.game).content(name, self.knowledge()))
+        self.run(self.engine.flush())
+        return self.run(self.engine.encounters.learning(self.game).content(name))
 
     def run(self, call: Coroutine[Any, Any, Answer]) -> Answer:
         """Waits for a call of the engine. A refusal is raised as the client's error."""

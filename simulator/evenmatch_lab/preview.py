@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import NormalDist, fmean
 
 from evenmatch_service.cli.terminal import file_errors, out, print_table
-from evenmatch_service.director.curve import Curve
+from evenmatch_service.director.config import DEFAULT_CONFIG
 from evenmatch_service.director.exchange import StartingKnowledge
-from evenmatch_service.director.parameters import LOG_NEWCOMER_SD, NEWCOMER_MEAN
+from evenmatch_service.director.model import Model
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.traits import Trait
@@ -34,10 +34,10 @@ _OFTEN = 0.25
 
 
 def run(game: Game, direction: Direction, round_count: int, seed: int, chart: Path | None) -> None:
-    cast, targets = _cast(direction), [direction.target(n) for n in range(round_count)]
+    cast, targets = cast_of(direction), [direction.target(n) for n in range(round_count)]
     previews = preview(lambda: LocalClient(game, seed), cast, targets, seed)
-    _say(f"Three simulated players in {show(game.name)}, seed {seed}", style="bold")
-    _say(_assumptions(direction, cast))
+    say(f"Three simulated players in {show(game.name)}, seed {seed}", style="bold")
+    say(_assumptions(direction, cast))
     for name, rounds in previews.items():
         _print_rounds(name, rounds, direction)
     if direction.adapt:
@@ -46,20 +46,22 @@ def run(game: Game, direction: Direction, round_count: int, seed: int, chart: Pa
     for name, rounds in previews.items():
         authored = cast.chance(name, direction.default_level, direction.default_level)
         out.print()
-        _say(f"{name}: {_results(rounds, direction, authored)} {_limits(rounds, direction)}")
+        say(f"{name}: {_results(rounds, direction, authored)} {_limits(rounds, direction)}")
+    out.print()
+    say("Add --campaign to see a campaign with retries, a tutorial and a boss.")
     if chart:
         _save_chart(previews, chart, game.name, direction)
 
 
-def _cast(direction: Direction) -> Cast:
+def cast_of(direction: Direction) -> Cast:
     """Starting knowledge says more about a game's players than any assumption could."""
     if direction.knowledge is None:
         return Cast(direction.ally)
-    knowledge = StartingKnowledge(direction.knowledge).knowledge()
-    parameters = knowledge.parameters
-    newcomers = NormalDist(parameters.item(NEWCOMER_MEAN), math.exp(parameters[LOG_NEWCOMER_SD]))
+    knowledge = StartingKnowledge(direction.knowledge, DEFAULT_CONFIG).knowledge()
+    model = Model(knowledge, DEFAULT_CONFIG)
+    newcomers = NormalDist(model.newcomer_mean, model.newcomer_sd)
     skills = [newcomers.inv_cdf(share) for share in _NEWCOMER_SHARES]
-    return Cast(direction.ally, skills, knowledge.slope, Curve(parameters).difficulty)
+    return Cast(direction.ally, skills, model.slope, model.curve.difficulty)
 
 
 def _assumptions(direction: Direction, cast: Cast) -> str:
@@ -129,9 +131,9 @@ def _print_traits(name: str, species: Species, previews: Previews) -> None:
     out.print()
     scaled = {key: trait for key, trait in species.traits.items() if trait.scale != [1, 1]}
     if not scaled:
-        _say(f"No trait of the species {show(name)} has a scale, so levels do not change it.")
+        say(f"No trait of the species {show(name)} has a scale, so levels do not change it.")
         return
-    _say(f"The species {show(name)} can evolve within these ranges, at the settled level:")
+    say(f"The species {show(name)} can evolve within these ranges, at the settled level:")
     levels = [settled(rounds, lambda met: met.species_levels[name]) for rounds in previews.values()]
     print_table(
         ["Scaled trait", *previews],
@@ -181,7 +183,7 @@ def _limits(rounds: Sequence[Round], direction: Direction) -> str:
             share = f"{count:,} of {len(rounds):,} rounds"
             sentences.append(f"The range was saturated in {share}, when even its {fault}.")
         if count >= _OFTEN * len(rounds):
-            sentences.append(f"To reach such players, {_remedy(direction, too_easy)}.")
+            sentences.append(f"To reach such players, {remedy(direction, too_easy)}.")
     if not saturated:
         sentences.append("The range was never saturated.")
     misses = (abs(p.encounter.win_chance - p.target) for p in rounds if not p.encounter.saturated)
@@ -192,7 +194,7 @@ def _limits(rounds: Sequence[Round], direction: Direction) -> str:
     return " ".join(sentences)
 
 
-def _remedy(direction: Direction, too_easy: bool) -> str:
+def remedy(direction: Direction, too_easy: bool) -> str:
     if too_easy and direction.max_opponent_level < 1:
         return "raise max_opponent_level"
     if not too_easy and direction.min_opponent_level > 0:
@@ -219,5 +221,5 @@ def _listed(words: Sequence[str]) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
-def _say(paragraph: str, style: str | None = None) -> None:
+def say(paragraph: str, style: str | None = None) -> None:
     out.print(paragraph, style=style, soft_wrap=False, width=_WIDEST_TEXT)

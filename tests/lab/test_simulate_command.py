@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from evenmatch_service.cli.main import app
 from evenmatch_service.cli.terminal import out
+from evenmatch_service.director.content import Content, Rating
 from evenmatch_service.director.exchange import export_knowledge
 from evenmatch_sim.players.direction.cohort import Study
 from evenmatch_sim.players.direction.play import play
@@ -54,12 +55,12 @@ def summaries(output):
 
 
 def test_each_player_settles_at_their_own_level_and_near_the_target(simulate):
-    output = simulate("", "--rounds=600")
+    output = simulate("", "--rounds=900")
     assert "simulated players" in output
     assert len({row[0] for row in levels(output)}) == 1
     assert [row[-1] for row in levels(output)] == pytest.approx([0.21, 0.46, 0.71], abs=0.05)
     for summary, authored in zip(summaries(output), (14, 61, 94), strict=True):
-        assert int(re.search(r"of 600 \((\d+)%\)", summary)[1]) == pytest.approx(70, abs=4)
+        assert int(re.search(r"of 900 \((\d+)%\)", summary)[1]) == pytest.approx(70, abs=4)
         assert f"At your default_level, 0.5, they would win {authored}%" in summary
     assert not rows(output, "Ally level")
 
@@ -113,7 +114,7 @@ def test_a_small_step_is_named_as_what_holds_the_levels_back(simulate):
 def test_starting_knowledge_sets_both_the_first_level_and_the_players(simulate, tmp_path):
     taught = director_of()
     play(taught, Study(slope=9, player_count=40, starting_skills=(0.8, 0.9)), seed=0)
-    (tmp_path / "known.json").write_text(json.dumps(export_knowledge(taught.knowledge(), {})))
+    (tmp_path / "known.json").write_text(json.dumps(export_knowledge(taught.model().knowledge, {})))
     output = simulate('knowledge = "known.json"')
     first = taught.begin_encounter("newcomer").opponent_level
     assert [row[0] for row in levels(output)] == pytest.approx([first] * 3, abs=0.006)
@@ -161,6 +162,67 @@ def test_a_chart_that_cannot_be_written_is_explained(simulate, name, message):
 def test_a_chart_takes_the_format_of_its_name(simulate, tmp_path):
     simulate("", "--rounds=5", "--out=chart.SVG")
     assert b"<svg" in (tmp_path / "chart.SVG").read_bytes()
+
+
+def percents(output, label):
+    (row,) = rows(output, label)
+    return [int(cell.removesuffix("%")) for cell in row]
+
+
+def number_after(output, words):
+    return int(re.search(rf"{words} (\d+)", " ".join(output.split()))[1])
+
+
+def test_a_campaign_keeps_its_rise_and_helps_those_who_are_stuck(simulate, tmp_path):
+    output = simulate("", "--campaign", "--out=chart.svg")
+    assert "These are not people" in output
+    assert percents(output, "Authored curve") == [94, 87, 75, 57, 37]
+    assert percents(output, "First try") == pytest.approx([94, 87, 75, 57, 37], abs=12)
+    helped = percents(output, "Helped")
+    assert helped[0] < 3 < 10 < helped[-1]
+    assert number_after(output, "chance in the next 8 was") == pytest.approx(70, abs=7)
+    assert number_after(output, "at the first try was") < 15
+    assert number_after(output, "were done by try") < 9
+    assert number_after(output, "the levels eased in") > 50
+    assert max(map(cell_len, output.splitlines())) <= 80
+    chart = (tmp_path / "chart.svg").read_text()
+    assert all(title in chart for title in ("The campaign", "A tutorial", "Stuck on a boss"))
+
+
+def test_a_campaign_follows_the_designers_own_settings(simulate):
+    output = simulate(
+        'content = "equalise"\ntarget_win_rate = 0.5\nhelp_after = false', "--campaign"
+    )
+    assert percents(output, "First try") == pytest.approx([50] * 5, abs=12)
+    assert percents(output, "Helped") == [0] * 5
+    assert "since help_after = false" in " ".join(output.split())
+
+
+def test_a_campaign_as_authored_helps_nobody_and_says_who_gave_up(simulate):
+    output = simulate("adapt = false\nally = true\nally_level = 0.9", "--campaign", "--out=c.svg")
+    assert percents(output, "First try") == percents(output, "With no director")
+    assert percents(output, "Helped") == [0] * 5
+    assert "of 60 runs were given up after 60 losses" in " ".join(output.split())
+    assert "easiest" not in output
+
+
+def test_a_floor_that_leaves_no_room_for_a_boss_is_named(simulate):
+    output = simulate("min_opponent_level = 0.3", "--campaign")
+    assert "a boss like this, lower min_opponent_level." in " ".join(output.split())
+
+
+def test_the_made_up_boss_is_not_taken_for_one_in_the_starting_knowledge(simulate, tmp_path):
+    outputs = []
+    for contents in ({}, {"boss": Content(Rating(-3.0, 40.0))}):
+        known = export_knowledge(director_of().model().knowledge, contents)
+        (tmp_path / "known.json").write_text(json.dumps(known))
+        outputs.append(simulate('knowledge = "known.json"\ncontent = "equalise"', "--campaign"))
+    assert outputs[0] == outputs[1]
+    assert "the curve in your starting knowledge" in " ".join(outputs[0].split())
+
+
+def test_a_campaign_has_no_number_of_rounds(simulate):
+    assert "Leave out --rounds" in simulate("", "--campaign", "--rounds=5", exit_code=1)
 
 
 def test_listing_the_commands_loads_nothing_slow():

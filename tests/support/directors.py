@@ -87,7 +87,7 @@ def _director_after(history, ally):
 
 def restarted(director, settings):
     """A game with other settings, which starts from what this one has learned."""
-    file = json.dumps(export_knowledge(director.knowledge(), {})).encode()
+    file = json.dumps(export_knowledge(director.model().knowledge, {})).encode()
     text = f'name = "duel"\n[director]\nknowledge = "known.json"\n{settings}'
     return LocalClient(parse_game(text.encode(), "duel.toml", lambda _: file), seed=0)
 

@@ -43,6 +43,28 @@ ORIGIN_EDIT: Origin.ValueType  # 2
 """PutGame."""
 Global___Origin: _TypeAlias = Origin  # noqa: Y015
 
+class _SureResult:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SureResultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SureResult.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SURE_RESULT_UNSPECIFIED: _SureResult.ValueType  # 0
+    SURE_RESULT_WIN: _SureResult.ValueType  # 1
+    """It seems that it cannot be lost, like a tutorial."""
+    SURE_RESULT_LOSS: _SureResult.ValueType  # 2
+    """It seems that it cannot be won, like a broken level."""
+
+class SureResult(_SureResult, metaclass=_SureResultEnumTypeWrapper):
+    """What a content seems to end in, whoever plays it at whatever level."""
+
+SURE_RESULT_UNSPECIFIED: SureResult.ValueType  # 0
+SURE_RESULT_WIN: SureResult.ValueType  # 1
+"""It seems that it cannot be lost, like a tutorial."""
+SURE_RESULT_LOSS: SureResult.ValueType  # 2
+"""It seems that it cannot be won, like a broken level."""
+Global___SureResult: _TypeAlias = SureResult  # noqa: Y015
+
 @_typing.final
 class GameSummary(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -1033,6 +1055,242 @@ class DeletePlayerResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DeletePlayerResponse: _TypeAlias = DeletePlayerResponse  # noqa: Y015
+
+@_typing.final
+class ContentSummary(_message.Message):
+    """A map, boss or mode, over named and anonymous players together."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTENT_FIELD_NUMBER: _builtins.int
+    TRIES_FIELD_NUMBER: _builtins.int
+    FIRST_TRIES_FIELD_NUMBER: _builtins.int
+    EXTRA_LEVEL_FIELD_NUMBER: _builtins.int
+    EXTRA_LEVEL_SD_FIELD_NUMBER: _builtins.int
+    SURE_RESULT_FIELD_NUMBER: _builtins.int
+    ACTIVE_TIME_FIELD_NUMBER: _builtins.int
+    OF_ANONYMOUS_PLAYERS_FIELD_NUMBER: _builtins.int
+    IN_STARTING_KNOWLEDGE_FIELD_NUMBER: _builtins.int
+    UNREADABLE_FIELD_NUMBER: _builtins.int
+    content: _builtins.str
+    extra_level: _builtins.float
+    """How much harder it is than the game's ordinary encounter, as a share of the range of levels.
+    Unset while nothing is known of it.
+    """
+    extra_level_sd: _builtins.float
+    """One standard deviation of doubt in that."""
+    sure_result: Global___SureResult.ValueType
+    """Unspecified for a content that seems open to both results, or has had under 30 tries."""
+    of_anonymous_players: _builtins.bool
+    """Anonymous players have played it more than the rest, so `extra_level` is as they meet it."""
+    in_starting_knowledge: _builtins.bool
+    """The game's starting knowledge names it, whether or not a reset has set that aside."""
+    unreadable: _builtins.bool
+    """A record of it is damaged or too new, so only the name is set."""
+    @_builtins.property
+    def tries(self) -> Global___Tries:
+        """Encounters that counted as a win or a loss."""
+
+    @_builtins.property
+    def first_tries(self) -> Global___Tries:
+        """Those by a player who had not tried it, or has tried 16 other contents since."""
+
+    @_builtins.property
+    def active_time(self) -> _timestamp_pb2.Timestamp:
+        """When it was last played, to within a few seconds."""
+
+    def __init__(
+        self,
+        *,
+        content: _builtins.str = ...,
+        tries: Global___Tries | None = ...,
+        first_tries: Global___Tries | None = ...,
+        extra_level: _builtins.float | None = ...,
+        extra_level_sd: _builtins.float | None = ...,
+        sure_result: Global___SureResult.ValueType = ...,
+        active_time: _timestamp_pb2.Timestamp | None = ...,
+        of_anonymous_players: _builtins.bool = ...,
+        in_starting_knowledge: _builtins.bool = ...,
+        unreadable: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "active_time", b"active_time", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "tries", b"tries"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "active_time", b"active_time", "content", b"content", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "in_starting_knowledge", b"in_starting_knowledge", "of_anonymous_players", b"of_anonymous_players", "sure_result", b"sure_result", "tries", b"tries", "unreadable", b"unreadable"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__extra_level: _TypeAlias = _typing.Literal["extra_level"]  # noqa: Y015
+    _WhichOneofArgType__extra_level: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level"]  # noqa: Y015
+    _WhichOneofReturnType__extra_level_sd: _TypeAlias = _typing.Literal["extra_level_sd"]  # noqa: Y015
+    _WhichOneofArgType__extra_level_sd: _TypeAlias = _typing.Literal["_extra_level_sd", b"_extra_level_sd"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__extra_level) -> _WhichOneofReturnType__extra_level | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__extra_level_sd) -> _WhichOneofReturnType__extra_level_sd | None: ...
+
+Global___ContentSummary: _TypeAlias = ContentSummary  # noqa: Y015
+
+@_typing.final
+class Tries(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    WIN_RATE_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    win_rate: _builtins.float
+    """Unset if there were none."""
+    def __init__(
+        self,
+        *,
+        count: _builtins.int = ...,
+        win_rate: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_win_rate", b"_win_rate", "win_rate", b"win_rate"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_win_rate", b"_win_rate", "count", b"count", "win_rate", b"win_rate"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__win_rate: _TypeAlias = _typing.Literal["win_rate"]  # noqa: Y015
+    _WhichOneofArgType__win_rate: _TypeAlias = _typing.Literal["_win_rate", b"_win_rate"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__win_rate) -> _WhichOneofReturnType__win_rate | None: ...
+
+Global___Tries: _TypeAlias = Tries  # noqa: Y015
+
+@_typing.final
+class ListContentsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    page_size: _builtins.int
+    """Up to 1,000. Zero means 100."""
+    page_token: _builtins.str
+    """From the page before."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListContentsRequest: _TypeAlias = ListContentsRequest  # noqa: Y015
+
+@_typing.final
+class ListContentsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTENTS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def contents(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContentSummary]:
+        """Those that were played or are in the starting knowledge, each once, in no set order. A page may
+        be short, or even empty, before the last.
+        """
+
+    def __init__(
+        self,
+        *,
+        contents: _abc.Iterable[Global___ContentSummary] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contents", b"contents", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListContentsResponse: _TypeAlias = ListContentsResponse  # noqa: Y015
+
+@_typing.final
+class GetContentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    content: _builtins.str
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        content: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "game", b"game"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetContentRequest: _TypeAlias = GetContentRequest  # noqa: Y015
+
+@_typing.final
+class GetContentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def summary(self) -> Global___ContentSummary: ...
+    def __init__(
+        self,
+        *,
+        summary: Global___ContentSummary | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["summary", b"summary"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetContentResponse: _TypeAlias = GetContentResponse  # noqa: Y015
+
+@_typing.final
+class ResetContentRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    content: _builtins.str
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        content: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "game", b"game"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResetContentRequest: _TypeAlias = ResetContentRequest  # noqa: Y015
+
+@_typing.final
+class ResetContentResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EXISTED_FIELD_NUMBER: _builtins.int
+    existed: _builtins.bool
+    """False if there was nothing to reset."""
+    def __init__(
+        self,
+        *,
+        existed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["existed", b"existed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResetContentResponse: _TypeAlias = ResetContentResponse  # noqa: Y015
 
 @_typing.final
 class ExportGameRequest(_message.Message):

@@ -111,6 +111,21 @@ class AdminServiceStub:
                 request_serializer=evenmatch_dot_v1_dot_admin__pb2.DeletePlayerRequest.SerializeToString,
                 response_deserializer=evenmatch_dot_v1_dot_admin__pb2.DeletePlayerResponse.FromString,
                 _registered_method=True)
+        self.ListContents = channel.unary_unary(
+                '/evenmatch.v1.AdminService/ListContents',
+                request_serializer=evenmatch_dot_v1_dot_admin__pb2.ListContentsRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_admin__pb2.ListContentsResponse.FromString,
+                _registered_method=True)
+        self.GetContent = channel.unary_unary(
+                '/evenmatch.v1.AdminService/GetContent',
+                request_serializer=evenmatch_dot_v1_dot_admin__pb2.GetContentRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_admin__pb2.GetContentResponse.FromString,
+                _registered_method=True)
+        self.ResetContent = channel.unary_unary(
+                '/evenmatch.v1.AdminService/ResetContent',
+                request_serializer=evenmatch_dot_v1_dot_admin__pb2.ResetContentRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_admin__pb2.ResetContentResponse.FromString,
+                _registered_method=True)
         self.ExportGame = channel.unary_stream(
                 '/evenmatch.v1.AdminService/ExportGame',
                 request_serializer=evenmatch_dot_v1_dot_admin__pb2.ExportGameRequest.SerializeToString,
@@ -229,6 +244,27 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListContents(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetContent(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResetContent(self, request, context):
+        """Makes the director meet a content anew, even a damaged one, and sets aside what starting
+        knowledge says of it. Players keep their skills, and their own offsets and losses on it.
+        It waits about four seconds for the other replicas, and is safe to repeat.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ExportGame(self, request, context):
         """Streams a file of a game's whole state, unless the store has lost some of it. gRPC only.
         """
@@ -320,6 +356,21 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.DeletePlayer,
                     request_deserializer=evenmatch_dot_v1_dot_admin__pb2.DeletePlayerRequest.FromString,
                     response_serializer=evenmatch_dot_v1_dot_admin__pb2.DeletePlayerResponse.SerializeToString,
+            ),
+            'ListContents': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListContents,
+                    request_deserializer=evenmatch_dot_v1_dot_admin__pb2.ListContentsRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_admin__pb2.ListContentsResponse.SerializeToString,
+            ),
+            'GetContent': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetContent,
+                    request_deserializer=evenmatch_dot_v1_dot_admin__pb2.GetContentRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_admin__pb2.GetContentResponse.SerializeToString,
+            ),
+            'ResetContent': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResetContent,
+                    request_deserializer=evenmatch_dot_v1_dot_admin__pb2.ResetContentRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_admin__pb2.ResetContentResponse.SerializeToString,
             ),
             'ExportGame': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportGame,
@@ -739,6 +790,87 @@ class AdminService:
             '/evenmatch.v1.AdminService/DeletePlayer',
             evenmatch_dot_v1_dot_admin__pb2.DeletePlayerRequest.SerializeToString,
             evenmatch_dot_v1_dot_admin__pb2.DeletePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListContents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.AdminService/ListContents',
+            evenmatch_dot_v1_dot_admin__pb2.ListContentsRequest.SerializeToString,
+            evenmatch_dot_v1_dot_admin__pb2.ListContentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetContent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.AdminService/GetContent',
+            evenmatch_dot_v1_dot_admin__pb2.GetContentRequest.SerializeToString,
+            evenmatch_dot_v1_dot_admin__pb2.GetContentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResetContent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.AdminService/ResetContent',
+            evenmatch_dot_v1_dot_admin__pb2.ResetContentRequest.SerializeToString,
+            evenmatch_dot_v1_dot_admin__pb2.ResetContentResponse.FromString,
             options,
             channel_credentials,
             insecure,

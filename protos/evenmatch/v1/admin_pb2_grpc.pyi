@@ -62,6 +62,13 @@ class AdminServiceStub:
     """Makes the director meet a player anew, unfrozen and unpinned. Their populations stay."""
     DeletePlayer: _grpc.UnaryUnaryMultiCallable[_admin_pb2.DeletePlayerRequest, _admin_pb2.DeletePlayerResponse]
     """Deletes every record of a player in a game: director, populations and anonymous identity."""
+    ListContents: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListContentsRequest, _admin_pb2.ListContentsResponse]
+    GetContent: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetContentRequest, _admin_pb2.GetContentResponse]
+    ResetContent: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ResetContentRequest, _admin_pb2.ResetContentResponse]
+    """Makes the director meet a content anew, even a damaged one, and sets aside what starting
+    knowledge says of it. Players keep their skills, and their own offsets and losses on it.
+    It waits about four seconds for the other replicas, and is safe to repeat.
+    """
     ExportGame: _grpc.UnaryStreamMultiCallable[_admin_pb2.ExportGameRequest, _admin_pb2.ExportGameResponse]
     """Streams a file of a game's whole state, unless the store has lost some of it. gRPC only."""
     ImportGame: _grpc.StreamUnaryMultiCallable[_admin_pb2.ImportGameRequest, _admin_pb2.ImportGameResponse]
@@ -101,6 +108,13 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """Makes the director meet a player anew, unfrozen and unpinned. Their populations stay."""
     DeletePlayer: _aio.UnaryUnaryMultiCallable[_admin_pb2.DeletePlayerRequest, _admin_pb2.DeletePlayerResponse]  # type: ignore[assignment]
     """Deletes every record of a player in a game: director, populations and anonymous identity."""
+    ListContents: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListContentsRequest, _admin_pb2.ListContentsResponse]  # type: ignore[assignment]
+    GetContent: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetContentRequest, _admin_pb2.GetContentResponse]  # type: ignore[assignment]
+    ResetContent: _aio.UnaryUnaryMultiCallable[_admin_pb2.ResetContentRequest, _admin_pb2.ResetContentResponse]  # type: ignore[assignment]
+    """Makes the director meet a content anew, even a damaged one, and sets aside what starting
+    knowledge says of it. Players keep their skills, and their own offsets and losses on it.
+    It waits about four seconds for the other replicas, and is safe to repeat.
+    """
     ExportGame: _aio.UnaryStreamMultiCallable[_admin_pb2.ExportGameRequest, _admin_pb2.ExportGameResponse]  # type: ignore[assignment]
     """Streams a file of a game's whole state, unless the store has lost some of it. gRPC only."""
     ImportGame: _aio.StreamUnaryMultiCallable[_admin_pb2.ImportGameRequest, _admin_pb2.ImportGameResponse]  # type: ignore[assignment]
@@ -227,6 +241,31 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.DeletePlayerResponse, _abc.Awaitable[_admin_pb2.DeletePlayerResponse]]:
         """Deletes every record of a player in a game: director, populations and anonymous identity."""
+
+    @_abc_1.abstractmethod
+    def ListContents(
+        self,
+        request: _admin_pb2.ListContentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.ListContentsResponse, _abc.Awaitable[_admin_pb2.ListContentsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def GetContent(
+        self,
+        request: _admin_pb2.GetContentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.GetContentResponse, _abc.Awaitable[_admin_pb2.GetContentResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ResetContent(
+        self,
+        request: _admin_pb2.ResetContentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.ResetContentResponse, _abc.Awaitable[_admin_pb2.ResetContentResponse]]:
+        """Makes the director meet a content anew, even a damaged one, and sets aside what starting
+        knowledge says of it. Players keep their skills, and their own offsets and losses on it.
+        It waits about four seconds for the other replicas, and is safe to repeat.
+        """
 
     @_abc_1.abstractmethod
     def ExportGame(

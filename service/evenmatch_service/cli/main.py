@@ -13,6 +13,7 @@ from evenmatch_lab.commands.experiment import experiment
 from evenmatch_lab.commands.play import play
 from evenmatch_lab.commands.simulate import simulate
 from evenmatch_lab.commands.templates import templates
+from evenmatch_service.cli.admin.contents import contents
 from evenmatch_service.cli.admin.games import games
 from evenmatch_service.cli.admin.keys import public_keys, token
 from evenmatch_service.cli.admin.players import players
@@ -52,6 +53,7 @@ for name, group in (
     ("games", games),
     ("populations", populations),
     ("players", players),
+    ("contents", contents),
     ("public-keys", public_keys),
 ):
     app.add_typer(group, name=name, rich_help_panel=_ADMINISTRATION)

@@ -1,121 +1,136 @@
-"""What is known about one named map, boss or mode."""
+"""What is known about one named map, boss or mode, from everyone who has played it."""
 
 from __future__ import annotations
 
 import math
+import struct
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import numpy as np
+from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.jumps import JumpOdds
+from evenmatch_service.director.lesson import ContentLesson, Lesson
+from evenmatch_service.director.maths import clip
+from evenmatch_service.director.mix import UNNAMED
 
-from evenmatch_kernels import kernel
-from evenmatch_service.director.lesson import Lesson
-from evenmatch_service.director.parameters import Stored
+SLOT_COUNT = 16
+"""Each player teaches a content through one slot, which bounds their influence and names nobody."""
+_HALF_PRECISION = struct.Struct(f"{SLOT_COUNT}e")
+"""Pulls are rounded as they will be stored, so that a restart changes nothing."""
 
-SEAT_COUNT = 16
-"""Each player speaks through one seat only, which bounds their influence."""
 
-_SEAT_PRECISION = 8.0
-"""The most that a seat remembers, about 50 encounters, so that a patched content is relearned."""
-_SEAT_VARIANCE = 0.3**2
-"""Players really differ over a content, so no seat is ever trusted beyond this, in logits."""
-_OUTLIER_SDS = 1.5
-"""A seat further than this from the rest pulls no harder for it (Huber's estimator)."""
-_REACH = 0.75
-"""How far from ordinary, in logits, a content may be taken by each seat that agrees."""
-_CROWD = 8
-"""In a game of fewer players than this, each reaches further: nobody else will teach it."""
-_HEARD_PRECISION = 0.1
-"""A seat agrees in full once it knows this much, which is about one encounter."""
-_INSISTENT_PRECISION = 0.5
-"""Of a few encounters. One encounter alone often takes a content as far as a seat can reach."""
-_POOLING_PASS_COUNT = 8
-_PRECISION, _TOTAL = 0, 1
-_HEAVIEST_SEAT = 1 / (1 / _SEAT_PRECISION + _SEAT_VARIANCE)
-_NO_SEATS = np.zeros((2, 0), np.float32)
+def tag_of(name: str) -> int:
+    return zlib.crc32(name.encode()) if name else UNNAMED
+
+
+def sure_evidence(is_sure_result: bool, chance: float, config: DirectorConfig) -> float:
+    """How much a result of this chance says that a content is sure: a log-likelihood ratio."""
+    return math.log((1.0 - config.upset_chance if is_sure_result else config.upset_chance) / chance)
+
+
+class Rating(NamedTuple):
+    """All that an encounter reads of a content. The default is one that nobody has played."""
+
+    estimate: float = 0.0
+    """Its difficulty in logits, by its results alone."""
+    precision: float = 0.0
+    sure_win: float = 0.0
+    sure_loss: float = 0.0
+    """The evidence that it cannot be lost, and that it cannot be won."""
+    patch_variance: float = 0.0
+    """How far patches may have taken it from its neighbours."""
+
+    def difficulty(self, prior_mean: float, prior_sd: float) -> tuple[float, float]:
+        """The mean and variance, once the estimate is shrunk towards what was expected."""
+        variance = 1.0 / (self.precision + 1.0 / (prior_sd**2 + self.patch_variance))
+        return prior_mean + (self.estimate - prior_mean) * self.precision * variance, variance
+
+
+class Tally(NamedTuple):
+    played: int = 0
+    won: int = 0
+
+    def after(self, won: bool) -> Tally:
+        return Tally(self.played + 1, self.won + won)
+
+
+def is_due(lessons: Iterable[Lesson], rating: Rating, config: DirectorConfig) -> bool:
+    """Whether a content's waiting lessons would change it enough to be folded at once."""
+    score = information = 0.0
+    for lesson in lessons:
+        assert lesson.content
+        score += lesson.content.score
+        information += lesson.content.information
+    return information > config.due_share * rating.precision or abs(score) > config.due_score
 
 
 @dataclass(slots=True)
 class Content:
-    tag: int
-    """A checksum of the name, by which a player's record notices a change of content."""
-    seats: Stored
-    """Shape (2, SEAT_COUNT): each seat's precision, and that times its estimate."""
-    estimate: float = 0.0
-    """What the seats say together, in logits, before it is shrunk towards ordinary content."""
-    precision: float = 0.0
-
-    @classmethod
-    def new(cls, name: str, estimate: float = 0.0, precision: float = 0.0) -> Content:
-        """What is already known of the content, if anything, is dealt evenly among the seats."""
-        seats = np.zeros((2, SEAT_COUNT), np.float32)
-        # The inverse of the weight that `_pool` gives a seat.
-        weight = min(precision / SEAT_COUNT, _HEAVIEST_SEAT)
-        seats[_PRECISION] = weight / (1 - weight * _SEAT_VARIANCE)
-        seats[_TOTAL] = seats[_PRECISION] * estimate
-        return cls(zlib.crc32(name.encode()), seats, estimate, weight * SEAT_COUNT)
-
-    @classmethod
-    def view(cls, name: str, estimate: float, precision: float) -> Content:
-        """As `new`, but only to be read: it has no seats to fold into."""
-        precision = min(precision / SEAT_COUNT, _HEAVIEST_SEAT) * SEAT_COUNT
-        return cls(zlib.crc32(name.encode()), _NO_SEATS, estimate, precision)
-
-    def difficulty(self, content_sd: float) -> tuple[float, float]:
-        """The mean and variance, in logits, given how much the game's contents differ."""
-        variance = 1.0 / (self.precision + content_sd**-2)
-        return self.estimate * self.precision * variance, variance
+    rating: Rating = field(default_factory=Rating)
+    jump_odds: JumpOdds = field(default_factory=JumpOdds)
+    pulls: list[float] = field(default_factory=lambda: [0.0] * SLOT_COUNT)
+    """The sum of each slot's scores. It fades only as other slots play."""
+    heard: int = 0
+    """A bit for each slot that has played."""
+    tries: Tally = field(default_factory=Tally)
+    first_tries: Tally = field(default_factory=Tally)
+    """Those by a player who had not met the content, or not among their recent ones."""
 
     @property
     def player_count(self) -> int:
-        """How many have played it, as far as the seats can tell."""
-        return int(np.count_nonzero(self.seats[_PRECISION]))
+        """How many have played it, as far as the slots can tell."""
+        return self.heard.bit_count()
 
-    def is_dragged(self, player_count: int) -> bool:
-        """Whether one seat has insisted on more than it can reach, and no other agrees."""
-        at_reach = math.isclose(abs(self.estimate), _reach(player_count))
-        return at_reach and self.precision > _INSISTENT_PRECISION
-
-    def fold(self, lessons: Iterable[Lesson]) -> None:
+    def fold(self, lessons: Iterable[Lesson], config: DirectorConfig) -> None:
         """Learns, in place, from lessons that were played on this content."""
-        precisions, totals = self.seats[_PRECISION], self.seats[_TOTAL]
-        player_count = 1
         for lesson in lessons:
-            player_count = max(lesson.player_count, player_count)
-            seat, information = lesson.seat, lesson.content_score**2
-            precision = precisions.item(seat) + information
-            total = totals.item(seat) + information * lesson.content_difficulty
-            kept = _SEAT_PRECISION / max(precision, _SEAT_PRECISION)
-            precisions[seat] = kept * precision
-            totals[seat] = kept * (total + lesson.content_score)
-        self.estimate, self.precision = _pool(self.seats, _reach(player_count))
+            assert lesson.content
+            self.heard |= 1 << lesson.content.slot
+            self.tries = self.tries.after(lesson.won)
+            if lesson.content.unfamiliarity == 1.0:
+                self.first_tries = self.first_tries.after(lesson.won)
+            # The harder a slot has pulled already, the less it says of a patch.
+            freshness = 1.0 - abs(self.pulls[lesson.content.slot]) / config.largest_pull
+            weight = self._admit(lesson.content, config)
+            self.jump_odds = self.jump_odds.after(
+                lesson.won, lesson.chance, weight * freshness, config.content_jumps
+            )
+            self._rate(lesson, lesson.content, weight, config)
 
+    def _admit(self, lesson: ContentLesson, config: DirectorConfig) -> float:
+        """The share of the lesson that its slot still has room for."""
+        most = config.largest_pull
+        # One slot cannot raise the odds of a patch this far, so several have agreed on it.
+        if sum(self.jump_odds) < config.agreed_jump_odds:
+            most = min(config.content_reach / lesson.variance, most)
+        before = self.pulls[lesson.slot]
+        after = clip(before + lesson.score, min(-most, before), max(most, before))
+        pulls = [pull * config.pull_decay for pull in self.pulls]
+        pulls[lesson.slot] = after
+        self.pulls = list(_HALF_PRECISION.unpack(_HALF_PRECISION.pack(*pulls)))
+        return clip((after - before) / lesson.score, 0.0, 1.0) if lesson.score else 1.0
 
-def _reach(player_count: int) -> float:
-    return _REACH * max(_CROWD / max(player_count, 1), 1.0)
+    def _rate(
+        self, lesson: Lesson, taught: ContentLesson, weight: float, config: DirectorConfig
+    ) -> None:
+        estimate, precision, sure_win, sure_loss, patch_variance = self.rating
+        widening = weight * self.jump_odds.variance(config.content_jumps)
+        precision = precision / (1.0 + precision * widening) + weight * taught.information
+        if precision:
+            # The score is carried from the difficulty that it was worked out at to the estimate.
+            score = taught.score + taught.information * (taught.difficulty - estimate)
+            estimate += weight * score / precision
 
-
-@kernel()
-def _pool(seats: Stored, reach: float) -> tuple[float, float]:
-    estimate = pooled = 0.0
-    for done in range(_POOLING_PASS_COUNT):
-        total = pooled = 0.0
-        for seat in range(SEAT_COUNT):
-            precision = seats[_PRECISION, seat]
-            if precision <= 0.0:
-                continue
-            opinion = seats[_TOTAL, seat] / precision
-            weight = precision / (1.0 + precision * _SEAT_VARIANCE)
-            sds = abs(opinion - estimate) * math.sqrt(weight)
-            if done > 0 and sds > _OUTLIER_SDS:
-                weight *= _OUTLIER_SDS / sds
-            total += weight * opinion
-            pooled += weight
-        if pooled > 0.0:
-            estimate = total / pooled
-    farthest = 0.0
-    for seat in range(SEAT_COUNT):
-        if seats[_TOTAL, seat] * estimate > 0.0:
-            farthest += reach * min(seats[_PRECISION, seat] / _HEARD_PRECISION, 1.0)
-    return min(max(estimate, -farthest), farthest), pooled
+        chance = lesson.chance if lesson.won else 1.0 - lesson.chance
+        same = weight * min(sure_evidence(True, chance, config), config.largest_evidence_step)
+        other = sure_evidence(False, chance, config)
+        least, most = config.least_evidence, config.largest_evidence
+        self.rating = Rating(
+            estimate,
+            min(precision, config.largest_content_precision),
+            clip(sure_win + (same if lesson.won else other), least, most),
+            clip(sure_loss + (other if lesson.won else same), least, most),
+            min(patch_variance + widening, config.largest_patch_sd**2),
+        )

@@ -1,18 +1,16 @@
 """How the two levels make one difficulty, and back."""
 
 import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
 
-import numpy as np
-
-from evenmatch_kernels import kernel
+from evenmatch_service.director.maths import clip
 from evenmatch_service.director.parameters import (
     ALLY_BEND,
     ALLY_WEIGHT,
-    COLUMN_COUNT,
     FIRST_SEGMENT,
     SEGMENT_COUNT,
-    Floats,
-    Stored,
 )
 
 NEUTRAL_ALLY = 0.5
@@ -20,18 +18,22 @@ NEUTRAL_ALLY = 0.5
 
 
 class Curve:
-    """Difficulty is `threat(opponent_level) - support(ally_level)`. Both only ever rise."""
+    """Difficulty is `threat(opponent_level) - support(ally_level)`.
 
-    __slots__ = ("_bend", "_rises", "_weight")
+    Threat rises from 0 to 1. Support rises too, unless the ally has been found to do harm.
+    """
 
-    def __init__(self, parameters: Stored) -> None:
-        self._rises = _rises(parameters)
-        self._weight = float(parameters[ALLY_WEIGHT])
-        self._bend = float(parameters[ALLY_BEND])
+    def __init__(self, parameters: Sequence[float]) -> None:
+        steepnesses = [math.exp(each) for each in parameters[FIRST_SEGMENT:]]
+        total = sum(steepnesses)
+        self._rises = [steepness / total for steepness in steepnesses]
+        self._starts = [0.0, *accumulate(self._rises[:-1])]
+        self._weight = parameters[ALLY_WEIGHT]
+        self._bend = parameters[ALLY_BEND]
 
     def threat(self, opponent_level: float) -> float:
-        """0 at level 0 and 1 at level 1."""
-        return _threat(self._rises, float(opponent_level))
+        segment, part = _locate(opponent_level)
+        return self._starts[segment] + part * self._rises[segment]
 
     def support(self, ally_level: float | None) -> float:
         return 0.0 if ally_level is None else self._weight * self._ally_shape(ally_level)
@@ -41,21 +43,28 @@ class Curve:
 
     def opponent_level_for(self, threat: float) -> float:
         """The level in [0, 1] whose threat is nearest."""
-        return _level_for(self._rises, threat)
+        segment = max(bisect_right(self._starts, threat) - 1, 0)
+        part = (threat - self._starts[segment]) / self._rises[segment]
+        return clip((segment + part) / SEGMENT_COUNT, 0.0, 1.0)
 
     def ally_level_for(self, support: float) -> float:
         """The level in [0, 1] whose support is nearest."""
-        if support <= self.support(0.0):
+        shape = support / self._weight if self._weight else math.copysign(1.0, support)
+        if shape <= self._ally_shape(0.0):
             return 0.0
-        if support >= self.support(1.0):
+        if shape >= self._ally_shape(1.0):
             return 1.0
-        shape = support / self._weight
         # The root of the quadratic, in the form that survives a bend of zero.
         return NEUTRAL_ALLY + 2.0 * shape / (1.0 + math.sqrt(1.0 + 4.0 * self._bend * shape))
 
-    def gradient(self, opponent_level: float, ally_level: float | None) -> Floats:
-        """The derivative of the difficulty in each column."""
-        gradient = _threat_gradient(self._rises, float(opponent_level))
+    def gradient(self, opponent_level: float, ally_level: float | None) -> list[float]:
+        """The derivative of the difficulty in each parameter."""
+        segment, part = _locate(opponent_level)
+        threat = self.threat(opponent_level)
+        gradient = [0.0] * FIRST_SEGMENT
+        gradient += [rise * (1.0 - threat) for rise in self._rises[:segment]]
+        gradient.append(self._rises[segment] * (part - threat))
+        gradient += [rise * -threat for rise in self._rises[segment + 1 :]]
         if ally_level is not None:
             gradient[ALLY_WEIGHT] = -self._ally_shape(ally_level)
             gradient[ALLY_BEND] = -self._weight * (ally_level - NEUTRAL_ALLY) ** 2
@@ -66,41 +75,7 @@ class Curve:
         return above + self._bend * above * above
 
 
-@kernel()
-def _rises(parameters: Stored) -> Floats:
-    """Each segment's share of the whole rise."""
-    rises = np.zeros(SEGMENT_COUNT)
-    total = 0.0
-    for i in range(SEGMENT_COUNT):
-        rises[i] = math.exp(parameters[FIRST_SEGMENT + i])
-        total += rises[i]
-    for i in range(SEGMENT_COUNT):
-        rises[i] /= total
-    return rises
-
-
-@kernel()
-def _threat(rises: Floats, level: float) -> float:
-    threat = 0.0
-    for i in range(SEGMENT_COUNT):
-        threat += rises[i] * min(max(level * SEGMENT_COUNT - i, 0.0), 1.0)
-    return threat
-
-
-@kernel()
-def _level_for(rises: Floats, threat: float) -> float:
-    climbed = 0.0
-    for i in range(SEGMENT_COUNT):
-        climbed += min(max(threat / rises[i], 0.0), 1.0)
-        threat -= rises[i]
-    return climbed / SEGMENT_COUNT
-
-
-@kernel()
-def _threat_gradient(rises: Floats, level: float) -> Floats:
-    threat = _threat(rises, level)
-    gradient = np.zeros(COLUMN_COUNT)
-    for i in range(SEGMENT_COUNT):
-        climbed = min(max(level * SEGMENT_COUNT - i, 0.0), 1.0)
-        gradient[FIRST_SEGMENT + i] = rises[i] * (climbed - threat)
-    return gradient
+def _locate(level: float) -> tuple[int, float]:
+    """A level's piece of the curve, and how far along that it lies."""
+    segment = min(int(level * SEGMENT_COUNT), SEGMENT_COUNT - 1)
+    return segment, level * SEGMENT_COUNT - segment

@@ -3,131 +3,126 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from evenmatch_kernels import kernel
-from evenmatch_service.director import margins, mix
+from evenmatch_service.director import mix
+from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.curve import Curve
 from evenmatch_service.director.lesson import Lesson
-from evenmatch_service.director.parameters import (
-    ALLY_WEIGHT,
-    LEAST,
-    LOG_CONTENT_SD,
-    LOG_SLOPE,
-    MARGIN_SAMPLE_SIZE,
-    MOST,
-    PARAMETER_COUNT,
-    PRIOR_COVARIANCE,
-    PRIOR_MEAN,
-    Floats,
-    Stored,
-)
-
-_FORGETTING = 5e-6
-"""The share of the prior's doubt that returns with each lesson, since games get patched."""
-_FEW_PLAYERS = 20
-"""A game of fewer forgets faster, so that a patch costs each of them no more encounters."""
+from evenmatch_service.director.margins import MarginSample
+from evenmatch_service.director.maths import clip
+from evenmatch_service.director.mix import Mix
+from evenmatch_service.director.parameters import LOG_SLOPE, PRACTICE_GAIN, Floats, prior_of
 
 
 @dataclass(slots=True)
 class Knowledge:
-    """A Gaussian belief over the parameters, a sample of margins, and the mix of content."""
+    """A Gaussian belief over the game's parameters, its recent margins and its mix of content."""
 
-    parameters: Stored
-    covariance: Stored
-    margin_samples: Stored
-    """A row for losses, then one for wins."""
-    margins_taken: Floats
-    content_mix: Stored
-    """How much has lately been played at each of `mix.DIFFICULTIES`."""
+    parameters: list[float]
+    covariance: Floats
+    loss_margins: MarginSample = field(default_factory=MarginSample)
+    win_margins: MarginSample = field(default_factory=MarginSample)
+    mix: Mix = field(default_factory=dict)
+    named_share: float = 1.0
+    """Of recent encounters, those that name a content. The mix is of these."""
+    level_mean: float = 0.0
+    level_variance: float = 0.0
+    """Of recent encounters' opponent levels."""
     lesson_count: int = 0
     total_weight: float = 0.0
     """Of the lessons folded."""
     player_count: int = 0
     """Of all who have given a lesson. The fewer they are, the more say each one has."""
+    retired: list[float] = field(default_factory=list)
+    """Parameters of the grid director, for its players who have not yet come back."""
 
     @classmethod
-    def new(cls) -> Knowledge:
-        return cls(
-            parameters=PRIOR_MEAN.astype(np.float32),
-            covariance=PRIOR_COVARIANCE.astype(np.float32),
-            margin_samples=np.zeros((2, MARGIN_SAMPLE_SIZE), np.float32),
-            margins_taken=np.zeros(2),
-            content_mix=mix.new(),
-        )
+    def new(cls, config: DirectorConfig) -> Knowledge:
+        prior = prior_of(config)
+        return cls(prior.mean.tolist(), prior.covariance.copy())
 
-    @property
-    def slope(self) -> float:
-        """Logits of win chance between opponent levels 0 and 1."""
-        return math.exp(self.parameters[LOG_SLOPE])
+    def margins(self, won: bool) -> MarginSample:
+        return self.win_margins if won else self.loss_margins
 
-    @property
-    def ally_weight(self) -> float:
-        """The worth of the ally's whole range, as a multiple of the opponent's."""
-        return float(self.parameters[ALLY_WEIGHT])
+    def fold(self, lessons: Sequence[Lesson], config: DirectorConfig) -> None:
+        """Learns in place. The lessons may come from older knowledge, and in any order.
 
-    @property
-    def content_sd(self) -> float:
-        """How much contents differ, in logits."""
-        return math.exp(self.parameters[LOG_CONTENT_SD])
-
-    def rank_margin(self, won: bool, margin: float | None) -> tuple[float, float]:
-        """Between which shares of such results the margin lies. 0 and 1 say nothing."""
-        if margin is None:
-            return 0.0, 1.0
-        row = int(won)
-        return margins.rank(self.margin_samples[row], self.margins_taken.item(row), float(margin))
-
-    def fold(self, lessons: Iterable[Lesson]) -> None:
-        """Learns in place. The lessons may come from older knowledge, and in any order."""
-        # A new array, since waiting lessons hold the old one.
-        parameters = self.parameters.astype(np.float64)
-        covariance = self.covariance.astype(np.float64)
-        weight = 0.0
+        It always makes a new list of parameters, by which a `Model` is known to be out of date.
+        """
+        age = 0.0
         for lesson in lessons:
             self.lesson_count += 1
             self.player_count += lesson.is_first
-            weight += lesson.weight
-            _learn(parameters, covariance, lesson.score, lesson.parameters, lesson.weight)
-            if lesson.mix_weight:
-                mix.add(self.content_mix, lesson.content_difficulty, lesson.mix_weight)
+            age += lesson.is_first / config.mix_players + lesson.mix_weight / config.mix_lessons
+            # Starting knowledge brings a count of players, but none of lessons.
+            rate = 1.0 / min(max(self.lesson_count, self.player_count), config.recent_lessons)
+            apart = lesson.opponent_level - self.level_mean
+            self.level_mean += rate * apart
+            self.level_variance = (1.0 - rate) * (self.level_variance + rate * apart * apart)
+            rate *= lesson.mix_weight
+            self.named_share += rate * (bool(lesson.content) - self.named_share)
+            if content := lesson.content:
+                age += content.is_new * lesson.mix_weight / config.mix_new_contents
+                mix.add(self.mix, content, lesson.mix_weight, self.lesson_count, config.mix_size)
             if lesson.margin is not None:
-                row = int(lesson.won)
-                sample, taken = self.margin_samples[row], self.margins_taken.item(row)
-                self.margins_taken[row] = margins.add(sample, taken, lesson.margin, lesson.weight)
+                chance = lesson.chance if lesson.won else 1.0 - lesson.chance
+                self.margins(lesson.won).add(lesson.margin, chance, config.margin_sample_size)
+        kept = math.exp(-min(age, 1.0))
+        for entry in self.mix.values():
+            entry.weight *= kept
+        if weighty := [lesson for lesson in lessons if lesson.weight]:
+            self._fold_parameters(weighty, config)
+        else:
+            self.parameters = self.parameters.copy()
+
+    def _fold_parameters(self, lessons: Sequence[Lesson], config: DirectorConfig) -> None:
+        """One step of an extended Kalman filter for each lesson."""
+        prior = prior_of(config)
+        parameters, covariance = np.array(self.parameters), self.covariance.copy()
+        for lesson in lessons:
+            gradient = np.array(lesson.gradient)
+            direction = covariance.dot(gradient)
+            variance = float(direction.dot(gradient))
+            gain = lesson.weight / (1.0 + lesson.weight * lesson.information * variance)
+            # Whatever was learned since the lesson was worked out must not be learned twice.
+            learned = float(gradient.dot(parameters)) - lesson.basis
+            parameters += gain * (lesson.score - lesson.information * learned) * direction
+            direction *= math.sqrt(gain * lesson.information)
+            covariance -= direction[:, None] * direction
+
+        weight = sum(lesson.weight for lesson in lessons)
         self.total_weight += weight
-        kept = math.exp(-_FORGETTING * weight * max(_FEW_PLAYERS / max(self.player_count, 1), 1.0))
-        parameters = PRIOR_MEAN + math.sqrt(kept) * (parameters - PRIOR_MEAN)
-        covariance = PRIOR_COVARIANCE + kept * (covariance - PRIOR_COVARIANCE)
-        self.parameters = parameters.astype(np.float32)
-        self.covariance = covariance.astype(np.float32)
+        for gradient, apart in self._departures(config):
+            direction = covariance.dot(gradient)
+            information = config.slope_ridge * weight
+            gain = information / (1.0 + information * float(direction.dot(gradient)))
+            parameters -= gain * apart * direction
+        wander = config.practice_drift_sd**2 * sum(lesson.is_first for lesson in lessons)
+        room = config.practice_gain.sd**2 - covariance[PRACTICE_GAIN, PRACTICE_GAIN]
+        covariance[PRACTICE_GAIN, PRACTICE_GAIN] += clip(room, 0.0, wander)
+        haste = max(config.few_players / max(self.player_count, 1), 1.0)
+        kept = math.exp(-config.forgetting * haste * weight)
+        parameters = prior.mean + math.sqrt(kept) * (parameters - prior.mean)
+        self.parameters = parameters.clip(prior.least, prior.most).tolist()
+        self.covariance = prior.covariance + kept * (covariance - prior.covariance)
 
+    def _departures(self, config: DirectorConfig) -> list[tuple[Floats, float]]:
+        """How far the slope, and the curve's steepness where it is played, are from their priors.
 
-@kernel()
-def _learn(
-    parameters: Floats, covariance: Floats, score: Floats, scored_at: Stored, weight: float
-) -> None:
-    """One step of a Kalman filter that takes the square of the score as the information.
-
-    However surprising a fresh outcome is, its step is at most half a standard deviation.
-    """
-    direction = np.zeros(PARAMETER_COUNT)
-    surprise = 0.0
-    unlearned = 1.0
-    for i in range(PARAMETER_COUNT):
-        along = 0.0
-        for j in range(PARAMETER_COUNT):
-            along += covariance[i, j] * score[j]
-        direction[i] = along
-        surprise += along * score[i]
-        # Whatever was learned since the lesson was scored must not be learned twice.
-        unlearned -= score[i] * (parameters[i] - scored_at[i])
-    gain = weight / (1.0 + weight * surprise)
-    step = weight * unlearned / max(1.0, surprise)
-    for i in range(PARAMETER_COUNT):
-        moved = parameters[i] + step * direction[i]
-        parameters[i] = min(max(moved, LEAST[i]), MOST[i])
-        for j in range(PARAMETER_COUNT):
-            covariance[i, j] -= gain * (direction[i] * direction[j])
+        Each is a logarithm, with its gradient.
+        """
+        of_slope = np.zeros(len(self.parameters))
+        of_slope[LOG_SLOPE] = 1.0
+        reach = 1.5 * math.sqrt(self.level_variance) + config.least_level_sd
+        low, high = max(self.level_mean - reach, 0.0), min(self.level_mean + reach, 1.0)
+        curve = Curve(self.parameters)
+        rise = curve.threat(high) - curve.threat(low)
+        of_rise = np.subtract(curve.gradient(high, None), curve.gradient(low, None))
+        return [
+            (of_slope, self.parameters[LOG_SLOPE] - config.log_slope.mean),
+            (of_rise / rise, math.log(rise / (high - low))),
+        ]

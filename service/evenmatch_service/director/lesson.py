@@ -1,27 +1,47 @@
-"""What one outcome teaches about the game, as opposed to the player."""
+"""What one result teaches about the game and its content, as opposed to the player.
 
-from dataclasses import dataclass
+A lesson carries the estimates that it was worked out from, so it can be folded into newer ones.
+"""
 
-from evenmatch_service.director.parameters import Floats, Stored
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Lesson:
-    """Carries the estimates that it was worked out from, so it can be folded into newer ones."""
+class ContentLesson(NamedTuple):
+    tag: int
+    slot: int
+    difficulty: float
+    variance: float
+    """Of the content, as the player was predicted to find it."""
+    score: float
+    """The derivative of the result's log-probability in the difficulty."""
+    information: float
+    contested: float
+    """The chance that the content can be both won and lost."""
+    is_new: bool
+    """Nobody was known to have played it."""
+    unfamiliarity: float
+    """1 on the player's first try, and less with each further one."""
 
-    score: Floats
-    """The derivative of the outcome's log-probability in each parameter."""
-    parameters: Stored
+
+class Lesson(NamedTuple):
+    opponent_level: float
+    won: bool
+    chance: float
+    """Of a win, as predicted."""
+    score: float
+    """The derivative of the result's log-probability in the predicted log-odds."""
+    information: float
+    gradient: list[float]
+    """The derivative of the predicted log-odds in each of the game's parameters."""
+    basis: float
+    """The gradient times the parameters that it was worked out from."""
     weight: float
-    """In [0, 1]. Falls to nothing once a player has had their say about the game."""
+    """In [0, 1]. It falls to nothing once a player has had their say about the game."""
+    mix_weight: float
+    margin: float | None
+    """Set if it is to join the game's sample."""
     is_first: bool
     """Of this player."""
-    won: bool
-    margin: float | None
-    mix_weight: float
-    """In [0, 1]: how much the encounter counts in the game's mix of content."""
-    content_score: float
-    content_difficulty: float
-    seat: int
-    player_count: int
-    """Of the game, when the lesson was scored."""
+    is_one_sided: bool
+    """Before it, the player had only won, or only lost."""
+    content: ContentLesson | None

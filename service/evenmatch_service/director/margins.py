@@ -1,36 +1,38 @@
-"""Turns a margin into a rank among recent ones, so that its scale stops mattering.
+"""What a margin says beyond who won. Only its rank among recent ones is used, never its scale."""
 
-A sample is a ring of margins. `taken` counts those it has taken, and its fraction is the progress
-towards the next.
-"""
-
-import numpy as np
-
-from evenmatch_kernels import kernel
-from evenmatch_service.director.parameters import MARGIN_SAMPLE_SIZE, Stored
-
-_THINNING = 16.0
-"""A full sample takes one margin in this many, so that no one player can fill it."""
-_TOP_RANK = 0.92
-"""Margins above this rank count as ties, or one record margin would make the level lurch."""
+from dataclasses import dataclass, field
 
 
-def add(sample: Stored, taken: float, margin: float, weight: float) -> float:
-    """Offers a margin to the sample, and returns the new `taken`."""
-    after = taken + (weight if taken < MARGIN_SAMPLE_SIZE else weight / _THINNING)
-    if int(after) > int(taken):
-        sample[int(taken) % MARGIN_SAMPLE_SIZE] = margin
-    return after
+@dataclass(slots=True)
+class MarginSample:
+    """The latest margins of a game's wins, or of its losses."""
 
+    margins: list[float] = field(default_factory=list)
+    chance: float = 0.5
+    """The mean of those that were predicted for these results."""
 
-@kernel()
-def rank(sample: Stored, taken: float, margin: float) -> tuple[float, float]:
-    """The span of [0, 1] that the margin shares with its ties: all of it, if it is constant."""
-    count = min(int(taken), MARGIN_SAMPLE_SIZE)
-    rounded = np.float32(margin)
-    below = above = 0
-    for i in range(count):
-        below += sample[i] < rounded
-        above += sample[i] > rounded
-    low, high = below / (count + 1), 1.0 - above / (count + 1)
-    return (_TOP_RANK, 1.0) if low > _TOP_RANK else (low, high)
+    def add(self, margin: float, chance: float, size: int) -> None:
+        self.margins = [*self.margins[1 - size :], margin]
+        self.chance += (chance - self.chance) / len(self.margins)
+
+    def excess(self, margin: float, chance: float) -> float:
+        """How much more decisive than expected a result was, given its chance. The unit is a win.
+
+        A result is the sign of the log-odds plus logistic noise, and a margin's rank tells the size
+        of that sum. This is the score of the sum, less that of its sign. Ties share their ranks,
+        so a margin that never varies says nothing.
+        """
+        below = above = 0
+        for other in self.margins:
+            if other < margin:
+                below += 1
+            elif other > margin:
+                above += 1
+        count = len(self.margins) + 1
+        odds_ratio = (1.0 - chance) / (1.0 - self.chance)
+
+        def share_beyond(rank: float) -> float:
+            """Of the results that had this chance, those that are more decisive than the rank."""
+            return (1.0 - rank) / (1.0 - rank + rank * odds_ratio)
+
+        return chance * (1.0 - share_beyond(below / count) - share_beyond(1.0 - above / count))

@@ -1,62 +1,97 @@
-"""The mix of content over which `preserve` meets the target.
+"""The mix of content that a game's players meet, over which `preserve` meets the target.
 
-It is the whole game's mix, since a player's own past lags behind a campaign that gets harder. A
-player whose play stays unlike it runs up a surplus or a deficit of wins, and the level leans to
-stop that growing.
+It holds a fixed number of contents, each at its latest difficulty, so it follows what is learned
+of them at once. In a game of more, they are a fair sample, by the unbiased space-saving algorithm.
 """
 
-import numpy as np
+from collections import defaultdict
+from dataclasses import dataclass
 
-from evenmatch_service.director.parameters import Stored
+from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.lesson import ContentLesson
+from evenmatch_service.director.maths import clip, evenly_spread, logit, sigmoid
 
-_STEP = 0.5
-_HARDEST = 6.0
-DIFFICULTIES = np.arange(-_HARDEST, _HARDEST + _STEP, _STEP)
-"""In logits. A mix is a weight for each."""
-MEMORY = 5000.0
-"""In lessons of full weight."""
-_CAMPAIGN_ENCOUNTERS = 400
-"""These count in full, whatever a player's credit, or late content would count for too little."""
-_ORDINARY_ENCOUNTERS = 6.0
-"""A new game is assumed to have had this much ordinary content, so one tutorial is no mix."""
-
-_LEAST_SURPLUS, _MOST_SURPLUS = -10.0, 20.0
-"""Between these nothing leans. A boss takes 10 wins in some 35 encounters.
-
-More surplus is tolerated, because campaigns get harder and will spend it.
-"""
-_WINS_PER_LOGIT = 6.0
-_LEANING_WINS = _WINS_PER_LOGIT * 2.0 * _HARDEST
+UNNAMED = -1
+"""The tag of the encounters that name no content, which are ordinary by definition."""
+_NEWTON_STEPS = 5
+_CLOSE_ENOUGH = 0.02
+"""In chance. The step that is taken from there leaves about a hundredth of it."""
 
 
-def new() -> Stored:
-    return np.where(DIFFICULTIES == 0.0, _ORDINARY_ENCOUNTERS, 0.0).astype(np.float32)
+@dataclass(slots=True)
+class MixEntry:
+    weight: float
+    difficulty: float = 0.0
+    contested: float = 1.0
+    unfamiliarity: float = 0.0
+    """The mean, over those who play it."""
 
 
-def weight_of(encounter_count: int, lesson_weight: float) -> float:
-    return 1.0 if encounter_count <= _CAMPAIGN_ENCOUNTERS else lesson_weight
+Mix = dict[int, MixEntry]
+"""By the content's tag."""
+Bands = list[tuple[float, float]]
+"""The share and the mean difficulty of the contents in each band of one logit."""
 
 
-def add(mix: Stored, difficulty: float, weight: float) -> None:
-    """Shares an encounter between the two nearest difficulties, in place."""
-    place = (min(max(difficulty, -_HARDEST), _HARDEST) + _HARDEST) / _STEP
-    below = min(int(place), len(mix) - 2)
-    mix *= 1.0 - weight / MEMORY
-    mix[below] += weight * (below + 1 - place)
-    mix[below + 1] += weight * (place - below)
+def add(mix: Mix, content: ContentLesson, weight: float, turn: int, size: int) -> None:
+    if content.tag not in mix:
+        if not weight:
+            return
+        inherited = 0.0
+        if len(mix) >= size:
+            lightest = min(mix, key=lambda tag: mix[tag].weight)
+            inherited = mix[lightest].weight
+            if evenly_spread(turn) * (inherited + weight) >= weight:
+                mix[lightest].weight += weight
+                return
+            del mix[lightest]
+        mix[content.tag] = MixEntry(inherited, unfamiliarity=content.unfamiliarity)
+    entry = mix[content.tag]
+    entry.difficulty, entry.contested = content.difficulty, content.contested
+    if weight:
+        entry.weight += weight
+        entry.unfamiliarity += weight / entry.weight * (content.unfamiliarity - entry.unfamiliarity)
 
 
-def lean(surplus: float) -> float:
-    """How much harder to make the level, in logits."""
-    return (surplus - min(max(surplus, _LEAST_SURPLUS), _MOST_SURPLUS)) / _WINS_PER_LOGIT
+def shares(mix: Mix, named_share: float) -> dict[int, float]:
+    """Each content's share of the play whose result is in doubt."""
+    scale = named_share / (sum(entry.weight for entry in mix.values()) or 1.0)
+    weights = {tag: scale * entry.weight * entry.contested**2 for tag, entry in mix.items()}
+    weights[UNNAMED] = 1.0 - named_share
+    total = sum(weights.values())
+    return {tag: weight / total for tag, weight in weights.items() if weight}
 
 
-def surplus_after(surplus: float, excess: float, steered: bool) -> float:
-    """`excess` is an encounter's chance less its target.
+def bands(
+    mix: Mix, share_of: dict[int, float], first_try_cost: float, config: DirectorConfig
+) -> Bands:
+    sums: defaultdict[int, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for tag, share in share_of.items():
+        entry = mix.get(tag)
+        difficulty = entry.difficulty + first_try_cost * entry.unfamiliarity if entry else 0.0
+        band = sums[round(difficulty)]
+        band[0] += share
+        band[1] += share * difficulty
+    average = sum(moment for _, moment in sums.values())
+    faded = [
+        (share / (1.0 + ((moment / share - average) / config.mix_reach) ** 8), moment / share)
+        for share, moment in sums.values()
+        if share
+    ]
+    total = sum(share for share, _ in faded)
+    return [(share / total, difficulty) for share, difficulty in faded] or [(1.0, 0.0)]
 
-    An encounter whose level was not free can only pay off what there is: leaning would not mend it.
-    """
-    low, high = _LEAST_SURPLUS - _LEANING_WINS, _MOST_SURPLUS + _LEANING_WINS
-    if not steered:
-        low, high = sorted((0.0, surplus))
-    return min(max(surplus + excess, low), high)
+
+def lead_for(mix: Bands, target: float, attenuation: float) -> float:
+    """The lead over ordinary content, in logits, at which the mean chance is the target."""
+    lead = logit(target) / attenuation + sum(share * difficulty for share, difficulty in mix)
+    for _ in range(_NEWTON_STEPS if len(mix) > 1 else 0):
+        mean, rise = 0.0, 1e-9
+        for share, difficulty in mix:
+            chance = sigmoid(attenuation * (lead - difficulty))
+            mean += share * chance
+            rise += share * chance * (1.0 - chance)
+        lead += clip((target - mean) / rise, -1.0, 1.0) / attenuation
+        if abs(target - mean) < _CLOSE_ENOUGH:
+            break
+    return lead

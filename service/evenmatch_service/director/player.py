@@ -3,143 +3,115 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass, field, replace
-from enum import IntEnum
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, field
 
 from evenmatch_service import ids
-from evenmatch_service.director import mix
-from evenmatch_service.director.choice import Wish, choose
-from evenmatch_service.director.content import Content
-from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.carried import Carried
+from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.content import SLOT_COUNT, Rating, tag_of
+from evenmatch_service.director.encounter import (
+    NOT_ISSUED,
+    Brief,
+    Encounter,
+    EndRequest,
+    EndResult,
+    Result,
+)
 from evenmatch_service.director.lesson import Lesson
-from evenmatch_service.director.observation import observe
+from evenmatch_service.director.maths import clip
+from evenmatch_service.director.model import Model
+from evenmatch_service.director.policy import Levels, Steering, choose, either
 from evenmatch_service.director.skill import Skill
+from evenmatch_service.director.update import Observation, observe, revise
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.ids import Status
 
 MAX_OPEN_ENCOUNTERS = 64
 
-T = TypeVar("T")
 
-
-class Result(IntEnum):
-    WON = 1
-    LOST = 2
-    QUIT = 3
-    CANCELLED = 4
-
-
-class Brief(NamedTuple):
-    """What the game asks of one encounter. None leaves a matter to the game file."""
-
-    content: str = ""
-    target_win_rate: float | None = None
-    opponent_level: float | None = None
-    ally_level: float | None = None
-    min_opponent_level: float | None = None
-    max_opponent_level: float | None = None
-
-
-class Encounter(NamedTuple):
-    serial: int
-    nonce: int
-    request: int
-    """A digest of the request id that began it; 0 for none."""
-    brief: Brief
-    target: float
-    opponent_level: float
-    ally_level: float | None
-    """None in a game without an ally."""
-    win_chance: float
-    saturated: bool
-    content_estimate: tuple[float, float]
-    """What was known of the content at the start, so that ending needs no look at its record."""
-    too_hard: bool = False
-
-
-class EndRequest(NamedTuple):
-    encounter_id: str
-    result: Result | None
-    """None if the game gave no result that we know."""
-    margin: float | None = None
-    assisted: bool = False
-
-
-class EndResult(NamedTuple):
-    status: Status
-    message: str = ""
-    encounter: Encounter | None = None
-    """Set if it was recorded."""
-    lesson: Lesson | None = None
-    """Set if it counted as a win or a loss."""
-
-
-NOT_ISSUED = EndResult(Status.UNKNOWN_ID, "encounter_id was not issued to this player")
-
-
-@dataclass
+@dataclass(slots=True)
 class Player:
     secret: bytes
-    skill: Skill
+    slot: int
+    credit: float
+    """The weight of lessons that this player may still give the game."""
+    credited_at: int = 0
+    """How many encounters others had played when credit was last regained."""
+    skill: Skill = field(default_factory=Skill)
+    steering: Steering = field(default_factory=Steering)
     encounters: list[Encounter] = field(default_factory=list)
     """The open ones, oldest first."""
     begin_count: int = 0
-    last_levels: tuple[float | None, float | None] = (None, None)
-    """The latest opponent and ally levels that no request fixed: where the next step starts."""
+    latest_played: int = 0
+    """The highest serial that has been ended with a result."""
+    presumed_until: int = 0
+    """The serial below which open encounters have been dealt with by `presume_losses`."""
+    quits_in_a_row: int = 0
+    played_at: float | None = None
+    """When an encounter last began, in Unix time, from which a break is measured."""
     active_at: int = 0
-    """When they last played, in Unix time; 0 if that is not known."""
+    """The same for retention, which a pin renews too. It is 0 if that is not known."""
     frozen: bool = False
-    pinned_levels: tuple[float | None, float | None] = (None, None)
+    pinned_levels: Levels = (None, None)
+    carried: Carried | None = None
+
+    @classmethod
+    def new(cls, secret: bytes, seed: int, config: DirectorConfig) -> Player:
+        """The seed's low bits should differ at random between players."""
+        slot = seed % SLOT_COUNT
+        # An ally does not move until a win, so it starts in the upper half of its sweep.
+        phase = (0.75 + 0.5 * slot / SLOT_COUNT) % 1.0
+        return cls(secret, slot, config.full_credit, steering=Steering(phase))
 
     @property
     def tag(self) -> int:
         """Tells players apart. It is random, so it names none."""
         return zlib.crc32(self.secret)
 
+    def presume_losses(
+        self, direction: Direction | None, model: Model
+    ) -> list[tuple[Encounter, Lesson]]:
+        """Counts the open encounters that have been passed over as lost. Call it before `begin`.
+
+        A game that ends only its wins would otherwise get harder without end.
+        """
+        passed = max(self.latest_played, self.begin_count - model.config.most_begun_ahead)
+        first, self.presumed_until = self.presumed_until, max(self.presumed_until, passed)
+        if not direction or self.frozen or direction.quits == "ignore":
+            return []
+        learned = []
+        for i, encounter in enumerate(self.encounters):
+            if first <= encounter.serial < passed:
+                self.encounters[i] = encounter._replace(presumed_lost=True)
+                learned.append((encounter, self._learn(model, encounter, won=False)))
+        return learned
+
     def begin(
         self,
         direction: Direction,
-        knowledge: Knowledge,
-        content: Content | None,
+        model: Model,
+        rating: Rating | None,
         brief: Brief,
         request: int,
         nonce: int,
+        now: float,
         *,
         use_defaults: bool = False,
     ) -> Encounter:
-        """Chooses levels and opens an encounter. Past the cap, the oldest expires uncounted."""
-        wish = self._wish(direction, brief)
+        """Chooses levels and opens an encounter. Past the cap, the oldest expires."""
+        tag = tag_of(brief.content)
+        if self.carried:
+            self.skill.mean += self.carried.correction(self.skill, model, tag, rating)
+            self.carried = None
+        self.skill.turn_to(tag, model)
+        if self.played_at is not None and not self.frozen:
+            self.skill.rest(max(now - self.played_at, 0.0), model.config)
+        self.played_at = now
+        asked = brief if use_defaults else self._pinned(brief)
         if use_defaults or not direction.adapt:
-            wish = _as_authored(wish, direction.default_level)
-        if not use_defaults and self.pinned_levels != (None, None):
-            opponent_pin, ally_pin = self.pinned_levels
-            wish = replace(
-                wish,
-                opponent_level=_either(opponent_pin, wish.opponent_level),
-                ally_level=_either(ally_pin, wish.ally_level),
-            )
-        choice = choose(self.skill, knowledge, content, wish)
-        ally_level = choice.ally_level if direction.ally else None
-        # A scripted boss at a fixed level must not drag the encounters after it along.
-        if not use_defaults:
-            self.last_levels = (
-                choice.opponent_level if brief.opponent_level is None else self.last_levels[0],
-                ally_level if brief.ally_level is None else self.last_levels[1],
-            )
-        encounter = Encounter(
-            self.begin_count,
-            nonce,
-            request,
-            brief,
-            wish.target,
-            choice.opponent_level,
-            ally_level,
-            choice.win_chance,
-            choice.saturated,
-            (content.estimate, content.precision) if content else (0.0, 0.0),
-            choice.too_hard,
-        )
+            asked = _as_authored(direction, asked)
+        choice = choose(self.skill, self.steering, model, direction, asked, rating)
+        encounter = Encounter(self.begin_count, nonce, request, brief, rating, *choice)
         self.encounters = [*self.encounters, encounter][-MAX_OPEN_ENCOUNTERS:]
         self.begin_count += 1
         return encounter
@@ -151,9 +123,7 @@ class Player:
     def id_of(self, encounter: Encounter) -> str:
         return ids.issue(self.secret, encounter.serial, encounter.nonce)
 
-    def end(
-        self, direction: Direction | None, knowledge: Knowledge, ending: EndRequest
-    ) -> EndResult:
+    def end(self, direction: Direction | None, model: Model, ending: EndRequest) -> EndResult:
         """Changes nothing unless the status is RECORDED. With no direction, nothing is learned."""
         number = ids.recognise(self.secret, ending.encounter_id)
         if number is None or number[0] >= self.begin_count:
@@ -167,56 +137,92 @@ class Player:
             return EndResult(Status.INVALID, f"result must be one of {results}")
         if ending.margin is not None and not 0 <= ending.margin <= 1:
             return EndResult(Status.INVALID, f"margin must be in [0, 1], got {ending.margin}")
+        return self.close(direction, model, encounter, ending)
+
+    def close(
+        self, direction: Direction | None, model: Model, encounter: Encounter, ending: EndRequest
+    ) -> EndResult:
+        """As `end`, for an open encounter and an ending that is known to be valid."""
         self.encounters.remove(encounter)
-        if not direction or self.frozen or (won := _counts_as_win(direction, ending)) is None:
+        if not direction or self.frozen:
             return EndResult(Status.RECORDED, "", encounter)
+        won = _counts_as_win(direction, ending)
+        if encounter.presumed_lost:
+            self._correct(model, encounter, won)
+        if won is None or encounter.presumed_lost:
+            return EndResult(Status.RECORDED, "", encounter, won)
+
+        self.latest_played = max(self.latest_played, encounter.serial)
+        config, is_quit, weight = model.config, ending.result is Result.QUIT, 1.0
+        if is_quit:
+            weight = max(config.quit_discount**self.quits_in_a_row, config.least_quit_weight)
+        self.quits_in_a_row = self.quits_in_a_row + 1 if is_quit else 0
         # The margin of a quit or an assisted encounter says nothing of how it would have ended.
-        margin = None if ending.result is Result.QUIT or ending.assisted else ending.margin
-        name = encounter.brief.content
-        content = Content.view(name, *encounter.content_estimate) if name else None
+        margin = None if is_quit or ending.assisted else ending.margin
+        lesson = self._learn(model, encounter, won, margin, weight)
+        return EndResult(Status.RECORDED, "", encounter, won, lesson)
+
+    def _learn(
+        self,
+        model: Model,
+        encounter: Encounter,
+        won: bool,
+        margin: float | None = None,
+        weight: float = 1.0,
+    ) -> Lesson:
+        tag = tag_of(encounter.brief.content)
+        self.steering.follow(tag, encounter, won, model.config)
         levels = encounter.opponent_level, encounter.ally_level
-        lesson = observe(self.skill, knowledge, content, *levels, won, margin, encounter.target)
-        if name and direction.content == "preserve":
-            fixed = direction.opponent_level, encounter.brief.opponent_level, self.pinned_levels[0]
-            free = direction.adapt and all(level is None for level in fixed)
-            excess, steered = (
-                encounter.win_chance - encounter.target,
-                free and not encounter.saturated,
-            )
-            self.skill.surplus = mix.surplus_after(self.skill.surplus, excess, steered)
-        return EndResult(Status.RECORDED, "", encounter, lesson)
+        seen = Observation(tag, encounter.rating, *levels, won, margin, weight)
+        return observe(self.skill, model, seen, self.slot, self._spend_credit(model))
 
-    def _wish(self, direction: Direction, brief: Brief) -> Wish:
-        def within_game(level: float) -> float:
-            return min(max(level, direction.min_opponent_level), direction.max_opponent_level)
+    def _correct(self, model: Model, encounter: Encounter, won: bool | None) -> None:
+        """Replaces a presumed loss with what happened. None is no result at all."""
+        if won is False:
+            return
+        tag = tag_of(encounter.brief.content)
+        revise(self.skill, model, 1.0 if won else encounter.win_chance)
+        self.steering.lost_tries.pop(tag, None)
+        if offset := self.skill.offsets.get(tag):
+            offset.losses_in_a_row = 0 if won else max(offset.losses_in_a_row - 1, 0)
+        self.skill.win_count += bool(won)
+        self.skill.encounter_count -= won is None
 
-        return Wish(
-            target=_either(brief.target_win_rate, direction.target(self.skill.encounter_count)),
-            has_ally=direction.ally,
-            opponent_level=_either(brief.opponent_level, direction.opponent_level),
-            ally_level=_either(brief.ally_level, direction.ally_level),
-            floor=within_game(_either(brief.min_opponent_level, 0.0)),
-            ceiling=within_game(_either(brief.max_opponent_level, 1.0)),
-            max_step=direction.max_step,
-            previous_opponent_level=self.last_levels[0],
-            previous_ally_level=self.last_levels[1],
-            content_mode=direction.content,
-            opponent_rungs=direction.opponent_ladder.levels if direction.opponent_ladder else (),
-            ally_rungs=direction.ally_ladder.levels if direction.ally_ladder else (),
+    def _spend_credit(self, model: Model) -> float:
+        """Returns the weight of this player's next lesson, and charges them for it."""
+        config, knowledge = model.config, model.knowledge
+        # Lessons still waiting to be folded make this too low for a while, never too high.
+        by_others = max(knowledge.lesson_count - self.skill.encounter_count, self.credited_at)
+        regained = config.lone_credit_share
+        if knowledge.player_count > 1:
+            share = max(1.0 / knowledge.player_count, config.least_credit_share)
+            regained = share * (by_others - self.credited_at)
+        self.credited_at = by_others
+        credit = min(self.credit + regained, config.full_credit)
+        weight = min(credit / config.taper_credit, 1.0)
+        self.credit = credit - weight
+        return weight
+
+    def _pinned(self, brief: Brief) -> Brief:
+        if self.pinned_levels == (None, None):
+            return brief
+        opponent_pin, ally_pin = self.pinned_levels
+        return brief._replace(
+            opponent_level=either(opponent_pin, brief.opponent_level),
+            ally_level=either(ally_pin, brief.ally_level),
         )
 
 
-def _either(asked: float | None, otherwise: T) -> float | T:
-    return otherwise if asked is None else asked
-
-
-def _as_authored(wish: Wish, default_level: float) -> Wish:
+def _as_authored(direction: Direction, brief: Brief) -> Brief:
     """What the game itself fixes or narrows is part of how it was authored, so that stays."""
-    opponent_level = min(max(default_level, wish.floor), wish.ceiling)
-    return replace(
-        wish,
-        opponent_level=_either(wish.opponent_level, opponent_level),
-        ally_level=_either(wish.ally_level, default_level),
+    level = direction.default_level
+    level = clip(
+        level, either(brief.min_opponent_level, 0.0), either(brief.max_opponent_level, 1.0)
+    )
+    level = clip(level, direction.min_opponent_level, direction.max_opponent_level)
+    return brief._replace(
+        opponent_level=either(brief.opponent_level, either(direction.opponent_level, level)),
+        ally_level=either(brief.ally_level, either(direction.ally_level, direction.default_level)),
     )
 
 

@@ -5,17 +5,19 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 
+from evenmatch_service.director.maths import evenly_spread
+
 Pair = tuple[float, float]
 """An opponent level and an ally level."""
-
-_GOLDEN = 0.6180339887498949
 
 
 def open_rungs(rungs: Sequence[float], low: float, high: float) -> Sequence[float]:
     """Those from low to high; failing any, the nearest. A fixed level is a span of no width."""
+    if not rungs:
+        return ()
     if inside := [level for level in rungs if low <= level <= high]:
         return inside
-    return [min(rungs, key=lambda level: max(low - level, level - high))] if rungs else ()
+    return [min(rungs, key=lambda level: max(low - level, level - high))]
 
 
 def around(rungs: Sequence[float], level: float) -> Sequence[float]:
@@ -40,4 +42,4 @@ def pick(
     if easier is None or harder is None:
         return min(pairs, key=lambda pair: abs(chances[pair]))
     share_of_harder = chances[easier] / (chances[easier] - chances[harder])
-    return harder if (0.5 + turn * _GOLDEN) % 1.0 < share_of_harder else easier
+    return harder if evenly_spread(turn) < share_of_harder else easier

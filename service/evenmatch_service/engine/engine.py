@@ -9,7 +9,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from evenmatch_service.director.player import Brief, EndRequest, EndResult, Result
+from evenmatch_service.director.config import DEFAULT_CONFIG as DEFAULT_DIRECTOR
+from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.encounter import Brief, EndRequest, EndResult, Result
+from evenmatch_service.engine.admin.contents import Contents
 from evenmatch_service.engine.admin.controls import Controls
 from evenmatch_service.engine.admin.importing import Importing
 from evenmatch_service.engine.admin.retention import Sweeper
@@ -59,13 +62,14 @@ class Engine:
         retention_days: float | None = None,
         sign_in_limits: SignInLimits = _SIGN_IN_LIMITS,
         evolution: EvolutionConfig = DEFAULT_CONFIG,
+        director: DirectorConfig = DEFAULT_DIRECTOR,
         clock: Clock | None = None,
     ) -> None:
         """Raises GameFileError, OSError for a file, or ValueError for the store's URL."""
         read = [define_file(Path(g)) if isinstance(g, str | Path) else g for g in games]
         self._files = [each for each in read if isinstance(each, Definition)]
         # Each is served as it is, until the store says better.
-        self.games = Games(each.game if isinstance(each, Definition) else each for each in read)
+        self.games = Games((g.game if isinstance(g, Definition) else g for g in read), director)
         self.store = opened = open_store(store) if isinstance(store, str) else store
         self.records: Records = opened if isinstance(opened, MemoryStore) else Committer(opened)
         self.clock = clock = clock or StoreClock(opened)
@@ -73,13 +77,18 @@ class Engine:
 
         records, seed = self.records, secrets.randbits(64) if seed is None else seed
         self.populations = Populations(self.games, records, self.events, seed, clock, evolution)
-        self.encounters = Encounters(self.games, records, self.events, seed, clock)
+        self.encounters = Encounters(
+            self.games, records, self.events, self.populations, seed, clock
+        )
         self.catalogue = Catalogue(opened, records, self.games, clock)
         self.editing = Editing(opened, records, self.catalogue, clock)
         self.anonymous_players = AnonymousPlayers(records, self.catalogue, sign_in_limits, clock)
-        self.controls = Controls(self.games, opened, records, self.events, self.encounters)
+        self.controls = Controls(
+            self.games, opened, records, self.events, self.populations, self.encounters
+        )
         self.importing = Importing(opened, records)
         self.insight = Insight(self.games, opened, records, self.encounters, self.controls, clock)
+        self.contents = Contents(self.games, opened, records, self.encounters)
         self.sweeper = Sweeper(self.games, opened, records, clock)
         self._retention_days = retention_days
         self._watchers: list[asyncio.Task[None]] = []
@@ -107,9 +116,17 @@ class Engine:
         return await self.populations.summary(PopulationName(game, species, population))
 
     async def begin_encounter(
-        self, game: str, player: str, brief: Brief = _NO_BRIEF, *, request_id: str = ""
+        self,
+        game: str,
+        player: str,
+        brief: Brief = _NO_BRIEF,
+        *,
+        request_id: str = "",
+        from_device: bool = False,
     ) -> BeginResult:
-        return await self.encounters.begin(PlayerName(game, player), brief, request_id)
+        return await self.encounters.begin(
+            PlayerName(game, player), brief, request_id, from_device=from_device
+        )
 
     async def end_encounter(
         self,
@@ -136,7 +153,7 @@ class Engine:
             await self.store.ping()
         except StoreFullError as error:  # Deletions and retention can make room, and need us.
             warnings.append(str(error))
-        watchers = [self.catalogue.watch, *self.insight.listen(self.events)]
+        watchers = [self.catalogue.watch, self.encounters.watch, *self.insight.listen(self.events)]
         if isinstance(self.clock, StoreClock):
             warnings += await self.clock.sync()
             watchers.append(self.clock.watch)

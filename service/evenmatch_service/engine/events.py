@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from evenmatch_service.director.estimate import Estimate
-from evenmatch_service.director.player import Encounter, EndRequest, EndResult
+from evenmatch_service.director.encounter import Encounter, EndRequest, EndResult
+from evenmatch_service.director.insight import Estimate
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import Fate, Outcome, Receipt
 from evenmatch_service.evolution.selection import Floats

@@ -26,9 +26,11 @@ class ThesisConfig:
 
 @dataclass(frozen=True)
 class EvolutionConfig:
-    """All but `thesis` is for `adaptive` selection. Rates and decays are for each death."""
+    """All but the first two are for `adaptive` selection. Rates and decays are for each death."""
 
     thesis: ThesisConfig = ThesisConfig()
+    least_learning_share: float = 0.5
+    """Under either selection, nothing is learned while evolution gives way further than this."""
 
     # The window of recent outcomes.
     window_step: int = 128

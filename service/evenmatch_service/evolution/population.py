@@ -82,6 +82,8 @@ class Population:
     """When it was last played, in Unix time; 0 if that is not known."""
     frozen_with: Agents | None = None
     """While it is frozen, the agents that were open then, since a rule's odds may rest on them."""
+    evolution_share: float = 1.0
+    """How far agents are bred from the authored ones, at 0, toward the fittest, at 1."""
     config: EvolutionConfig = DEFAULT_CONFIG
     """Not stored: `follow` sets it."""
 
@@ -142,6 +144,15 @@ class Population:
         seeds = (ids.digest(seed, turn) for turn in range(count))
         singles = (copy.deepcopy(self.selection).breed(context, 1, each) for each in seeds)
         return Offspring(*map(np.concatenate, zip(*singles, strict=True)))
+
+    def give_way(self, species: Species, offspring: Offspring, seed: int) -> Offspring:
+        """Moves offspring toward the authored agents, as far as `evolution_share` says."""
+        if self.evolution_share == 1:
+            return offspring
+        authored = species.defaults(self.spawn_count, len(offspring.odds))
+        rng = np.random.default_rng((seed, self.spawn_count))
+        genomes = self.layout.blend(authored, offspring.genomes, self.evolution_share, rng)
+        return offspring._replace(genomes=genomes)
 
     def _context(self) -> Context:
         open_agents = self.open_agents if self.frozen_with is None else self.frozen_with
@@ -221,7 +232,8 @@ class Population:
         if not scored:
             return Reported(receipts)
         closed = before[np.fromiter(scored, np.intp)]
-        if learns and not self.frozen:
+        # Agents that are nearly as authored would only push what was learned out of memory.
+        if learns and not self.frozen and self.evolution_share >= self.config.least_learning_share:
             self.selection.learn(self._context(), closed)
             self.scored_count += len(scored)
         return Reported(receipts, closed, list(scored.values()))

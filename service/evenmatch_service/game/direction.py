@@ -5,19 +5,22 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from evenmatch_service.game.ladders import Ladder
 from evenmatch_service.game.schema import MistakeError, Name, Number, Table
 from evenmatch_service.game.traits import Axis, between, bounds, check_can_be_whole, within
+from evenmatch_service.game.wording import show
 
 MAX_KNOBS = 64
 MAX_PACING = 256
+MAX_HELP_AFTER = 1000
 
 Rate = Annotated[float, Field(gt=0, lt=1)]
 Level = Annotated[float, Field(ge=0, le=1)]
 _LEVEL = "a level from 0 to 1"
 _LADDER = "the name of a ladder file, such as `evenmatch coevolve` writes"
+_HELP_AFTER = f"a number of losses from 1 to {MAX_HELP_AFTER}, or false for no help"
 NO_ALLY = "found an ally, but the game has none; expected ally = true under [director]"
 
 
@@ -56,6 +59,7 @@ class Direction(Table):
     content: Literal["preserve", "equalise"] = Field(
         "preserve", description='"preserve" or "equalise"'
     )
+    help_after: int | Literal[False] = Field(3, description=_HELP_AFTER)
     quits: Literal["loss", "ignore"] = Field("loss", description='"loss" or "ignore"')
     assisted_wins: Literal["loss", "ignore", "win"] = Field(
         "loss", description='"loss", "ignore" or "win"'
@@ -78,6 +82,14 @@ class Direction(Table):
         max_length=MAX_KNOBS,
         description=f"up to {MAX_KNOBS} knobs, such as wolf_count = {{ range = [3, 12] }}",
     )
+
+    @field_validator("help_after", mode="before")
+    @classmethod
+    def _is_a_count_or_false(cls, value: object) -> object:
+        """Checked here, since a union would take 0 for false, and report a mistake twice."""
+        if value is not False and not (type(value) is int and 1 <= value <= MAX_HELP_AFTER):
+            raise ValueError(f"found {show(value)}; expected {_HELP_AFTER}")
+        return value
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:

@@ -112,6 +112,15 @@ class Layout:
         genomes[:, self.choice_columns] = options
         return genomes
 
+    def blend(
+        self, start: Genomes, end: Genomes, share: float, rng: np.random.Generator
+    ) -> Genomes:
+        """Numbers go that share of the way. A choice is the end's with that chance."""
+        genomes = (start + share * (end - start)).astype(np.float32).clip(0, 1)
+        firsts, lasts = start[:, self.choice_columns], end[:, self.choice_columns]
+        genomes[:, self.choice_columns] = np.where(rng.random(lasts.shape) < share, lasts, firsts)
+        return genomes
+
     def family_keys(self, genomes: Genomes) -> list[FamilyKey]:
         """The family of each genome. Ties go to a trade-off's first trait, and to the low half."""
         keys = np.empty((len(genomes), self.gene_count), np.uint8)

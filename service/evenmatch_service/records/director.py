@@ -1,40 +1,99 @@
-"""The records of the director: a player, a game's knowledge, and a content."""
+"""The records of the director: a player, a game's knowledge, and a content.
+
+Numbers are stored exactly, so that a restart changes no level. Tables are arrays with named
+columns, since a player's record is read and written by every call.
+"""
 
 from __future__ import annotations
 
+import math
+import struct
 from dataclasses import dataclass
-from typing import Annotated, Generic
+from operator import attrgetter
+from typing import Annotated, Any, Generic
 
-from msgspec import Struct
+import numpy as np
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
-from evenmatch_service.director.content import Content
+from evenmatch_service.director.carried import Carried
+from evenmatch_service.director.content import Content, Rating, Tally
+from evenmatch_service.director.encounter import Brief, Encounter
+from evenmatch_service.director.jumps import JumpOdds
 from evenmatch_service.director.knowledge import Knowledge
-from evenmatch_service.director.player import Brief, Encounter, Player
-from evenmatch_service.director.skill import Skill
+from evenmatch_service.director.margins import MarginSample
+from evenmatch_service.director.mix import MixEntry
+from evenmatch_service.director.player import Player
+from evenmatch_service.director.policy import LostTry, Steering
+from evenmatch_service.director.skill import Offset, Skill
 from evenmatch_service.records.arrays import pack, shape, unpack
 from evenmatch_service.records.fields import Count, Time
 from evenmatch_service.store.decisions import State
 
+_PARAMETER_COUNT = 27
+_TRIANGLE = np.triu_indices(_PARAMETER_COUNT)
+_OFFSET_ROW = np.dtype(
+    [
+        *[("tag", "<u4"), ("mean", "<f8"), ("variance", "<f8")],
+        *[("try_count", "<u4"), ("losses_in_a_row", "<u4"), ("streak_won", "?")],
+        *[("streak_evidence", "<f8"), ("sure", "<f8"), ("moved", "<f8"), ("withheld", "<f8")],
+    ]
+)
+_LOST_TRY_ROW = np.dtype(
+    [("tag", "<i8"), ("target", "<f8"), ("opponent_level", "<f8"), ("ally_level", "<f8")]
+)
+_MIX_ROW = np.dtype(
+    [
+        *[("tag", "<i8"), ("weight", "<f8"), ("difficulty", "<f8"), ("contested", "<f8")],
+        ("unfamiliarity", "<f8"),
+    ]
+)
+_OFFSET_COLUMNS, _MIX_COLUMNS = (
+    attrgetter(*(row.names or ())[1:]) for row in (_OFFSET_ROW, _MIX_ROW)
+)
+# For so few numbers, `struct` is several times as fast as numpy.
+_OFFSET, _LOST_TRY = struct.Struct("<IddII?dddd"), struct.Struct("<qddd")
+_SENSITIVITIES = struct.Struct(f"<{_PARAMETER_COUNT}d")
+_Positive = Annotated[float, Meta(ge=0)]
+_Levels = tuple[float | None, float | None]
+
 
 class StoredSkill(Struct):
-    weights: Annotated[bytearray, shape("<f4", 101)]
-    offset: float
-    tangents: Annotated[bytearray, shape("<f2", 3, 101)]
-    shifts: Annotated[bytearray, shape("<f4", 29)]
-    basis: Annotated[bytearray, shape("<f4", 29)]
-    plain_weights: Annotated[bytearray, shape("<f2", 101)]
-    sole_margin: float
-    margin_odds: float
-    margin_bias: float
-    hold: float
+    mean: float
+    variance: _Positive
     encounter_count: Count
+    win_count: Count
+    jump_odds: tuple[_Positive, _Positive]
+    """Up, and down."""
     aptitude: float
-    aptitude_precision: float
-    content_tag: int
-    surplus: float
-    seat: int
-    credit: float
-    credited_at: int
+    aptitude_information: _Positive
+    offsets: Annotated[bytearray, shape(_OFFSET_ROW, "offsets")]
+    drifted: float
+    sensitivities: Annotated[bytearray, shape("<f8", _PARAMETER_COUNT)]
+    variance_sensitivities: Annotated[list[float], Meta(min_length=3, max_length=3)]
+    basis: float
+    content: int
+    run_length: Count
+    neighbourhood: float
+    margin_total: float
+    hold: float
+    sole_margin: float | None
+
+
+class StoredSteering(Struct):
+    ally_phase: float
+    last_levels: _Levels
+    lost_tries: Annotated[bytearray, shape(_LOST_TRY_ROW, "lost_tries")]
+    """An ally level is NaN in a game without an ally."""
+    evolution_share: Annotated[float, Meta(ge=0, le=1)]
+
+
+class StoredRating(Struct):
+    estimate: float
+    precision: _Positive
+    sure_win: float
+    sure_loss: float
+    patch_variance: _Positive
 
 
 class StoredBrief(Struct, omit_defaults=True):
@@ -46,29 +105,48 @@ class StoredBrief(Struct, omit_defaults=True):
     max_opponent_level: float | None = None
 
 
-class StoredEncounter(Struct):
+class StoredEncounter(Struct, omit_defaults=True):
     serial: Count
     nonce: Count
     request: Count
     brief: StoredBrief
     target: float
     opponent_level: float
-    ally_level: float | None
     win_chance: float
-    saturated: bool
-    content_estimate: tuple[float, float]
+    slack: float
+    rating: StoredRating | None = None
+    ally_level: float | None = None
+    saturated: bool = False
     too_hard: bool = False
+    is_capped: bool = False
+    presumed_lost: bool = False
+
+
+class StoredCarried(Struct):
+    content: int
+    content_sensitivity: float
+    content_basis: float
+    margin_sensitivities: list[float]
+    margin_basis: float
 
 
 class StoredPlayer(Struct):
     secret: bytes
+    slot: Annotated[int, Meta(ge=0, lt=16)]
+    credit: float
+    credited_at: int
     skill: StoredSkill
+    steering: StoredSteering
     encounters: list[StoredEncounter]
     begin_count: Count
-    last_levels: tuple[float | None, float | None]
+    latest_played: Count
+    presumed_until: Count
+    quits_in_a_row: Count
+    played_at: float | None
     active_at: Time = 0
     frozen: bool = False
-    pinned_levels: tuple[float | None, float | None] = (None, None)
+    pinned_levels: _Levels = (None, None)
+    carried: StoredCarried | None = None
 
 
 @dataclass
@@ -80,49 +158,138 @@ class Learned(Generic[State]):
     """Of the latest batches of lessons, so that one that is sent again counts once."""
 
 
+class StoredMargins(Struct):
+    margins: Annotated[bytearray, shape("<f8", "margins")]
+    chance: Annotated[float, Meta(gt=0, lt=1)]
+
+
 class StoredKnowledge(Struct):
-    parameters: Annotated[bytearray, shape("<f4", 28)]
-    covariance: Annotated[bytearray, shape("<f4", 28, 28)]
-    margin_samples: Annotated[bytearray, shape("<f4", 2, 128)]
-    margins_taken: Annotated[bytearray, shape("<f8", 2)]
-    content_mix: Annotated[bytearray, shape("<f4", 25)]
+    parameters: Annotated[bytearray, shape("<f8", _PARAMETER_COUNT)]
+    covariance: Annotated[bytearray, shape("<f8", len(_TRIANGLE[0]))]
+    """The upper triangle, row by row."""
+    loss_margins: StoredMargins
+    win_margins: StoredMargins
+    mix: Annotated[bytearray, shape(_MIX_ROW, "mix")]
+    named_share: Annotated[float, Meta(ge=0, le=1)]
+    level_mean: float
+    level_variance: _Positive
     lesson_count: Count
     total_weight: float
     player_count: Count
+    retired: list[float]
     active_at: Time = 0
     batch_ids: bytes = b""
 
 
 class StoredContent(Struct):
-    tag: int
-    seats: Annotated[bytearray, shape("<f4", 2, 16)]
-    estimate: float
-    precision: float
+    rating: StoredRating
+    jump_odds: tuple[_Positive, _Positive]
+    pulls: Annotated[bytearray, shape("<f2", 16)]
+    heard: Count
+    tries: tuple[Count, Count]
+    first_tries: tuple[Count, Count]
+    """Each is how many were played, and how many won."""
     active_at: Time = 0
     batch_ids: bytes = b""
 
 
 def from_player(player: Player) -> StoredPlayer:
-    encounters = [
-        pack(StoredEncounter, each, brief=pack(StoredBrief, each.brief))
-        for each in player.encounters
-    ]
-    return pack(StoredPlayer, player, skill=pack(StoredSkill, player.skill), encounters=encounters)
+    skill, steering = _fields(StoredSkill, player.skill), _fields(StoredSteering, player.steering)
+    skill["sensitivities"] = _SENSITIVITIES.pack(*player.skill.sensitivities)
+    skill["offsets"] = b"".join(
+        [_OFFSET.pack(tag, *_OFFSET_COLUMNS(each)) for tag, each in player.skill.offsets.items()]
+    )
+    steering["lost_tries"] = b"".join(
+        _LOST_TRY.pack(tag, target, opponent, math.nan if ally is None else ally)
+        for tag, (target, opponent, ally) in player.steering.lost_tries.items()
+    )
+    fields = _fields(StoredPlayer, player)
+    fields["skill"], fields["steering"] = StoredSkill(**skill), StoredSteering(**steering)
+    fields["encounters"] = list(map(_from_encounter, player.encounters))
+    fields["carried"] = player.carried and pack(StoredCarried, player.carried)
+    return StoredPlayer(**fields)
 
 
 def to_player(stored: StoredPlayer) -> Player:
-    encounters = [
-        Encounter(**unpack(each, brief=Brief(**unpack(each.brief)))) for each in stored.encounters
-    ]
-    skill = Skill(**unpack(stored.skill))
-    return Player(**unpack(stored, skill=skill, encounters=encounters))
+    skill, steering = asdict(stored.skill), asdict(stored.steering)
+    skill["jump_odds"] = JumpOdds(*stored.skill.jump_odds)
+    skill["sensitivities"] = list(_SENSITIVITIES.unpack(stored.skill.sensitivities))
+    skill["offsets"] = {row[0]: Offset(*row[1:]) for row in _OFFSET.iter_unpack(skill["offsets"])}
+    steering["lost_tries"] = {
+        tag: LostTry(target, opponent, None if math.isnan(ally) else ally)
+        for tag, target, opponent, ally in _LOST_TRY.iter_unpack(steering["lost_tries"])
+    }
+    fields = asdict(stored)
+    fields["skill"], fields["steering"] = Skill(**skill), Steering(**steering)
+    fields["encounters"] = list(map(_to_encounter, stored.encounters))
+    fields["carried"] = Carried(**asdict(stored.carried)) if stored.carried else None
+    return Player(**fields)
 
 
-def from_learned(schema: type[Struct], learned: Learned[Knowledge] | Learned[Content]) -> Struct:
-    return pack(schema, learned.state, active_at=learned.active_at, batch_ids=learned.batch_ids)
+def from_knowledge(learned: Learned[Knowledge]) -> StoredKnowledge:
+    knowledge = learned.state
+    return pack(
+        StoredKnowledge,
+        knowledge,
+        covariance=knowledge.covariance[_TRIANGLE],
+        loss_margins=pack(StoredMargins, knowledge.loss_margins),
+        win_margins=pack(StoredMargins, knowledge.win_margins),
+        mix=[(tag, *_MIX_COLUMNS(entry)) for tag, entry in knowledge.mix.items()],
+        active_at=learned.active_at,
+        batch_ids=learned.batch_ids,
+    )
 
 
-def to_learned(kind: type[State], stored: Struct) -> Learned[State]:
+def to_knowledge(stored: StoredKnowledge) -> Learned[Knowledge]:
+    fields = _learned_fields(stored)
+    covariance = np.empty((_PARAMETER_COUNT, _PARAMETER_COUNT))
+    covariance[_TRIANGLE] = covariance.T[_TRIANGLE] = fields["covariance"]
+    fields["covariance"], fields["parameters"] = covariance, fields["parameters"].tolist()
+    fields["mix"] = {row[0]: MixEntry(*row[1:]) for row in fields["mix"].tolist()}
+    for name in ("loss_margins", "win_margins"):
+        sample = unpack(fields[name])
+        fields[name] = MarginSample(sample["margins"].tolist(), sample["chance"])
+    return Learned(Knowledge(**fields), stored.active_at, stored.batch_ids)
+
+
+def from_content(learned: Learned[Content]) -> StoredContent:
+    return pack(
+        StoredContent,
+        learned.state,
+        rating=pack(StoredRating, learned.state.rating),
+        active_at=learned.active_at,
+        batch_ids=learned.batch_ids,
+    )
+
+
+def to_content(stored: StoredContent) -> Learned[Content]:
+    fields = _learned_fields(stored)
+    fields["rating"] = Rating(**asdict(stored.rating))
+    fields["jump_odds"], fields["pulls"] = JumpOdds(*stored.jump_odds), fields["pulls"].tolist()
+    fields["tries"], fields["first_tries"] = Tally(*stored.tries), Tally(*stored.first_tries)
+    return Learned(Content(**fields), stored.active_at, stored.batch_ids)
+
+
+def _fields(schema: type[Struct], state: object) -> dict[str, Any]:
+    """The state's attributes that the schema names."""
+    return {name: getattr(state, name) for name in schema.__struct_fields__}
+
+
+def _learned_fields(stored: StoredKnowledge | StoredContent) -> dict[str, Any]:
     fields = unpack(stored)
-    active_at, batch_ids = fields.pop("active_at"), fields.pop("batch_ids")
-    return Learned(kind(**fields), active_at, batch_ids)
+    del fields["active_at"], fields["batch_ids"]
+    return fields
+
+
+def _from_encounter(encounter: Encounter) -> StoredEncounter:
+    fields = encounter._asdict()
+    fields["brief"] = StoredBrief(**encounter.brief._asdict())
+    fields["rating"] = encounter.rating and StoredRating(**encounter.rating._asdict())
+    return StoredEncounter(**fields)
+
+
+def _to_encounter(stored: StoredEncounter) -> Encounter:
+    fields = asdict(stored)
+    fields["brief"] = Brief(**asdict(stored.brief))
+    fields["rating"] = Rating(**asdict(stored.rating)) if stored.rating else None
+    return Encounter(**fields)

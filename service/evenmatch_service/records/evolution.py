@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from evenmatch_service.evolution.adaptive import terms
 from evenmatch_service.evolution.adaptive.rule import Adaptive
@@ -65,6 +65,7 @@ class StoredPopulation(Struct):
     scored_count: Count
     active_at: Time = 0
     frozen_with: StoredAgents | None = None
+    evolution_share: Annotated[float, Meta(ge=0, le=1)] = 1.0
 
 
 class StoredShared(Struct):

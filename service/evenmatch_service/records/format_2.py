@@ -12,6 +12,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from evenmatch_service.director import migration
+from evenmatch_service.director.config import DEFAULT_CONFIG
+from evenmatch_service.director.encounter import Brief
+from evenmatch_service.records import director
+
 Fields = dict[str, Any]
 
 _AGENT_ROW_BYTES = 54
@@ -92,15 +97,19 @@ def shared(values: list[Any], version: int) -> Fields:
 
 
 def player(values: list[Any], version: int) -> Fields:
-    names = "secret skill encounters begin_count last_levels active_at frozen pinned_levels"
-    fields = _named(names, values)
-    skill = _named_arrays(
-        "weights offset tangents shifts basis plain_weights sole_margin margin_odds margin_bias "
-        "hold encounter_count aptitude aptitude_precision content_tag surplus seat credit "
-        "credited_at",
-        fields["skill"],
+    secret, skill, encounters, begin_count, last_levels, *later = values
+    player = migration.player_from_grid(
+        secret,
+        migration.GridSkill(*map(_value, skill)),
+        [
+            migration.GridEncounter._make([*e[:3], Brief(*e[3]), *e[4:], False][:11])
+            for e in encounters
+        ],
+        begin_count,
+        last_levels,
+        DEFAULT_CONFIG,
     )
-    return fields | {"skill": skill, "encounters": list(map(_encounter, fields["encounters"]))}
+    return _fields(director.from_player(player)) | _named("active_at frozen pinned_levels", later)
 
 
 def player_history(values: list[Any], version: int) -> Fields:
@@ -113,27 +122,17 @@ def player_history(values: list[Any], version: int) -> Fields:
 
 
 def knowledge(values: list[Any], version: int) -> Fields:
-    return _named_arrays(
-        "parameters covariance margin_samples margins_taken content_mix lesson_count total_weight "
-        "player_count",
-        values,
-    )
+    parameters, covariance, margins, taken, mix, *counts = map(_value, values)
+    losses, wins = (margins[row, : int(taken[row])].tolist() for row in range(2))
+    state = migration.knowledge_from_grid(parameters, covariance, losses, wins, mix, DEFAULT_CONFIG)
+    fields = _fields(director.from_knowledge(director.Learned(state)))
+    return fields | _named("lesson_count total_weight player_count", counts)
 
 
 def content(values: list[Any], version: int) -> Fields:
-    return _named_arrays("tag seats estimate precision", values)
-
-
-def _encounter(values: list[Any]) -> Fields:
-    fields = _named(
-        "serial nonce request brief target opponent_level ally_level win_chance saturated "
-        "content_estimate too_hard",
-        values,
-    )
-    brief = (
-        "content target_win_rate opponent_level ally_level min_opponent_level max_opponent_level"
-    )
-    return fields | {"brief": _named(brief, fields["brief"])}
+    _, seats, estimate, precision = map(_value, values)
+    state = migration.content_from_grid(seats[0].tolist(), estimate, precision, DEFAULT_CONFIG)
+    return _fields(director.from_content(director.Learned(state)))
 
 
 def _adaptive(arrays: list[Any]) -> Fields:
@@ -168,3 +167,16 @@ def _named(names: str, values: list[Any]) -> Fields:
 def _named_arrays(names: str, values: list[Any]) -> Fields:
     """An array was its type, its shape and its bytes."""
     return _named(names, [each[2] if isinstance(each, list) else each for each in values])
+
+
+def _value(stored: Any) -> Any:
+    """A number, or an array as numpy holds it."""
+    if not isinstance(stored, list):
+        return stored
+    dtype, shape, data = stored
+    return np.frombuffer(data, dtype).reshape(shape)
+
+
+def _fields(stored: msgspec.Struct) -> Fields:
+    fields: Fields = msgspec.msgpack.decode(msgspec.msgpack.encode(stored))
+    return fields

@@ -5,7 +5,6 @@ A record with an owner is that player's or population's, and is deleted with the
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from evenmatch_service.director.content import Content
@@ -38,8 +37,8 @@ KNOWLEDGE = Kind[Learned[Knowledge]](
     version=3,
     compatible_since=3,
     migrate=format_2.knowledge,
-    to_state=partial(director.to_learned, Knowledge),
-    from_state=partial(director.from_learned, director.StoredKnowledge),
+    to_state=director.to_knowledge,
+    from_state=director.from_knowledge,
 )
 # A game, and a revision's source id.
 SOURCE = Kind[games.Source]("source", games.Source, 3, 3, format_2.source)
@@ -62,8 +61,8 @@ CONTENT = Kind[Learned[Content]](
     version=3,
     compatible_since=3,
     migrate=format_2.content,
-    to_state=partial(director.to_learned, Content),
-    from_state=partial(director.from_learned, director.StoredContent),
+    to_state=director.to_content,
+    from_state=director.from_content,
     retention=Retention.WHEN_IDLE,
 )
 # A game, and a digest of an anonymous player's id.

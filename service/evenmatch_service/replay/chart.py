@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from evenmatch_service.director.choice import newcomer_win_chances
-from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.insight import newcomer_win_chances
+from evenmatch_service.director.model import Model
 from evenmatch_service.game.wording import show
 from evenmatch_service.replay.log import Log
 from evenmatch_service.replay.prediction import ASSUMED_LEVEL
@@ -28,13 +28,13 @@ _LONGEST_LABEL = 24
 
 
 def replay_chart(
-    log: Log, knowledge: Knowledge, bins: Sequence[Bin], contents: Sequence[RankedContent]
+    log: Log, model: Model, bins: Sequence[Bin], contents: Sequence[RankedContent]
 ) -> Figure:
     panel_count = 3 if contents else 2
     figure = Figure(figsize=(4.8 * panel_count, 5.2), layout="constrained")
     panels = [figure.add_subplot(1, panel_count, i + 1) for i in range(panel_count)]
     _draw_calibration(panels[0], bins)
-    _draw_curve(panels[1], log, knowledge)
+    _draw_curve(panels[1], log, model)
     if contents:
         _draw_contents(panels[2], contents)
     for axes in panels:
@@ -66,11 +66,11 @@ def _draw_calibration(axes: Axes, bins: Sequence[Bin]) -> None:
     axes.set_title("Calibration", loc="left", fontweight="bold")
 
 
-def _draw_curve(axes: Axes, log: Log, knowledge: Knowledge) -> None:
+def _draw_curve(axes: Axes, log: Log, model: Model) -> None:
     steps = np.rint(np.multiply(log.levels or [ASSUMED_LEVEL], _STEP_COUNT)).astype(int)
     counts = np.bincount(steps, minlength=_STEP_COUNT + 1)
     levels = np.linspace(0, 1, _STEP_COUNT * _POINTS_PER_STEP + 1)
-    chances = np.array(newcomer_win_chances(knowledge, levels))
+    chances = np.array(newcomer_win_chances(model, levels))
     played = counts[np.rint(levels * _STEP_COUNT).astype(int)] > 0
     learned = np.where(played, chances, np.nan)
     axes.plot(

@@ -38,7 +38,7 @@ class Evaluation:
         return float(gaps.mean()), scoring.standard_error(gaps, players)
 
     def chart(self) -> Figure:
-        return replay_chart(self.log, self.replayed.knowledge, self.calibration, self.contents)
+        return replay_chart(self.log, self.replayed.model, self.calibration, self.contents)
 
 
 def evaluate(

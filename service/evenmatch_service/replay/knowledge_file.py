@@ -17,7 +17,7 @@ def write_knowledge(log: Log, replayed: Replayed, file: Path, force: bool) -> No
     # The service compares names exactly, so every spelling in the log gets an entry.
     spellings = log.content_spellings.items()
     contents = {spelling: replayed.contents[name] for spelling, name in spellings if name}
-    exported = export_knowledge(replayed.knowledge, contents)
+    exported = export_knowledge(replayed.model.knowledge, contents)
     data = (json.dumps(exported, ensure_ascii=False) + "\n").encode()
     if len(data) > MAX_JSON_BYTES:
         raise LogError(

@@ -9,7 +9,7 @@ import numpy as np
 
 from evenmatch_client import Result
 from evenmatch_service.director.content import Content
-from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.model import Model
 from evenmatch_service.director.parameters import Floats
 from evenmatch_service.game.definition import Game
 from evenmatch_service.local import LocalClient
@@ -25,7 +25,7 @@ _ROUNDS_PER_UPDATE = 500
 class Replayed:
     win_chances: Floats
     """For each round, from the rounds before it."""
-    knowledge: Knowledge
+    model: Model
     contents: dict[str, Content]
 
 
@@ -48,4 +48,4 @@ def replay_log(log: Log, advance_to: Callable[[int], None] = lambda done: None) 
             advance_to(i)
     advance_to(len(log.rows))
     contents = {name: director.content(name) for name in dict.fromkeys(log.contents or ()) if name}
-    return Replayed(win_chances, director.knowledge(), contents)
+    return Replayed(win_chances, director.model(), contents)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evenmatch_service.director.insight import content_difficulty
 from evenmatch_service.director.parameters import Floats
 
 if TYPE_CHECKING:
@@ -91,8 +92,10 @@ def calibration_gaps(bins: Sequence[Bin]) -> tuple[float, float]:
 def extreme_contents(log: Log, replayed: Replayed) -> list[RankedContent]:
     """The hardest few and the easiest few, hardest first."""
     counts, wins = Counter(log.contents), Counter(compress(log.contents or (), log.won))
-    content_sd = replayed.knowledge.content_sd
-    learned = [(name, *known.difficulty(content_sd)) for name, known in replayed.contents.items()]
+    learned = [
+        (name, *content_difficulty(known.rating, replayed.model))
+        for name, known in replayed.contents.items()
+    ]
     learned.sort(key=lambda content: -content[1])
     return [
         RankedContent(rank, name, mean, variance**0.5, counts[name], wins[name] / counts[name])

@@ -28,7 +28,7 @@ Parser = Callable[[bytes, Message], None]
 
 _AUDITED = re.compile(r"(Put|Switch|Accept|Freeze|Pin|Reset|Delete|Export|Create)\w+")
 _AUDITED_FIELDS = (
-    *("game", "species", "population", "player", "role", "lifetime_s", "revision"),
+    *("game", "species", "population", "player", "content", "role", "lifetime_s", "revision"),
     *("use_defaults", "frozen", "opponent_level", "ally_level"),
 )
 

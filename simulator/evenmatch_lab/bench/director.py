@@ -6,14 +6,17 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
+from evenmatch_lab.bench.playthroughs import SLOPES, BaselineHost, measure, measure_playthrough
 from evenmatch_lab.workers import run_all
 from evenmatch_service.cli.terminal import out, print_table
+from evenmatch_service.director.config import DEFAULT_CONFIG, DirectorConfig
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.local import LocalClient
 from evenmatch_sim.players.direction.baselines import DeltaLogit, Staircase
 from evenmatch_sim.players.direction.cohort import Study, soft_margin
-from evenmatch_sim.players.direction.hindsight import tune_elo, tune_fixed_level
+from evenmatch_sim.players.direction.hindsight import EloTuning, tune_elo, tune_fixed_level
 from evenmatch_sim.players.direction.play import play
+from evenmatch_sim.players.direction.playthroughs import PLAYTHROUGHS, TARGET, Figure
 
 STUDIES = {
     **{f"Slope {slope}": Study(slope) for slope in (5, 9, 12, 18)},
@@ -30,6 +33,13 @@ starts each seed knowing nothing.
 Margins and allies are at slope 12. The baselines ignore margins and keep the
 ally in the middle. An ally's weight is its range's worth beside the opponent's.
 Its sd is that of one player's ally levels, averaged over players."""
+_PLAYTHROUGH_HEADERS = ("Playthrough", "Right", "Staircase", "Elo", "Director")
+_PLAYTHROUGH_LEGEND = """
+Unless its name says otherwise, a figure is the mean true chance of a win. Seeds
+take slopes 8 and 12 in turn, and Elo is tuned on the games above at each. A
+figure outside the right range is marked with *."""
+_NEED_SETTINGS = ("Starting knowledge", "At the floor", "One capped encounter")
+"""These playthroughs are about settings, which a baseline does not have."""
 
 
 class Directed(NamedTuple):
@@ -62,13 +72,46 @@ def run(seeds: range) -> None:
         return [name, *figures, f"{ours.ally_sd:.2f}" if study.ally_weight else ""]
 
     print_table(_HEADERS, (row(*named) for named in STUDIES.items()))
-    out.print(_LEGEND)
+    out.print(_LEGEND + "\n")
+    _print_playthroughs(seeds)
 
 
-def measure_director(study: Study, seeds: range) -> Directed:
+def _print_playthroughs(seeds: range) -> None:
+    elos = {slope: tune_elo(Study(slope), seeds) for slope in SLOPES}
+    jobs = {name: partial(_compare_on, name, elos, seeds) for name in PLAYTHROUGHS}
+    rows = []
+    for name, (ours, *theirs) in run_all("Playthroughs", jobs).items():
+        rows.append([name, "", "", "", ""])
+        for i, figure in enumerate(ours):
+            cells = [_cell(figures[i]) if figures else "" for figures in (*theirs, ours)]
+            rows.append([f"  {figure.name}", f"{figure.least:g} to {figure.most:g}", *cells])
+    print_table(_PLAYTHROUGH_HEADERS, rows)
+    out.print(_PLAYTHROUGH_LEGEND)
+
+
+def _cell(figure: Figure) -> str:
+    return f"{figure.value:.2f}" if figure.is_right else f"*{figure.value:.2f}"
+
+
+def _compare_on(name: str, elos: dict[int, EloTuning], seeds: range) -> list[list[Figure]]:
+    """The figures of the director, the staircase and Elo."""
+
+    def staircase(slope: int) -> BaselineHost:
+        return BaselineHost(partial(Staircase, TARGET, elos[slope].start))
+
+    def elo(slope: int) -> BaselineHost:
+        return BaselineHost(partial(elos[slope].director, TARGET))
+
+    theirs = [[] if name in _NEED_SETTINGS else measure(name, h, seeds) for h in (staircase, elo)]
+    return [measure_playthrough(name, seeds), *theirs]
+
+
+def measure_director(
+    study: Study, seeds: range, config: DirectorConfig = DEFAULT_CONFIG
+) -> Directed:
     """Each seed is a new game."""
     game = parse_game(study.game().encode(), "bench")
-    records = (play(LocalClient(game, seed), study, seed) for seed in seeds)
+    records = (play(LocalClient(game, seed, director=config), study, seed) for seed in seeds)
     figures = [(record.error, record.ally_levels.std(axis=1).mean()) for record in records]
     return Directed(*map(fmean, zip(*figures, strict=True)))
 

@@ -38,9 +38,15 @@ def adaptation(
 def director(
     seeds: Annotated[int, typer.Option(min=1, help="New games of 120 simulated players.")] = 5,
     seed: FirstSeed = 1,
+    ablate: Annotated[
+        bool, typer.Option("--ablate", help="Instead, turn off each mechanism of the director.")
+    ] = False,
 ) -> None:
     """How near its target the director holds players, beside four baselines."""
-    from evenmatch_lab.bench.director import run
+    if ablate:
+        from evenmatch_lab.bench.director_ablation import run
+    else:
+        from evenmatch_lab.bench.director import run
 
     run(range(seed, seed + seeds))
 

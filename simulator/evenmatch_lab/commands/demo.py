@@ -107,9 +107,6 @@ def _warm_up() -> None:
 
 
 def _compile() -> None:
-    from evenmatch_service.director import warming
     from evenmatch_sim.arena import encounter
 
-    # The server has more to compile and comes to the director last, so it finds this in the cache.
-    warming.warm_up()
     encounter.warm_up()

@@ -117,7 +117,8 @@ def test_two_tabs_share_the_player_but_not_their_encounters(site, page, set_up):
     assert site.play(second) == player
     assert site.encounters(player) == (2, 0)
     assert site.play(second) == player
-    assert site.encounters(player) == (2, 1)
+    # The second tab's is quit. The first tab's stays open, and is presumed lost until it ends.
+    assert site.encounters(player) == (2, 2)
     page.evaluate("client.endEncounter('won')")
     wait_for(lambda: site.encounters(player) == (1, 2), "the first tab's win")
 

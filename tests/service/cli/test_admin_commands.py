@@ -1,9 +1,11 @@
 """The administration commands, against `evenmatch serve` with a key and TLS."""
 
 import json
+import re
 import ssl
 import subprocess
 import urllib.request
+from itertools import product
 
 import pytest
 from typer.testing import CliRunner
@@ -30,7 +32,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def production(folder):
     tls = "--tls-cert=cert.pem", "--tls-key=key.pem"
-    server = Server(folder, None, *tls, env={"EVENMATCH_ADMIN_KEY_FILE": "admin-key"})
+    server = Server(folder, None, *tls, "--seed=1", env={"EVENMATCH_ADMIN_KEY_FILE": "admin-key"})
     yield server
     server.kill()
 
@@ -139,6 +141,31 @@ def test_players_and_populations_are_steered_and_deleted(run, connect):
     assert "nothing was reset" in run(
         "populations", "reset", "forest", "crow", "a", "--yes", code=1
     )
+
+
+def test_contents_are_listed_shown_and_reset(run, connect, production):
+    content = "\x1b[31m[red]zoë\nforged"
+    with connect(ADMIN_KEY) as client:
+        for player, name in product("xyz", (content, "cave")):
+            for result in [Result.LOST] * 10 + [Result.WON] * (name == content):
+                client.end_encounter(
+                    player, client.begin_encounter(player, content=name).id, result
+                )
+    listing = "contents", "list", "forest", "--page-size=1"
+    first = json.loads(run(*listing, "--json"))
+    second = json.loads(run(*listing, f"--page-token={first['nextPageToken']}", "--json"))
+    assert {page["contents"][0]["content"] for page in (first, second)} == {content, "cave"}
+    assert "\\x1b[31m[red]zoë\\nforged" in run("contents", "get", "forest", content)
+
+    run("contents", "reset", "forest", content, answer="n\n", code=1)
+    assert "Players keep" in run("contents", "reset", "forest", content, answer="y\n")
+    audit = json.loads(production.log.splitlines()[-1])
+    assert (audit["message"], audit["content"]) == ("ResetContent was called", content)
+    assert "RECORD_NOT_FOUND" in run("contents", "get", "forest", content, code=1)
+    assert "nothing was reset" in run("contents", "reset", "forest", content, "--yes", code=1)
+    # The reset has also waited for the last lessons of the other content.
+    row = r"cave +30 +0% +3 +0% +\+\d\.\d\d ± 0\.\d\d +\d{4}-.* UTC +seems unwinnable"
+    assert re.search(row, run("contents", "list", "forest"))
 
 
 def test_a_game_moves_between_a_service_and_a_bare_store(run, connect, tmp_path, redis_server):

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from evenmatch_client import Client
 from evenmatch_service.cli.main import app
+from evenmatch_service.director.config import DEFAULT_CONFIG
 from evenmatch_service.director.exchange import export_knowledge
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_sim.arena import GAME_FILE
@@ -79,7 +80,9 @@ for arguments in runs:
 
 
 def test_help_check_and_put_do_not_load_numba(server, tmp_path):
-    (tmp_path / "known.json").write_text(json.dumps(export_knowledge(Knowledge.new(), {})))
+    (tmp_path / "known.json").write_text(
+        json.dumps(export_knowledge(Knowledge.new(DEFAULT_CONFIG), {}))
+    )
     (tmp_path / "known.toml").write_text('name = "known"\ndirector.knowledge = "known.json"')
     with_ladders = files("evenmatch_sim") / "swarm" / "swarm.toml"
     games = [GAME_FILE, with_ladders, tmp_path / "known.toml"]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from evenmatch_client import Result
-from evenmatch_service.director.choice import newcomer_win_chances
+from evenmatch_service.director.insight import newcomer_win_chances
 from evenmatch_sim.players.direction.cohort import Study
 from evenmatch_sim.players.direction.play import play
 from tests.support.directors import (
@@ -28,10 +28,10 @@ def test_the_predicted_chance_is_the_target(either, target):
 
 def test_choosing_teaches_nothing(director):
     script(director, [Result.WON, Result.LOST, Result.WON])
-    before = pickle.dumps((director.knowledge(), director.content("boss")))
+    before = pickle.dumps((director.model().knowledge, director.content("boss")))
     expected = director.begin_encounter("p")
     director.begin_encounter("p", content="boss")
-    assert pickle.dumps((director.knowledge(), director.content("boss"))) == before
+    assert pickle.dumps((director.model().knowledge, director.content("boss"))) == before
     assert director.begin_encounter("p").opponent_level == expected.opponent_level
 
 
@@ -45,16 +45,17 @@ def test_a_floor_or_a_ceiling_saturates(director):
 
 def test_the_largest_step_delays_but_does_not_saturate(director):
     director = restarted(director, "ally = true\nmax_step = 0.05")
-    before = director.begin_encounter("p", min_opponent_level=1, target_win_rate=0.999)
-    assert (before.opponent_level, before.ally_level) == (1, 1)
+    before = director.begin_encounter("p", target_win_rate=0.999)
+    assert before.opponent_level < 0.1
     encounter = director.begin_encounter("p")
-    assert (encounter.opponent_level, encounter.ally_level) == pytest.approx((0.95, 1))
+    assert encounter.opponent_level == pytest.approx(before.opponent_level + 0.05)
+    assert encounter.win_chance > 0.9
     assert not encounter.saturated
 
 
 def test_the_ceiling_wins_over_the_step(director):
     director = restarted(director, "max_step = 0.05")
-    assert director.begin_encounter("p", min_opponent_level=0.9).opponent_level == 0.9
+    assert director.begin_encounter("p", target_win_rate=0.01).opponent_level > 0.8
     assert director.begin_encounter("p", max_opponent_level=0.5).opponent_level == 0.5
 
 
@@ -76,21 +77,21 @@ def test_saturation_is_of_the_whole_range_whatever_is_fixed(fixed):
 
 
 def test_a_fixed_level_is_predicted_from_the_learned_curve(director):
-    knowledge = director.knowledge()
+    model = director.model()
     encounter = director.begin_encounter("p", opponent_level=0.9)
     assert (encounter.opponent_level, encounter.saturated) == (0.9, False)
-    assert [encounter.win_chance] == pytest.approx(newcomer_win_chances(knowledge, [0.9]))
+    assert [encounter.win_chance] == pytest.approx(newcomer_win_chances(model, [0.9]))
 
 
 def test_the_learned_curve_only_falls(director):
-    assert (np.diff(newcomer_win_chances(director.knowledge(), np.linspace(0, 1, 41))) < 0).all()
+    assert (np.diff(newcomer_win_chances(director.model(), np.linspace(0, 1, 41))) < 0).all()
 
 
 @pytest.mark.parametrize("weight", [0.05, 0.5, 1.2])
 def test_the_allys_weight_is_learned_while_its_level_varies(weight):
     director = director_of("ally = true")
     record = play(director, Study(slope=12, player_count=60, ally_weight=weight), seed=2)
-    assert director.knowledge().ally_weight == pytest.approx(weight, abs=0.2)
+    assert director.model().ally_weight == pytest.approx(weight, abs=0.2)
     assert record.ally_levels.std(axis=1).min() > 0.1
 
 
@@ -129,9 +130,9 @@ def test_preserve_meets_the_target_over_a_campaign_that_gets_harder(campaign, rn
 
 
 @pytest.mark.parametrize("difficulty", [-2, 2])
-def test_a_player_who_stays_on_one_content_comes_to_the_target(difficulty, rng):
-    director = director_of()
-    for n in range(20):
-        play_campaign(director, str(n), [-2, 2] * 25, rng)
-    chances = play_campaign(director, "p", [difficulty] * 700, rng)
-    assert chances[200:].mean() == pytest.approx(0.7, abs=0.04)
+def test_a_player_who_stays_on_one_content_finds_it_as_authored(difficulty, rng):
+    director = director_of("help_after = false")
+    usual = [play_campaign(director, str(n), [-2, 2] * 25, rng) for n in range(20)]
+    authored = np.array(usual)[10:, int(difficulty > 0) :: 2].mean()
+    chances = [play_campaign(director, f"p{n}", [difficulty] * 150, rng)[50:] for n in range(4)]
+    assert np.mean(chances) == pytest.approx(authored, abs=0.12)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from evenmatch_service.director.comparison import compare
+from evenmatch_service.director.insight import compare
 from tests.support.directors import director_of, settle
 
 
@@ -19,8 +19,8 @@ def compared(extras, slope, mode, seed):
             encounter = director.begin_encounter(str(player), content=name)
             logit = slope * (skill - encounter.opponent_level - extras[name])
             settle(director, str(player), encounter, logit, rng)
-    contents = {name: director.content(name) for name in extras if name}
-    return compare(director.knowledge(), contents, counts)
+    contents = {name: director.content(name).rating for name in extras if name}
+    return compare(director.model(), contents, counts)
 
 
 @pytest.mark.parametrize("mode", ["preserve", "equalise"])

@@ -121,8 +121,8 @@ def test_a_game_without_an_ally_gives_it_level_zero():
     assert director_of().begin_encounter("p", ally_level=0.9).ally_level == 0
 
 
-def test_the_oldest_open_encounter_expires_uncounted():
-    director = director_of()
+def test_the_oldest_open_encounter_expires_uncounted_if_quits_are_ignored():
+    director = director_of('quits = "ignore"')
     encounters = [director.begin_encounter("p") for _ in range(MAX_OPEN_ENCOUNTERS + 1)]
     assert director.end_encounter("p", encounters[0].id, LOST).status is Status.ALREADY_CLOSED
     assert director.begin_encounter("p").opponent_level == encounters[0].opponent_level
@@ -158,4 +158,4 @@ def test_any_play_keeps_levels_and_knobs_within_bounds(ally, rounds):
         assert 0 < encounter.win_chance < 1
         assert encounter.knobs["count"] in range(3, 13)
         director.end_encounter("p", encounter.id, result, margin=margin)
-    assert all(map(math.isfinite, director.knowledge().parameters))
+    assert all(map(math.isfinite, director.model().knowledge.parameters))

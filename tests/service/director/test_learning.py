@@ -1,19 +1,24 @@
 """What the director learns of players and games, and how little any one player can bend it."""
 
 import copy
-import dataclasses
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from evenmatch_client import Result
-from evenmatch_service.director.choice import Wish, choose, newcomer_win_chances
-from evenmatch_service.director.content import Content
+from evenmatch_service.director.config import DEFAULT_CONFIG as CONFIG
+from evenmatch_service.director.config import Jumps
+from evenmatch_service.director.insight import newcomer_win_chances
 from evenmatch_service.director.knowledge import Knowledge
-from evenmatch_service.director.observation import observe
+from evenmatch_service.director.mix import UNNAMED
+from evenmatch_service.director.model import Model
 from evenmatch_service.director.parameters import NAMES
 from evenmatch_service.director.skill import Skill
+from evenmatch_service.director.update import Observation, observe
+from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.records.registry import CONTENT, KNOWLEDGE, PLAYER
 from evenmatch_sim.players.direction.cohort import Study
 from evenmatch_sim.players.direction.play import play
 from tests.support.directors import (
@@ -27,6 +32,11 @@ from tests.support.directors import (
 )
 
 ROUNDS = np.arange(80)
+
+
+def learn(skill, knowledge, level, won, config=CONFIG):
+    seen = Observation(UNNAMED, None, level, None, won)
+    return observe(skill, Model(knowledge, config), seen, slot=0, credit=1.0)
 
 
 @pytest.mark.parametrize(
@@ -81,16 +91,19 @@ def test_predictions_are_calibrated_at_fixed_levels(rng):
     "name", ["log_slope", "log_drift_sd", "log_newcomer_sd", "newcomer_mean", "log_steepness_7"]
 )
 def test_scores_are_derivatives_of_the_log_probability(name, rng):
+    # These two are not differentiated.
+    config = replace(CONFIG, aptitude_sd=1e-6, skill_jumps=Jumps(0, 1, 0))
     column = NAMES.index(name)
     rounds = list(zip(rng.uniform(0.2, 0.7, 30), rng.random(30) < 0.6, strict=True))
 
     def replay(nudge):
-        knowledge, skill, rows = Knowledge.new(), Skill.new(0), []
+        knowledge, skill, rows = Knowledge.new(CONFIG), Skill(), []
         knowledge.parameters[column] += nudge
+        knowledge.level_variance = 0.1
         for level, won in rounds:
-            chance = choose(skill, knowledge, None, Wish(opponent_level=level)).win_chance
-            lesson = observe(skill, knowledge, None, level, None, bool(won))
-            rows.append((math.log(chance if won else 1 - chance), lesson.score[column]))
+            lesson = learn(skill, knowledge, level, bool(won), config)
+            chance = lesson.chance if won else 1 - lesson.chance
+            rows.append((math.log(chance), lesson.score * lesson.gradient[column]))
         return np.array(rows)
 
     measured = (replay(0.01) - replay(-0.01))[:, 0] / 0.02
@@ -116,9 +129,9 @@ def test_one_player_barely_moves_the_game(learned, wins, rng):
     assert levels[0] == pytest.approx(levels[1], abs=0.03)
 
     # Their credit is spent, so no number of further rounds could do more.
-    weight = learned.knowledge().total_weight
+    weight = learned.model().knowledge.total_weight
     throw_round(learned, wins(3000))
-    assert learned.knowledge().total_weight - weight < 2e-8
+    assert learned.model().knowledge.total_weight - weight < 2e-8
 
 
 def test_one_player_barely_moves_a_content(learned, rng):
@@ -140,8 +153,8 @@ def test_one_player_does_not_own_a_new_content(learned, won, rng):
         throw_round(director, not won, content="other")
     was, now = (g.begin_encounter("new", content="0").opponent_level for g in (before, director))
     assert now == pytest.approx(was, abs=0.07)
-    assert director.knowledge().content_sd < 1.4 * before.knowledge().content_sd
-    assert director.knowledge().slope == pytest.approx(before.knowledge().slope, rel=0.05)
+    assert director.model().content_sd < 1.4 * before.model().content_sd
+    assert director.model().slope == pytest.approx(before.model().slope, rel=0.05)
 
 
 @pytest.mark.parametrize("player_count", [1, 3, 12])
@@ -181,16 +194,20 @@ def test_a_content_follows_a_patch(rng):
 
 
 def test_stale_lessons_do_not_overshoot(rng):
-    knowledge = Knowledge.new()
+    knowledge = Knowledge.new(CONFIG)
     wins = (rng.random(1000) < 0.7).tolist()
-    knowledge.fold([observe(Skill.new(0), knowledge, None, 0.5, None, won) for won in wins])
-    assert newcomer_win_chances(knowledge, [0.5]) == pytest.approx([0.7], abs=0.05)
+    knowledge.fold([learn(Skill(), knowledge, 0.5, won) for won in wins], CONFIG)
+    assert newcomer_win_chances(Model(knowledge, CONFIG), [0.5]) == pytest.approx([0.7], abs=0.05)
 
 
-def test_what_is_learned_takes_few_numbers(learned):
-    def size(record):
-        return sum(np.asarray(part).nbytes for part in dataclasses.astuple(record))
-
-    assert size(Skill.new(0)) < 1700
-    assert size(learned.knowledge()) < 5000
-    assert size(Content.new("boss")) < 200
+def test_records_stay_small_however_many_contents_are_played(learned):
+    for n in range(1000):
+        throw_round(learned, n % 2, n / 1000, content=f"map-{n}")
+    learned.model()
+    keys = [PlayerName("duel", "hostile").key, KNOWLEDGE.key("duel")]
+    keys.append(CONTENT.key("duel", name="map-0"))
+    player, knowledge, content = learned.run(learned.engine.store.load(keys))
+    assert PLAYER.decode(player.data).skill.encounter_count == 1000
+    assert len(player.data) < 2048
+    assert len(knowledge.data) < 8000
+    assert len(content.data) < 400

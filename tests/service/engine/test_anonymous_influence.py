@@ -14,9 +14,13 @@ def anonymous(name):
     return anonymous_id(str(name))
 
 
-def lie(director, name_of, result, **brief):
+ONE_OF_EACH = (Result.WON, Result.LOST)
+"""Anonymous players who have only won, or only lost, teach the game nothing at all."""
+
+
+def lie(director, name_of, result, opening=ONE_OF_EACH, **brief):
     for n in range(300):
-        script(director, [result] * 10, name_of(f"liar {n}"), **brief)
+        script(director, [*opening, *[result] * 10], name_of(f"liar {n}"), **brief)
 
 
 def first_level(director, player):
@@ -36,12 +40,9 @@ def test_a_crowd_of_liars_moves_named_players_not_at_all_and_the_anonymous_a_lit
 
 
 @pytest.mark.parametrize(
-    ("content", "liars_win_rate", "low", "high"),
-    [("", 0.7, 0.62, 0.78), ("", 1, 0.62, 0.78), ("den", 0, 0.7, 0.9), ("den", 1, 0.35, 0.7)],
+    ("content", "liars_win_rate"), [("", 0.7), ("", 1), ("den", 0), ("den", 1)]
 )
-def test_lying_margins_and_contents_move_honest_players_only_so_far(
-    content, liars_win_rate, low, high
-):
+def test_lying_margins_and_contents_move_honest_players_only_so_far(content, liars_win_rate):
     director, rng = director_of(), np.random.default_rng(3)
     for liar in map(anonymous, range(300)):
         for _ in range(10):
@@ -59,17 +60,19 @@ def test_lying_margins_and_contents_move_honest_players_only_so_far(
             result = Result.WON if lead > 0 else Result.LOST
             director.end_encounter(player, encounter.id, result, margin=np.tanh(abs(lead) / 4))
             chances += [true_chance(skill, encounter)] * (turn >= 5)
-    assert low < np.mean(chances) < high
+    assert np.mean(chances) == pytest.approx(0.7, abs=0.08)
 
 
-def test_the_cap_tightens_as_named_players_teach():
+@pytest.mark.parametrize(("opening", "most"), [((), 0.08), (ONE_OF_EACH, 0.13)])
+def test_the_cap_tightens_as_named_players_teach(opening, most):
     director, rng = director_of(), np.random.default_rng(1)
     for player, skill in enumerate(rng.normal(0.55, 0.1, 100)):
         for _ in range(30):
             play_round(director, str(player), skill, rng)
-    lie(director, anonymous, Result.WON, opponent_level=1.0)
+    lie(director, anonymous, Result.WON, opening, opponent_level=1.0)
     shift = first_level(director, anonymous("newcomer")) - first_level(director, "newcomer")
-    assert 0 < abs(shift) < 0.08
+    assert abs(shift) < most
+    assert (abs(shift) > 0.01) == bool(opening)
 
 
 def test_a_game_of_only_anonymous_players_learns_and_meets_its_target():
@@ -84,13 +87,13 @@ def test_a_game_of_only_anonymous_players_learns_and_meets_its_target():
 
 def test_liars_move_a_content_only_so_far():
     director = director_of('content = "equalise"')
-    lie(director, anonymous, Result.LOST, content="tutorial", opponent_level=0.0)
+    lie(director, anonymous, Result.LOST, (), content="tutorial", opponent_level=0.0)
     learning = director.engine.encounters.learning("duel", anonymous=True)
     director.engine.encounters.flush()
-    knowledge = finish(learning.knowledge())
-    mean, _ = finish(learning.content("tutorial", knowledge)).difficulty(knowledge.content_sd)
+    model = finish(learning.model())
+    mean, _ = finish(learning.rater("tutorial", model))(0.0).difficulty(0.0, model.content_sd)
     assert 0.5 < mean <= 1.001
-    assert director.content("tutorial").precision == 0
+    assert director.content("tutorial").rating.precision == 0
 
 
 def finish(coroutine):

@@ -1,10 +1,11 @@
+import asyncio
 import json
 
 import numpy as np
 import pytest
 
+from evenmatch_service.director.encounter import Brief, EndRequest, Result
 from evenmatch_service.director.exchange import export_knowledge
-from evenmatch_service.director.player import Brief, EndRequest, Result
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.play.encounters import PlayerName
 from evenmatch_service.engine.play.learning import LARGEST_BATCH
@@ -12,6 +13,7 @@ from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.ids import Status
 from evenmatch_service.local import LocalClient
+from evenmatch_service.records import registry
 from evenmatch_service.store.contract import NOBODY, Key, Snapshot, Write
 from tests.support.directors import directed_game, director_of, play_round
 
@@ -78,7 +80,7 @@ async def test_the_same_seed_and_calls_give_the_same_levels_across_restarts(stor
         stored = await play(replica(store), result, name, content)
         expected = in_memory.begin_encounter(name.player, content=content)
         in_memory.end_encounter(name.player, expected.id, result, margin=0.4)
-        assert stored[5:8] == (expected.opponent_level, expected.ally_level, expected.win_chance)
+        assert stored[6:9] == (expected.opponent_level, expected.ally_level, expected.win_chance)
 
 
 async def test_records_are_small_and_what_is_shared_names_no_player(store):
@@ -113,7 +115,7 @@ async def test_an_encounter_outlives_an_edit_that_adds_an_ally(store):
 def test_a_mature_game_folds_by_count_and_flushes_the_rest():
     director, rng = director_of(), np.random.default_rng(0)
     play_round(director, "p", 0.5, rng)
-    knowledge = director.knowledge()
+    knowledge = director.model().knowledge
     knowledge.lesson_count = 10**6
     for _ in range(LARGEST_BATCH - 1):
         play_round(director, "p", 0.5, rng)
@@ -121,7 +123,7 @@ def test_a_mature_game_folds_by_count_and_flushes_the_rest():
     for _ in range(3):
         play_round(director, "p", 0.5, rng)
     assert knowledge.lesson_count == 10**6 + LARGEST_BATCH
-    assert director.knowledge().lesson_count == 10**6 + LARGEST_BATCH + 2
+    assert director.model().knowledge.lesson_count == 10**6 + LARGEST_BATCH + 2
 
 
 def test_ten_thousand_contents_each_keep_their_own_difficulty():
@@ -131,9 +133,9 @@ def test_ten_thousand_contents_each_keep_their_own_difficulty():
         director.end_encounter(
             f"p{n % 500}", encounter.id, Result.WON if n // 500 % 3 else Result.LOST
         )
-    lost, won = (director.content(f"map-{n}").estimate for n in (0, 500))
+    lost, won = (director.content(f"map-{n}").rating.estimate for n in (0, 500))
     assert lost > 0 > won
-    assert all(director.content(f"map-{n}").precision > 0 for n in range(10_000))
+    assert all(director.content(f"map-{n}").rating.precision > 0 for n in range(10_000))
 
 
 def test_a_game_can_start_from_exported_knowledge():
@@ -142,7 +144,7 @@ def test_a_game_can_start_from_exported_knowledge():
         content = ["easy", "hard"][rng.integers(2)]
         play_round(taught, f"p{turn % 30}", 0.9 - 0.2 * (content == "hard"), rng, content=content)
     contents = {name: taught.content(name) for name in ("easy", "hard")}
-    file = json.dumps(export_knowledge(taught.knowledge(), contents)).encode()
+    file = json.dumps(export_knowledge(taught.model().knowledge, contents)).encode()
     game = parse_game(b'name = "new"\ndirector.knowledge = "k.json"', "", {"k.json": file}.get)
 
     for content in contents:
@@ -154,12 +156,41 @@ def test_a_game_can_start_from_exported_knowledge():
 
 
 async def test_anonymous_players_follow_the_others_at_once(start_replica, monkeypatch):
-    monkeypatch.setattr("evenmatch_service.engine.play.learning._FRESH_S", 1e9)
+    monkeypatch.setattr("evenmatch_service.engine.play.learning.FRESH_S", 1e9)
     running = await start_replica()
     anonymous = running.engine.encounters.learning("forest", anonymous=True)
-    first = await anonymous.knowledge()
+    first = await anonymous.model()
     for n in range(5):
         await running.play("WON", f"player {n}")
-    known = await running.engine.encounters.learning("forest").knowledge()
-    assert known.parameters.tolist() != first.parameters.tolist()
-    assert (await anonymous.knowledge()).parameters.tolist() == known.parameters.tolist()
+    known = await running.engine.encounters.learning("forest").model()
+    assert known.parameters != first.parameters
+    assert (await anonymous.model()).parameters == known.parameters
+
+
+def test_a_mature_game_learns_a_new_content_as_it_is_played():
+    director = director_of()
+    play_round(director, "p", 0.5, np.random.default_rng(0))
+    director.model().knowledge.lesson_count = 10**6
+    chances = []
+    for n in range(20):
+        met = director.begin_encounter(f"p{n}", content="boss")
+        director.end_encounter(f"p{n}", met.id, Result.LOST)
+        chances.append(met.win_chance)
+    assert chances[-1] < chances[0] - 0.2
+
+
+async def test_lessons_that_wait_too_long_are_handed_over(start_replica, monkeypatch):
+    for module in ("learning", "encounters"):
+        monkeypatch.setattr(f"evenmatch_service.engine.play.{module}.LONGEST_WAIT_S", 0.2)
+    monkeypatch.setattr("evenmatch_service.engine.play.learning._LESSONS_PER_STEP", 0.01)
+    running = await start_replica()
+    for _ in range(5):
+        await running.play("WON")
+
+    async def stored_count():
+        (snapshot,) = await running.store.load([KNOWLEDGE._replace(game="forest")])
+        return registry.KNOWLEDGE.decode(snapshot.data).state.lesson_count if snapshot else 0
+
+    async with asyncio.timeout(10):
+        while await stored_count() < 5:
+            await asyncio.sleep(0.05)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import evenmatch_client as client
-from evenmatch_service.director.player import Result
+from evenmatch_service.director.encounter import Result
 from evenmatch_service.engine import events
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.local import LocalClient

@@ -45,7 +45,7 @@ async def test_a_new_game_has_its_definition_and_no_data(start_replica):
 
 
 async def test_a_games_insight_adds_up_all_replicas(start_replica, monkeypatch):
-    monkeypatch.setattr("evenmatch_service.engine.play.learning._FRESH_S", -1)
+    monkeypatch.setattr("evenmatch_service.engine.play.learning.FRESH_S", -1)
     here, there = await start_replica(), await start_replica()
     for turn in range(12):
         await here.play("LOST", "weak", content="boss")

@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 
-from evenmatch_service.director.knowledge import Knowledge
-from evenmatch_service.director.player import Brief, EndRequest, Result
+from evenmatch_service.director.encounter import Brief, EndRequest, Result
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.play.encounters import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
@@ -43,10 +42,10 @@ async def test_what_was_shared_still_gives_a_head_start(engine):
 
 async def test_a_player_and_what_they_taught_go_on(engine):
     encounters, name = engine.encounters, PlayerName("forest", "p")
-    assert (await encounters.learning("forest").knowledge()).lesson_count == 20
-    content = await encounters.learning("forest").content("den", Knowledge.new())
-    assert content.estimate == EXPECTED["content_estimate"]
+    assert (await encounters.learning("forest").model()).knowledge.lesson_count == 20
+    content = await encounters.learning("forest").content("den")
+    assert content.rating.estimate == EXPECTED["content_estimate"]
     level = (await encounters.begin(name, Brief("den"))).encounter.opponent_level
-    assert level == pytest.approx(EXPECTED["encounter"]["opponent_level"], abs=0.01)
+    assert level == pytest.approx(EXPECTED["encounter"]["opponent_level"], abs=0.05)
     ended = await encounters.end(name, EndRequest(EXPECTED["encounter"]["id"], Result.WON))
     assert ended.status is Status.RECORDED

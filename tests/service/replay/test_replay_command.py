@@ -137,7 +137,7 @@ def test_one_round_is_enough():
 
 def test_the_chart_is_solid_only_where_somebody_played():
     log = as_log(simulated(player_count=4))
-    curve = replay_chart(log, replay_log(log).knowledge, [], []).axes[1]
+    curve = replay_chart(log, replay_log(log).model, [], []).axes[1]
     solid, dashed = curve.lines
     drawn = solid.get_xdata()[~np.isnan(solid.get_ydata())]
     assert (drawn.min(), drawn.max()) == pytest.approx((0.5, 0.9), abs=0.03)
@@ -153,7 +153,7 @@ def test_a_game_file_starts_from_the_knowledge():
         return LocalClient(read_game(Path("game.toml")), 0)
 
     cold, warm = director(""), director(line)
-    assert (warm.knowledge().parameters == replay_log(as_log(text)).knowledge.parameters).all()
+    assert warm.model().parameters == replay_log(as_log(text)).model.parameters
     first_levels = [game.begin_encounter("new").opponent_level for game in (cold, warm)]
     assert first_levels[1] > first_levels[0] + 0.1
     boss, tutorial = (warm.begin_encounter("new", content=name) for name in (BOSS, "tutorial"))
@@ -212,5 +212,7 @@ def test_knowledge_knows_a_content_by_each_spelling_that_the_game_sent():
     assert replay(text, "--knowledge=k.json", "--from-player=Zoe\u03081").exit_code == 0
     Path("game.toml").write_text('name = "g"\ndirector.knowledge = "k.json"')
     director = LocalClient(read_game(Path("game.toml")), 0)
-    first, second, unknown = (director.content(name).estimate for name in (*spellings, "other"))
+    first, second, unknown = (
+        director.content(name).rating.estimate for name in (*spellings, "other")
+    )
     assert first == second > unknown

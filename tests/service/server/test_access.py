@@ -26,6 +26,7 @@ MEADOW_TEXT = FOREST_TEXT.replace('"forest"', '"meadow"')
 PLAYING = {"Spawn", "Report", "GetPopulation", "BeginEncounter", "EndEncounter", "GetBrain"}
 READING = {"GetPopulation", "GetGame", "ListGames", "ListPopulations", "ListPlayers", "GetPlayer"}
 READING |= {"GetBrain", "GetGameInsight", "GetPlayerInsight", "GetPopulationInsight", "GetAgent"}
+READING |= {"ListContents", "GetContent"}
 DENIALS = {"KEY_REQUIRED", "KEY_INVALID", "NOT_ALLOWED"}
 KEYRING = Keyring([ADMIN_KEY])
 

@@ -12,7 +12,7 @@ from google.rpc.status_pb2 import Status
 from evenmatch.v1 import difficulty_pb2 as pb
 from evenmatch.v1.difficulty_pb2_grpc import DifficultyServiceStub
 from evenmatch_service import ids
-from evenmatch_service.director.player import Result
+from evenmatch_service.director.encounter import Result
 from evenmatch_service.engine.limits import MAX_ID_BYTES, MAX_MESSAGE_BYTES
 from evenmatch_service.errors import Reason
 from evenmatch_service.evolution.outcomes import Fate

@@ -13,7 +13,7 @@ from evenmatch_service.engine.events import Events, PlayerDeleted
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import drop_standings
 from evenmatch_service.engine.play.encounters import Encounters, PlayerName
-from evenmatch_service.engine.play.populations import PopulationName, never_spawned
+from evenmatch_service.engine.play.populations import PopulationName, Populations, never_spawned
 from evenmatch_service.engine.sign_in import free_places, tombstone_key
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.population import Population
@@ -33,8 +33,15 @@ from evenmatch_service.store.decisions import Record, Records, decide_now_or_lat
 
 class Controls:
     def __init__(
-        self, games: Games, store: Store, records: Records, events: Events, encounters: Encounters
+        self,
+        games: Games,
+        store: Store,
+        records: Records,
+        events: Events,
+        populations: Populations,
+        encounters: Encounters,
     ) -> None:
+        self._populations = populations
         self._events = events
         self._games = games
         self._store = store
@@ -121,6 +128,7 @@ class Controls:
         limits.check_id("player", name.player)
         if not (existed := bool(await self._delete_from_director(name))):
             self._check_player(name)
+        await self._populations.set_evolution_share(*name, 1.0)
         return existed
 
     async def delete_player(self, name: PlayerName) -> int:

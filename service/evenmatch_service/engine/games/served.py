@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from evenmatch_service.director import warming
+from evenmatch_service.director.config import DEFAULT_CONFIG, DirectorConfig
 from evenmatch_service.director.exchange import StartingKnowledge
 from evenmatch_service.engine.limits import check_id
 from evenmatch_service.errors import Reason, RefusalError
@@ -16,8 +16,6 @@ def warm_up(game: Game) -> None:
     """Compiles what the game needs. The first time on a machine, that takes some seconds."""
     for species in {s.selection: s for s in game.species.values()}.values():
         population.warm_up(species)
-    if game.director:
-        warming.warm_up()
 
 
 def not_served(game: str, known: Collection[str]) -> RefusalError:
@@ -26,7 +24,10 @@ def not_served(game: str, known: Collection[str]) -> RefusalError:
 
 
 class Games:
-    def __init__(self, games: Iterable[Game] = ()) -> None:
+    def __init__(
+        self, games: Iterable[Game] = (), director: DirectorConfig = DEFAULT_CONFIG
+    ) -> None:
+        self.director_config = director
         self._games: dict[str, Game] = {}
         self._starts: dict[str, StartingKnowledge] = {}
         self._on_defaults: set[str] = set()
@@ -39,7 +40,7 @@ class Games:
     def serve(self, game: Game, *, use_defaults: bool = False) -> None:
         """Adds the game, or replaces the one of its name."""
         knowledge = game.director.knowledge if game.director else None
-        self._starts[game.name] = StartingKnowledge(knowledge)
+        self._starts[game.name] = StartingKnowledge(knowledge, self.director_config)
         self._games[game.name] = game
         (self._on_defaults.add if use_defaults else self._on_defaults.discard)(game.name)
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from evenmatch_service.director.exported import read_exported
+from evenmatch_service.director.config import DEFAULT_CONFIG
+from evenmatch_service.director.exchange import StartingKnowledge
 from evenmatch_service.game.definition import MAX_SPECIES, MAX_STATS, Game
 from evenmatch_service.game.parsing import MAX_JSON_BYTES, GameFileError, Reader, parse_game
 from evenmatch_service.game.wording import show
@@ -26,7 +27,7 @@ def define(text: bytes, label: str, read: Reader) -> Definition:
     game = parse_game(text, label, lambda name: files.setdefault(name, read(name)))
     if game.director and game.director.knowledge is not None:
         try:
-            read_exported(game.director.knowledge)
+            StartingKnowledge(game.director.knowledge, DEFAULT_CONFIG)
         except ValueError as error:
             raise GameFileError(
                 label, [f"director.knowledge: {error}"], [("director", "knowledge")]

@@ -15,7 +15,7 @@ from typing import NoReturn
 import numpy as np
 from msgspec.structs import replace
 
-from evenmatch_service.director.player import Encounter, EndResult
+from evenmatch_service.director.encounter import Encounter, EndResult
 from evenmatch_service.engine.events import (
     AgentsSpawned,
     EncounterBegun,
@@ -80,14 +80,14 @@ class ActivityRecorder:
                 self._bred[event.game, event.species, event.layout].append(event.genomes)
             case EncounterBegun() if event.encounter_count >= SETTLED_AFTER_ENCOUNTERS:
                 self._encounters[event.game].standings[event.tag] = _standing(event.encounter)
-            case EncounterEnded(result=EndResult(encounter=encounter, lesson=lesson)):
-                if encounter and lesson:
+            case EncounterEnded(result=EndResult(encounter=encounter, won=won)):
+                if encounter and won is not None:
                     news = self._encounters[event.game]
                     news.count += 1
-                    news.totals["won"] += lesson.won
+                    news.totals["won"] += won
                     news.totals["target"] += encounter.target
                     news.totals["predicted"] += encounter.win_chance
-                    news.contents[encounter.brief.content, lesson.won] += 1
+                    news.contents[encounter.brief.content, won] += 1
 
 
 def in_order(activity: Activity, now: float) -> Activity:

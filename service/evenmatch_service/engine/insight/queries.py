@@ -8,10 +8,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from evenmatch_service import ids
-from evenmatch_service.director.choice import newcomer_win_chances
-from evenmatch_service.director.comparison import Extra, compare
-from evenmatch_service.director.estimate import Estimate, estimate
-from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.insight import (
+    Estimate,
+    Extra,
+    compare,
+    estimate,
+    newcomer_win_chances,
+)
+from evenmatch_service.director.model import Model
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.admin.controls import Controls
 from evenmatch_service.engine.events import Events
@@ -38,7 +42,7 @@ _MOST_OPEN_LISTED = 32
 
 
 class Learned(NamedTuple):
-    knowledge: Knowledge
+    model: Model
     is_anonymous: bool
     curve: list[tuple[float, float]]
     """Opponent levels, with a newcomer's chance at each."""
@@ -97,22 +101,22 @@ class Insight:
     async def learned(self, game: str, activity: Activity) -> Learned:
         """From named or anonymous players, whichever have taught more."""
         named, anonymous = (self._encounters.learning(game, each) for each in (False, True))
-        known, taught = await asyncio.gather(named.knowledge(), anonymous.knowledge())
-        is_anonymous = taught.lesson_count > known.lesson_count
-        learning, knowledge = (anonymous, taught) if is_anonymous else (named, known)
+        known, taught = await asyncio.gather(named.model(), anonymous.model())
+        is_anonymous = taught.knowledge.lesson_count > known.knowledge.lesson_count
+        learning, model = (anonymous, taught) if is_anonymous else (named, known)
         names = list(filter(None, activity.contents))
-        contents = await asyncio.gather(*(learning.content(name, knowledge) for name in names))
+        raters = await asyncio.gather(*(learning.rater(name, model) for name in names))
+        ratings = {name: rate(0.0) for name, rate in zip(names, raters, strict=True)}
         counts = {name: played for name, (played, _) in activity.contents.items()}
-        extras = compare(knowledge, dict(zip(names, contents, strict=True)), counts)
-        curve = zip(_CURVE_LEVELS, newcomer_win_chances(knowledge, _CURVE_LEVELS), strict=True)
-        return Learned(knowledge, is_anonymous, list(curve), extras)
+        curve = zip(_CURVE_LEVELS, newcomer_win_chances(model, _CURVE_LEVELS), strict=True)
+        return Learned(model, is_anonymous, list(curve), compare(model, ratings, counts))
 
-    async def player(self, name: PlayerName) -> tuple[Knowledge, Estimate, list[PastEncounter]]:
+    async def player(self, name: PlayerName) -> tuple[Model, Estimate, list[PastEncounter]]:
         player = await self._controls.player(name)
         learning = self._encounters.learning(name.game, ids.is_anonymous(name.player))
-        knowledge = await learning.knowledge()
+        model = await learning.model()
         history = self._histories and await self._histories.read(name.key, player.tag)
-        return knowledge, estimate(player.skill, knowledge), history.encounters if history else []
+        return model, estimate(player.skill, model), history.encounters if history else []
 
     async def population(
         self, name: PopulationName

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
+import asyncio
 import secrets
 from typing import NamedTuple
 
 from evenmatch_service import ids
-from evenmatch_service.director.estimate import estimate
-from evenmatch_service.director.player import (
-    NOT_ISSUED,
-    Brief,
-    Encounter,
-    EndRequest,
-    EndResult,
-    Player,
-)
-from evenmatch_service.director.skill import Skill
+from evenmatch_service.director.encounter import NOT_ISSUED, Brief, Encounter, EndRequest, EndResult
+from evenmatch_service.director.insight import estimate
+from evenmatch_service.director.lesson import Lesson
+from evenmatch_service.director.player import Player
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.events import EncounterBegun, EncounterEnded, Events
 from evenmatch_service.engine.games.served import Games
-from evenmatch_service.engine.play.learning import AnonymousLearning, Learning
+from evenmatch_service.engine.play.learning import LONGEST_WAIT_S, AnonymousLearning, Learning
+from evenmatch_service.engine.play.populations import Populations
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.ladders import Ladder, Place
 from evenmatch_service.game.wording import show
@@ -51,8 +47,15 @@ class Encounters:
     """Each call raises RefusalError, and then has changed nothing."""
 
     def __init__(
-        self, games: Games, records: Records, events: Events, seed: int, clock: Clock
+        self,
+        games: Games,
+        records: Records,
+        events: Events,
+        populations: Populations,
+        seed: int,
+        clock: Clock,
     ) -> None:
+        self._populations = populations
         self._events = events
         self._games = games
         self._records = records
@@ -60,7 +63,9 @@ class Encounters:
         self._clock = clock
         self._learning: dict[tuple[str, bool], Learning] = {}
 
-    async def begin(self, name: PlayerName, brief: Brief, request_id: str = "") -> BeginResult:
+    async def begin(
+        self, name: PlayerName, brief: Brief, request_id: str = "", *, from_device: bool = False
+    ) -> BeginResult:
         direction = self._games.direction(name.game)
         limits.check_id("player", name.player)
         request = limits.request_digest(request_id)
@@ -68,22 +73,31 @@ class Encounters:
         all_species = self._games.game(name.game).species
         use_defaults = self._games.uses_defaults(name.game)
         learning = self.learning(name.game, ids.is_anonymous(name.player))
-        knowledge = await learning.knowledge()
-        content = await learning.content(brief.content, knowledge) if brief.content else None
+        model = await learning.model()
+        rate = await learning.rater(brief.content, model) if brief.content else None
+        presumed: list[tuple[Encounter, Lesson]] = []
 
         def decide(record: Record[Player]) -> tuple[Player, Encounter, bool]:
             player = record.state or self.newcomer(name)
+            presumed.clear()
             if request and (earlier := player.begun_for(request)):
                 _check_same_arguments(earlier.brief, brief, request_id)
                 return player, earlier, True
-            nonce = secrets.randbits(32)
+            presumed.extend(player.presume_losses(None if use_defaults else direction, model))
+            # Under `equalise` a content sets the level directly, so its bound must not follow.
+            near = player.skill.neighbourhood if direction.content == "preserve" else 0.0
+            rating, nonce, now = rate(near) if rate else None, secrets.randbits(32), self._clock()
             encounter = player.begin(
-                direction, knowledge, content, brief, request, nonce, use_defaults=use_defaults
+                direction, model, rating, brief, request, nonce, now, use_defaults=use_defaults
             )
             self._save(record, player)
             return player, encounter, False
 
         player, encounter, is_repeat = await self._records.decide(name.key, PLAYER, decide)
+        for lost, lesson in presumed:
+            learning.teach(lost, lesson, model, from_device)
+        if presumed and player.steering.evolution_share < 1:
+            await self._populations.set_evolution_share(*name, player.steering.evolution_share)
         levels = {"opponent": encounter.opponent_level, "ally": encounter.ally_level or 0.0}
         species_levels = {key: levels[species.follows] for key, species in all_species.items()}
         knobs = direction.knob_values(*levels.values())
@@ -105,28 +119,33 @@ class Encounters:
         limits.check_id("player", name.player)
         direction = None if self._games.uses_defaults(name.game) else game.director
         learning = self.learning(name.game, ids.is_anonymous(name.player))
-        knowledge = await learning.knowledge()
+        model = await learning.model()
 
-        def decide(record: Record[Player]) -> EncounterEnded:
+        def decide(record: Record[Player]) -> tuple[EncounterEnded, float | None]:
             now = int(self._clock())
             if (player := record.state) is None:
                 self._games.direction(name.game)  # Refuses a game that never had one.
-                return EncounterEnded(*name, 0, now, request, NOT_ISSUED, None)
-            result, skill = player.end(direction, knowledge, request), None
+                return EncounterEnded(*name, 0, now, request, NOT_ISSUED, None), None
+            share_before = player.steering.evolution_share
+            result, skill = player.end(direction, model, request), None
             if result.status is Status.RECORDED:
                 self._save(record, player)
-                skill = estimate(player.skill, knowledge)
-            return EncounterEnded(*name, player.tag, now, request, result, skill)
+                skill = estimate(player.skill, model)
+            share = player.steering.evolution_share
+            event = EncounterEnded(*name, player.tag, now, request, result, skill)
+            return event, share if min(share, share_before) < 1 else None
 
-        self._events.publish(event := await self._records.decide(name.key, PLAYER, decide))
+        event, evolution_share = await self._records.decide(name.key, PLAYER, decide)
+        self._events.publish(event)
         result = event.result
         if result.encounter and not game.director:
             return result._replace(
                 message="the game no longer has a director, so this did not count"
             )
-        if result.encounter and (lesson := result.lesson):
-            content = result.encounter.brief.content
-            learning.teach(content, lesson, knowledge.lesson_count, from_device)
+        if result.encounter and result.lesson:
+            learning.teach(result.encounter, result.lesson, model, from_device)
+        if evolution_share is not None:
+            await self._populations.set_evolution_share(*name, evolution_share)
         return result
 
     def rung_of(self, game: str, brain_id: str) -> tuple[Ladder, int]:
@@ -139,8 +158,10 @@ class Encounters:
         raise RefusalError(Reason.RECORD_NOT_FOUND, message)
 
     def newcomer(self, name: PlayerName) -> Player:
-        skill = Skill.new(ids.digest(self._seed, *name))
-        return Player(secrets.token_bytes(ids.SECRET_BYTES), skill, active_at=int(self._clock()))
+        secret, seed = secrets.token_bytes(ids.SECRET_BYTES), ids.digest(self._seed, *name)
+        player = Player.new(secret, seed, self._games.director_config)
+        player.active_at = int(self._clock())
+        return player
 
     def learning(self, game: str, anonymous: bool = False) -> Learning:
         if (game, anonymous) not in self._learning:
@@ -157,6 +178,13 @@ class Encounters:
         """Hands over the lessons that are still waiting, as before a shutdown."""
         for learning in self._learning.values():
             learning.flush()
+
+    async def watch(self) -> None:
+        """Hands over the lessons that have waited too long for their batch to fill."""
+        while True:
+            await asyncio.sleep(LONGEST_WAIT_S / 4)
+            for learning in self._learning.values():
+                learning.flush_if_late()
 
     def _save(self, record: Record[Player], player: Player) -> None:
         player.active_at = int(self._clock())

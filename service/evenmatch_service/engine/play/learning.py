@@ -1,6 +1,6 @@
 """The records of what a game's players teach the director together: its knowledge and contents.
 
-No call waits for a write to them. Lessons are folded in afterwards, by count.
+No call waits for a write to them. Lessons are folded in afterwards, in batches.
 """
 
 from __future__ import annotations
@@ -9,15 +9,18 @@ import copy
 import math
 import secrets
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from operator import is_not
 from typing import Any
 
-from evenmatch_service.director.content import Content
+from evenmatch_service.director import anonymous
+from evenmatch_service.director.config import DEFAULT_CONFIG
+from evenmatch_service.director.content import Content, Rating, is_due
+from evenmatch_service.director.encounter import Encounter
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.lesson import Lesson
-from evenmatch_service.director.tether import tether_content, tether_knowledge
+from evenmatch_service.director.model import Model
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play import device_contents
 from evenmatch_service.errors import Reason, RefusalError
@@ -36,16 +39,21 @@ from evenmatch_service.store.decisions import Clock, Record, Records, State
 
 LARGEST_BATCH = 100
 """The most lessons that wait in a replica, and so the most that killing it keeps from the game."""
+LONGEST_WAIT_S = 2.0
+"""A batch that has not filled by then is handed over as it is."""
 _LESSONS_PER_STEP = 200
 """A young game folds every lesson. Its batch grows by one with each this many."""
 _BATCH_ID_BYTES = 4
 _KEPT_BATCH_IDS: dict[type, int] = {Knowledge: 96, Content: 16}
 """A batch that is retried counts once unless this many others got in first."""
-_FRESH_S = 1.0
+FRESH_S = 1.0
 """How long it may take to see what another replica has folded in."""
 _MOST_SEEN = 1024
 
-_UNTAUGHT = Knowledge.new()
+Rater = Callable[[float], Rating]
+"""Rates one content, for a player whose recent contents had this difficulty."""
+
+_UNTAUGHT = Knowledge.new(DEFAULT_CONFIG)
 """Remembered in place of a missing record, since a copy of the others' would fall behind."""
 
 
@@ -59,44 +67,66 @@ class Learning:
         self._records = records
         self._games = games
         self._game = game
-        self._waiting: list[tuple[str, Lesson]] = []
+        self._config = games.director_config
+        self._waiting: list[Lesson] = []
+        self._waiting_since = 0.0
+        self._waiting_by_content: dict[str, list[Lesson]] = {}
         self._named_by_servers: set[str] = set()
         """Among the contents of the waiting lessons."""
         self._seen: dict[Key, tuple[float, Any]] = {}
+        self._model: Model | None = None
 
-    async def knowledge(self) -> Knowledge:
-        start = self._games.start(self._game).knowledge
-        return await self._peek(self._KNOWLEDGE, "", start)
+    async def model(self) -> Model:
+        knowledge = await self._peek(self._KNOWLEDGE, "", self._games.start(self._game).knowledge)
+        # Every fold makes a new list of parameters.
+        if not self._model or self._model.parameters is not knowledge.parameters:
+            self._model = Model(knowledge, self._config)
+        return self._model
 
-    async def content(self, name: str, knowledge: Knowledge) -> Content:
-        start = partial(self._games.start(self._game).content, name)
-        return await self._peek(self._CONTENT, name, start)
+    async def content(self, name: str) -> Content:
+        return await self._peek(self._CONTENT, name, partial(self._first_content, name))
 
-    def teach(self, content: str, lesson: Lesson, lesson_count: int, from_device: bool) -> None:
-        """`lesson_count` is how many lessons the game has had."""
-        self._waiting.append((content, lesson))
-        if not from_device:
-            self._named_by_servers.add(content)
-        if len(self._waiting) >= min(lesson_count // _LESSONS_PER_STEP, LARGEST_BATCH):
+    async def rater(self, name: str, model: Model) -> Rater:
+        rating = (await self.content(name)).rating
+        return lambda _: rating
+
+    def teach(self, encounter: Encounter, lesson: Lesson, model: Model, from_device: bool) -> None:
+        if not self._waiting:
+            self._waiting_since = time.monotonic()
+        self._waiting.append(lesson)
+        if encounter.rating:
+            name = encounter.brief.content
+            self._waiting_by_content.setdefault(name, []).append(lesson)
+            if not from_device:
+                self._named_by_servers.add(name)
+            # However old the game, a new or patched content must be learned as it is played.
+            if is_due(self._waiting_by_content[name], encounter.rating, self._config):
+                self._flush_content(name)
+        batch_size = min(model.knowledge.lesson_count // _LESSONS_PER_STEP, LARGEST_BATCH)
+        if len(self._waiting) >= batch_size:
+            self.flush()
+
+    def flush_if_late(self) -> None:
+        if self._waiting and time.monotonic() - self._waiting_since >= LONGEST_WAIT_S:
             self.flush()
 
     def flush(self) -> None:
         waiting, self._waiting = self._waiting, []
-        trusted, self._named_by_servers = self._named_by_servers, set()
-        by_content = defaultdict(list)
-        for name, lesson in waiting:
-            if name:
-                by_content[name].append(lesson)
         if waiting:
-            fold = partial(self._fold_knowledge, [lesson for _, lesson in waiting])
-            self._fold_later(self._KNOWLEDGE, "", fold)
-        for name, lessons in by_content.items():
-            fold_content = partial(self._fold_content, name, lessons, name in trusted)
-            self._fold_later(self._CONTENT, name, fold_content)
+            self._fold_later(self._KNOWLEDGE, "", partial(self._fold_knowledge, waiting))
+        for name in list(self._waiting_by_content):
+            self._flush_content(name)
+
+    def _flush_content(self, name: str) -> None:
+        lessons, is_trusted = self._waiting_by_content.pop(name), name in self._named_by_servers
+        self._named_by_servers.discard(name)
+        self._fold_later(
+            self._CONTENT, name, partial(self._fold_content, name, lessons, is_trusted)
+        )
 
     def _fold_knowledge(self, lessons: list[Lesson], knowledge: Knowledge | None) -> Knowledge:
         knowledge = knowledge or self._games.start(self._game).knowledge()
-        knowledge.fold(lessons)
+        knowledge.fold(lessons, self._config)
         return knowledge
 
     def _fold_content(
@@ -106,7 +136,7 @@ class Learning:
             listing = self._records, self._DEVICE_CONTENTS, self._CONTENT, self._game, name
             self._records.run_later(partial(device_contents.enter, *listing, self._clock()))
         content = content or self._first_content(name)
-        content.fold(lessons)
+        content.fold(lessons, self._config)
         return content
 
     def _first_content(self, name: str) -> Content:
@@ -119,7 +149,7 @@ class Learning:
         key = kind.key(self._game, name=name)
         state: State | None
         seen_at, state = self._seen.get(key, (-math.inf, None))
-        if state is None or time.monotonic() - seen_at > _FRESH_S:
+        if state is None or time.monotonic() - seen_at > FRESH_S:
             try:
                 state = await self._records.peek(key, kind, lambda s: s.state if s else start())
             except RefusalError as refusal:
@@ -158,7 +188,7 @@ class Learning:
 
 
 class AnonymousLearning(Learning):
-    """Anonymous players teach records that only they read, tethered to everyone else's."""
+    """Anonymous players teach records that only they read, which stay near everyone else's."""
 
     _KNOWLEDGE, _CONTENT = ANONYMOUS_KNOWLEDGE, ANONYMOUS_CONTENT
     _DEVICE_CONTENTS = ANONYMOUS_DEVICE_CONTENTS
@@ -170,22 +200,29 @@ class AnonymousLearning(Learning):
     ) -> None:
         super().__init__(records, games, game, clock)
         self._others = others
+        self._sources: tuple[object, object] = (None, None)
+        """The parameters that the model was made from: the others', and their own."""
 
-    async def knowledge(self) -> Knowledge:
-        known = self._known = await self._others.knowledge()
+    async def model(self) -> Model:
+        others = await self._others.model()
+        self._known = known = others.knowledge
         taught = await self._peek(self._KNOWLEDGE, "", lambda: _UNTAUGHT)
-        return tether_knowledge(known if taught is _UNTAUGHT else taught, known)
+        if taught is _UNTAUGHT:
+            return others
+        sources = known.parameters, taught.parameters
+        if not self._model or any(map(is_not, sources, self._sources)):
+            bounded = anonymous.bound_knowledge(taught, known, self._config)
+            self._model, self._sources = Model(bounded, self._config), sources
+        return self._model
 
-    async def content(self, name: str, knowledge: Knowledge) -> Content:
-        known = await self._others.content(name, knowledge)
-        taught = await self._peek(self._CONTENT, name, lambda: Content.new(name))
-        return tether_content(name, taught, known, knowledge.content_sd)
+    async def rater(self, name: str, model: Model) -> Rater:
+        known, taught = await self._others.content(name), await self.content(name)
+        return partial(anonymous.bound_rating, taught.rating, known.rating, model)
 
     def _fold_knowledge(self, lessons: list[Lesson], knowledge: Knowledge | None) -> Knowledge:
         taught = knowledge or copy.deepcopy(self._known)
-        taught.fold(lessons)
-        # Stored tethered too, or honest players would first have to undo all that went beyond it.
-        return tether_knowledge(taught, self._known)
+        anonymous.fold(taught, lessons, self._known, self._config)
+        return taught
 
     def _first_content(self, name: str) -> Content:
-        return Content.new(name)
+        return Content()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,6 +81,7 @@ class Populations:
         seed = ids.digest(self._seed, *name)
         cap = MAX_OPEN_IF_ANONYMOUS if ids.is_anonymous(name.population) else MAX_OPEN_AGENTS
         evolves = self._games.evolves(name.game)
+        has_director = self._games.game(name.game).director is not None
 
         def decide(record: Record[Population]) -> tuple[list[Agent], AgentsSpawned | None] | None:
             if (population := record.state) is None:
@@ -90,7 +92,9 @@ class Populations:
                 if len(earlier) == count:
                     return population.express(species, earlier, level), None
             if evolves:
-                offspring = population.breed(count, seed)
+                if not has_director:  # An edit has removed it, and nothing else would undo this.
+                    population.evolution_share = 1.0
+                offspring = population.give_way(species, population.breed(count, seed), seed)
             else:
                 no_odds = np.full(count, np.nan, np.float32)
                 offspring = Offspring(species.defaults(population.spawn_count, count), no_odds)
@@ -145,6 +149,26 @@ class Populations:
         if contribution and species and species.shares:
             self._sharing(name, species).contribute(contribution)
         return receipts
+
+    async def set_evolution_share(self, game: str, player: str, share: float) -> None:
+        """For the opponents that evolve against this player alone. It raises nothing.
+
+        A copy in each population spares every Spawn a look at the player's record. If the store
+        fails, the player's next encounter tries again.
+        """
+
+        def decide(record: Record[Population]) -> None:
+            if record.state and record.state.evolution_share != share:
+                record.state.evolution_share = share
+                record.save(record.state)
+
+        all_species = self._games.game(game).species.items()
+        keys = [POPULATION.key(game, player, n) for n, s in all_species if s.follows == "opponent"]
+        with suppress(RefusalError):
+            # All are handed over before any is awaited, so that they share one batch.
+            for decided in [self._records.decide(key, POPULATION, decide) for key in keys]:
+                with suppress(RefusalError):
+                    await decided
 
     async def summary(self, name: PopulationName) -> Summary:
         """A population that has never spawned is empty."""

@@ -77,6 +77,8 @@ _OPEN_TO: dict[str, tuple[Role, ...]] = {
     "/evenmatch.v1.AdminService/ListPopulations": (Role.READER,),
     "/evenmatch.v1.AdminService/ListPlayers": (Role.READER,),
     "/evenmatch.v1.AdminService/GetPlayer": (Role.READER,),
+    "/evenmatch.v1.AdminService/ListContents": (Role.READER,),
+    "/evenmatch.v1.AdminService/GetContent": (Role.READER,),
     "/evenmatch.v1.InsightService/GetGameInsight": (Role.READER,),
     "/evenmatch.v1.InsightService/GetPlayerInsight": (Role.READER,),
     "/evenmatch.v1.InsightService/GetPopulationInsight": (Role.READER,),

@@ -12,8 +12,10 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from evenmatch.v1 import admin_pb2 as pb
+from evenmatch_service.director.content import Tally
 from evenmatch_service.director.player import Player
 from evenmatch_service.engine.admin import exporting
+from evenmatch_service.engine.admin.contents import ContentSummary
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.play.encounters import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
@@ -35,6 +37,11 @@ from evenmatch_service.store.contract import Key
 
 _CHUNK_BYTES = 1 << 19
 _SAMPLE_COUNT = 4
+_SURE_RESULTS = {
+    None: pb.SURE_RESULT_UNSPECIFIED,
+    True: pb.SURE_RESULT_WIN,
+    False: pb.SURE_RESULT_LOSS,
+}
 
 
 @dataclass
@@ -159,6 +166,28 @@ class AdminHandlers:
         name = PlayerName(request.game, request.player)
         return pb.DeletePlayerResponse(record_count=await self.engine.controls.delete_player(name))
 
+    async def list_contents(
+        self, request: pb.ListContentsRequest, grant: Grant
+    ) -> pb.ListContentsResponse:
+        found, token = await self.engine.contents.page(
+            request.game, request.page_size, request.page_token
+        )
+        return pb.ListContentsResponse(
+            contents=starmap(_content, found.items()), next_page_token=token
+        )
+
+    async def get_content(
+        self, request: pb.GetContentRequest, grant: Grant
+    ) -> pb.GetContentResponse:
+        summary = await self.engine.contents.get(request.game, request.content)
+        return pb.GetContentResponse(summary=_content(request.content, summary))
+
+    async def reset_content(
+        self, request: pb.ResetContentRequest, grant: Grant
+    ) -> pb.ResetContentResponse:
+        existed = await self.engine.contents.reset(request.game, request.content)
+        return pb.ResetContentResponse(existed=existed)
+
     async def export_game(
         self, request: pb.ExportGameRequest, grant: Grant
     ) -> AsyncIterator[pb.ExportGameResponse]:
@@ -238,10 +267,32 @@ def _player(key: Key, player: Player | None) -> pb.PlayerSummary:
         player=key.owner,
         counted_encounter_count=capped(player.skill.encounter_count),
         open_count=len(player.encounters),
-        opponent_level=player.last_levels[0],
-        ally_level=player.last_levels[1],
+        opponent_level=player.steering.last_levels[0],
+        ally_level=player.steering.last_levels[1],
         pinned_opponent_level=player.pinned_levels[0],
         pinned_ally_level=player.pinned_levels[1],
         frozen=player.frozen,
         active_time=timestamp(player.active_at),
     )
+
+
+def _content(name: str, summary: ContentSummary | None) -> pb.ContentSummary:
+    if summary is None:
+        return pb.ContentSummary(content=name, unreadable=True)
+    extra_level, extra_level_sd = summary.extra or (None, None)
+    return pb.ContentSummary(
+        content=name,
+        tries=_tries(summary.tries),
+        first_tries=_tries(summary.first_tries),
+        extra_level=extra_level,
+        extra_level_sd=extra_level_sd,
+        sure_result=_SURE_RESULTS[summary.sure_result],
+        active_time=timestamp(summary.active_at),
+        of_anonymous_players=summary.is_anonymous,
+        in_starting_knowledge=summary.in_starting_knowledge,
+    )
+
+
+def _tries(tally: Tally) -> pb.Tries:
+    win_rate = tally.won / tally.played if tally.played else None
+    return pb.Tries(count=capped(tally.played), win_rate=win_rate)

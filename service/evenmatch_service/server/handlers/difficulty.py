@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from evenmatch.v1 import difficulty_pb2 as pb
-from evenmatch_service.director.player import Brief, Result
+from evenmatch_service.director.encounter import Brief, Result
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.limits import MAX_OUTCOMES, check_count
 from evenmatch_service.evolution.outcomes import Fate, Outcome
@@ -90,7 +90,11 @@ class DifficultyHandlers:
     ) -> pb.BeginEncounterResponse:
         brief = Brief(request.content, *(optional(request, field) for field in Brief._fields[1:]))
         begun = await self.engine.begin_encounter(
-            request.game, request.player, brief, request_id=request.request_id
+            request.game,
+            request.player,
+            brief,
+            request_id=request.request_id,
+            from_device=grant.role is Role.PLAYER,
         )
         return pb.BeginEncounterResponse(
             encounter_id=begun.encounter_id,

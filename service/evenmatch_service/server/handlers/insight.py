@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from evenmatch.v1 import difficulty_pb2
 from evenmatch.v1 import insight_pb2 as pb
-from evenmatch_service.director.estimate import Estimate
-from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.insight import Estimate
+from evenmatch_service.director.model import Model
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.play.encounters import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
@@ -46,12 +46,12 @@ class InsightHandlers:
     async def get_player_insight(
         self, request: pb.GetPlayerInsightRequest, grant: Grant
     ) -> pb.GetPlayerInsightResponse:
-        knowledge, skill, encounters = await self.engine.insight.player(
+        model, skill, encounters = await self.engine.insight.player(
             PlayerName(request.game, request.player)
         )
         return pb.GetPlayerInsightResponse(
-            skill=_skill(skill, knowledge),
-            encounters=[_past_encounter(r, knowledge) for r in encounters],
+            skill=_skill(skill, model),
+            encounters=[_past_encounter(r, model) for r in encounters],
         )
 
     async def get_population_insight(
@@ -91,7 +91,7 @@ class InsightHandlers:
             max_opponent_level=direction.max_opponent_level,
             periods=map(_win_period, activity.periods),
             curve=[pb.CurvePoint(opponent_level=x, win_chance=y) for x, y in learned.curve],
-            learned_encounter_count=capped(learned.knowledge.lesson_count),
+            learned_encounter_count=capped(learned.model.knowledge.lesson_count),
             of_anonymous_players=learned.is_anonymous,
             contents=[
                 pb.ContentInsight(
@@ -180,12 +180,12 @@ def _is_comparable(
     return math.isclose(budget, period.count, rel_tol=1e-3)
 
 
-def _skill(skill: Estimate, knowledge: Knowledge) -> pb.Skill:
-    low, middle, high = skill.as_levels(knowledge)
+def _skill(skill: Estimate, model: Model) -> pb.Skill:
+    low, middle, high = skill.as_levels(model)
     return pb.Skill(level=middle, low_level=low, high_level=high)
 
 
-def _past_encounter(played: PastEncounter, knowledge: Knowledge) -> pb.PastEncounter:
+def _past_encounter(played: PastEncounter, model: Model) -> pb.PastEncounter:
     return pb.PastEncounter(
         end_time=timestamp(played.ended_at),
         content=played.content,
@@ -196,7 +196,7 @@ def _past_encounter(played: PastEncounter, knowledge: Knowledge) -> pb.PastEncou
         result=difficulty_pb2.Result.ValueType(played.result),
         assisted=played.assisted,
         counted=played.counted,
-        skill=_skill(Estimate(played.skill_mean, played.skill_sd), knowledge),
+        skill=_skill(Estimate(played.skill_mean, played.skill_sd), model),
     )
 
 

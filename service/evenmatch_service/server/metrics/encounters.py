@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from evenmatch_service.director.player import Encounter, EndRequest, EndResult, Result
+from evenmatch_service.director.encounter import Encounter, EndRequest, EndResult, Result
 from evenmatch_service.server.metrics.registry import Registry
 
 _LEVEL_BUCKETS = tuple(tenths / 10 for tenths in range(11))
@@ -48,9 +48,9 @@ class EncounterMetrics:
             return
         is_assisted_win = request.result is Result.WON and request.assisted
         self._results(game, "assisted" if is_assisted_win else request.result.name.lower()).inc()
-        if ended.lesson:
+        if ended.won is not None:
             chance = f"{ended.encounter.win_chance:.1f}"
             self._counted(game, chance).inc()
-            self._wins(game, chance).inc(ended.lesson.won)
+            self._wins(game, chance).inc(ended.won)
             self._predicted(game, chance).inc(ended.encounter.win_chance)
             self._targets(game).inc(ended.encounter.target)

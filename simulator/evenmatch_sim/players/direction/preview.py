@@ -34,9 +34,14 @@ class Cast:
     difficulty: Callable[[float, float | None], float] = straight_difficulty
     """Of an opponent level and an ally level, which is None in a game without an ally."""
 
-    def chance(self, name: str, opponent_level: float, ally_level: float) -> float:
+    def lead(self, skill: float, opponent_level: float, ally_level: float) -> float:
+        """The log-odds of a win on ordinary content."""
         difficulty = self.difficulty(opponent_level, ally_level if self.has_ally else None)
-        return float(sigmoid(np.array(self.slope * (self.skills[NAMES.index(name)] - difficulty))))
+        return self.slope * (skill - difficulty)
+
+    def chance(self, name: str, opponent_level: float, ally_level: float) -> float:
+        lead = self.lead(self.skills[NAMES.index(name)], opponent_level, ally_level)
+        return float(sigmoid(np.array(lead)))
 
 
 class Round(NamedTuple):

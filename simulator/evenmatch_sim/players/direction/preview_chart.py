@@ -56,8 +56,11 @@ def save_chart(
 
     axes.set(xlabel="Round", xlim=(0.5, len(rounds) + 0.5))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    title = textwrap.fill(f'What three simulated players meet in "{game}"', 70)
-    figure.suptitle(title, fontweight="bold", parse_math=False)
+    save_figure(figure, f'What three simulated players meet in "{game}"', path)
+
+
+def save_figure(figure: Figure, title: str, path: Path) -> None:
+    figure.suptitle(textwrap.fill(title, 70), fontweight="bold", parse_math=False)
     with warnings.catch_warnings():
         # A name in a script that the font lacks is drawn as boxes, and the rest is still of use.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
@@ -78,6 +81,10 @@ def _draw(axes: Axes, previews: Previews, title: str, read: Callable[[Round], fl
         axes.stairs(
             values, edges, baseline=None, color=_COLOURS[name], label=name, lw=_WIDTHS[name]
         )
+    return style_panel(axes, title)
+
+
+def style_panel(axes: Axes, title: str) -> Axes:
     axes.set_title(title, loc="left", fontsize=11, parse_math=False)
     axes.grid(axis="y", linewidth=0.4)
     axes.set_axisbelow(True)

@@ -1,0 +1,31 @@
+"""The part of a migrated player's skill that cannot be worked out from their record alone."""
+
+from typing import NamedTuple
+
+from evenmatch_service.director.content import Rating
+from evenmatch_service.director.maths import clip, dot
+from evenmatch_service.director.model import Model
+from evenmatch_service.director.skill import Skill
+
+
+class Carried(NamedTuple):
+    """The grid director also revised a skill by news of the last content, and of margins."""
+
+    content: int
+    content_sensitivity: float
+    content_basis: float
+    margin_sensitivities: list[float]
+    """In the parameters that `Knowledge.retired` keeps."""
+    margin_basis: float
+
+    def correction(self, skill: Skill, model: Model, tag: int, rating: Rating | None) -> float:
+        """What to add to the mean, once, before the player's first encounter under this model."""
+        news = 0.0
+        if retired := model.knowledge.retired:
+            news += dot(self.margin_sensitivities, retired) - self.margin_basis
+        if rating and tag == self.content:
+            difficulty, _ = rating.difficulty(0.0, model.content_sd)
+            news += self.content_sensitivity * (difficulty - self.content_basis)
+        usual = dot(skill.sensitivities, model.parameters) - skill.basis
+        most = model.config.largest_correction
+        return clip(usual + news, -most, most) - clip(usual, -most, most)

@@ -1,0 +1,174 @@
+"""What decides a level: the target, help for a player who is stuck, and the designer's limits."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from evenmatch_service.director import mix
+from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.content import Rating
+from evenmatch_service.director.curve import NEUTRAL_ALLY
+from evenmatch_service.director.encounter import Brief, Encounter
+from evenmatch_service.director.forecast import Forecast, forecast
+from evenmatch_service.director.levels import Span, balanced_allies, levels_for, reach, sweep
+from evenmatch_service.director.maths import attenuation, clip, logit
+from evenmatch_service.director.model import Model
+from evenmatch_service.director.skill import Skill
+from evenmatch_service.game.direction import Direction
+
+T = TypeVar("T")
+Levels = tuple[float | None, float | None]
+"""An opponent level and an ally level, either of which may be unset."""
+
+
+class Choice(NamedTuple):
+    """The fields are those of an `Encounter`."""
+
+    target: float
+    opponent_level: float
+    ally_level: float | None
+    win_chance: float
+    saturated: bool
+    too_hard: bool
+    slack: float
+    is_capped: bool
+
+
+class LostTry(NamedTuple):
+    target: float
+    opponent_level: float
+    ally_level: float | None
+
+
+@dataclass(slots=True)
+class Steering:
+    """What the choice of one player's levels remembers."""
+
+    ally_phase: float = 0.0
+    last_levels: Levels = (None, None)
+    """Where the next step starts. What a request or a pin imposed is left out."""
+    lost_tries: dict[int, LostTry] = field(default_factory=dict)
+    """By tag, for the recent contents whose last try was lost."""
+    evolution_share: float = 1.0
+    """How far enemies are to be bred from the authored ones, at 0, to the fittest, at 1."""
+
+    def follow(self, tag: int, played: Encounter, won: bool, config: DirectorConfig) -> None:
+        """Takes note of a result. Nothing that could make a try harder moves on a loss."""
+        self.lost_tries.pop(tag, None)
+        if won:
+            self.ally_phase = (self.ally_phase + 1.0 / config.ally_period) % 1.0
+        else:
+            # A level that was imposed from outside must not bind the next try.
+            most = 1.0 if played.is_capped else played.opponent_level
+            self.lost_tries[tag] = LostTry(played.target, most, played.ally_level)
+            if len(self.lost_tries) > config.remembered_losses:
+                del self.lost_tries[next(iter(self.lost_tries))]
+        # At the floor this is a staircase that settles at the target. Elsewhere it only rises.
+        if won or played.slack < (config.evolution_slack if self.evolution_share < 1.0 else 0.0):
+            last, first = config.evolution_steps
+            step = last + (first - last) * self.evolution_share
+            self.evolution_share = clip(self.evolution_share + step * (won - played.target), 0, 1)
+
+
+def choose(
+    skill: Skill,
+    steering: Steering,
+    model: Model,
+    direction: Direction,
+    brief: Brief,
+    rating: Rating | None,
+) -> Choice:
+    """Picks the levels for the content in hand, and notes in `steering` where they leave off."""
+    curve = model.curve
+    target = either(brief.target_win_rate, direction.target(skill.encounter_count))
+    odds = forecast(skill, model, rating)
+    if skill.hold:
+        odds = odds._replace(lead=odds.lead + model.slope * skill.hold)
+    wanted = _difficulty_for(target, skill, model, direction, odds)
+
+    game_opponents, all_allies = _spans(direction)
+    floor, ceiling = either(brief.min_opponent_level, 0.0), either(brief.max_opponent_level, 1.0)
+    all_opponents = game_opponents.narrowed(floor, ceiling).on_rungs()
+    easiest, hardest = reach(curve, all_opponents, all_allies)
+    helped = wanted - _help(target, model, direction, odds)
+    # One hard content does not put a player beyond the range, unless they have never won at all.
+    too_hard, too_easy = (wanted if skill.win_count else helped) < easiest, wanted > hardest
+
+    wanted = helped
+    allowed = all_opponents.fixed_at(either(brief.opponent_level, direction.opponent_level))
+    allies = all_allies
+    if direction.ally:
+        allies = allies.fixed_at(either(brief.ally_level, direction.ally_level))
+    ally = allies.low
+    if allies.high > ally:
+        balanced = balanced_allies(curve, wanted, allowed, allies)
+        ally = sweep(balanced, steering.ally_phase, model.config.ally_span)
+
+    last_opponent, last_ally = steering.last_levels
+    opponents = allowed.near(last_opponent, direction.max_step)
+    allies = allies.near(last_ally, direction.max_step)
+    lost = steering.lost_tries.get(skill.content)
+    if lost and target >= lost.target:
+        # Nothing proves that another ally would help this player, so only the opponent eases.
+        opponents = opponents.narrowed(0.0, lost.opponent_level)
+        held = either(lost.ally_level, NEUTRAL_ALLY)
+        allies = allies.narrowed(held, held)
+    chance_at = partial(odds.win_chance, model=model)
+    turn = skill.encounter_count
+    opponent, ally = levels_for(curve, wanted, opponents, allies, ally, chance_at, turn)
+
+    if brief.opponent_level is None:
+        last_opponent = opponent
+        if direction.max_step and opponent in (allowed.low, allowed.high):
+            # A request's floor or ceiling must not drag the encounters after it along.
+            free = game_opponents.on_rungs().near(steering.last_levels[0], direction.max_step)
+            free = free.fixed_at(direction.opponent_level)
+            last_opponent = free.clip(curve.opponent_level_for(wanted + curve.support(ally)))
+    is_ally_free = direction.ally and brief.ally_level is None
+    steering.last_levels = (last_opponent, ally if is_ally_free else last_ally)
+    return Choice(
+        target,
+        opponent,
+        ally if direction.ally else None,
+        chance_at(curve.difficulty(opponent, ally)),
+        too_hard or too_easy,
+        too_hard,
+        model.slope * (wanted - curve.difficulty(allowed.low, ally)),
+        opponent >= allowed.high,
+    )
+
+
+def either(asked: float | None, otherwise: T) -> float | T:
+    return otherwise if asked is None else asked
+
+
+def _difficulty_for(
+    target: float, skill: Skill, model: Model, direction: Direction, odds: Forecast
+) -> float:
+    least = model.config.least_chance
+    target = clip((target - least) / (1.0 - 2.0 * least), least, 1.0 - least)
+    if odds.meeting is None or direction.content == "equalise":
+        return (odds.lead - logit(target) / attenuation(odds.variance)) / model.slope
+    # The level must not depend on this content, or it would cancel the designer's ordering.
+    lead = mix.lead_for(model.mix_bands, target, attenuation(model.slope**2 * skill.variance))
+    return skill.mean + skill.hold - lead / model.slope
+
+
+def _help(target: float, model: Model, direction: Direction, odds: Forecast) -> float:
+    """Each further loss eases the content, by as much as a loss is meant to be rare."""
+    if odds.meeting is None or direction.help_after is False:
+        return 0.0
+    steps = max(odds.meeting.offset.losses_in_a_row + 1 - direction.help_after, 0)
+    return -steps * model.config.help_rate * math.log1p(-target) / model.slope
+
+
+def _spans(direction: Direction) -> tuple[Span, Span]:
+    opponent_rungs = direction.opponent_ladder.levels if direction.opponent_ladder else ()
+    ally_rungs = direction.ally_ladder.levels if direction.ally_ladder else ()
+    opponents = Span(direction.min_opponent_level, direction.max_opponent_level, opponent_rungs)
+    if not direction.ally:
+        return opponents, Span(NEUTRAL_ALLY, NEUTRAL_ALLY)
+    return opponents, Span(0.0, 1.0, ally_rungs).on_rungs()
