@@ -8,9 +8,10 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from evenmatch_service.game.direction import NO_ALLY, Direction
+from evenmatch_service.game.contents import ContentPlan
+from evenmatch_service.game.direction import NO_ALLY, Direction, Knob
 from evenmatch_service.game.genes import Genomes, Layout
-from evenmatch_service.game.schema import MistakeError, Name, Table
+from evenmatch_service.game.schema import MAX_KEYS, MAX_MAGNITUDE, MistakeError, Name, Table
 from evenmatch_service.game.templates import MAX_TEMPLATES, template_genomes
 from evenmatch_service.game.traits import MAX_TRAITS, Axis, Trait
 from evenmatch_service.game.wording import show, suggest
@@ -38,6 +39,12 @@ class Species(Table):
     )
     follows: Axis = Field("opponent", description='"opponent" or "ally"')
     sharing: bool = Field(True, description="true or false")
+    cost: float | None = Field(
+        None, gt=0, le=MAX_MAGNITUDE, description="a number above 0 and up to 1e15, such as 5"
+    )
+    max_share: float = Field(
+        0.6, gt=0, le=1, description="a share of a wave's budget, above 0 and at most 1"
+    )
     # The parser puts a file's templates here, in place of its name.
     templates: list[dict[str, object]] = Field(
         [],
@@ -59,6 +66,13 @@ class Species(Table):
                 seen.add(name)
                 continue
             raise MistakeError("trade_offs", f"found {show(name)}{problem}")
+        return self
+
+    @model_validator(mode="after")
+    def _has_a_cost_if_a_share(self) -> Self:
+        if self.cost is None and "max_share" in self.model_fields_set:
+            message = "found no cost beside it; expected one, such as cost = 5, to be in waves"
+            raise MistakeError("max_share", message)
         return self
 
     @model_validator(mode="after")
@@ -106,6 +120,9 @@ class Game(Table):
         description=f"up to {MAX_SPECIES} species, such as a table [species.wolf]",
     )
     director: Direction | None = Field(None, description="a table [director]")
+    contents: dict[str, ContentPlan] = Field(
+        {}, description=f"up to {MAX_KEYS} tables, such as [contents.boss]"
+    )
 
     @model_validator(mode="after")
     def _has_something_to_adjust(self) -> Self:
@@ -114,8 +131,27 @@ class Game(Table):
         for name, species in self.species.items():
             if species.follows == "ally" and not (self.director and self.director.ally):
                 raise MistakeError(("species", name, "follows"), NO_ALLY)
+        if self.contents and not self.director:
+            message = "found contents, but no director to apply them; expected a table [director]"
+            raise MistakeError("contents", message)
         return self
 
     @property
     def adapts(self) -> bool:
         return self.director is None or self.director.adapt
+
+    def content_target(self, content: str) -> float | None:
+        """The target that this content is held at, if it has one of its own."""
+        plan = self.contents.get(content)
+        return plan.target_win_rate if plan else None
+
+    def knob_values(
+        self, content: str, opponent_level: float, ally_level: float
+    ) -> dict[str, float]:
+        """The director's knobs, in the content's own ranges where it has them."""
+        knobs = dict(self.director.knobs if self.director else {})
+        for name, own in self.contents[content].knobs.items() if content in self.contents else ():
+            said = own.model_dump(exclude_unset=True)
+            knobs[name] = Knob(**(knobs[name].model_dump() | said)) if name in knobs else own
+        levels = {"opponent": opponent_level, "ally": ally_level}
+        return {name: knob.value(levels[knob.follows]) for name, knob in knobs.items()}

@@ -13,11 +13,13 @@ from evenmatch_service.game.traits import Axis, between, bounds, check_can_be_wh
 from evenmatch_service.game.wording import show
 
 MAX_KNOBS = 64
+MAX_CONDITIONS = 16
 MAX_PACING = 256
 MAX_HELP_AFTER = 1000
 
 Rate = Annotated[float, Field(gt=0, lt=1)]
 Level = Annotated[float, Field(ge=0, le=1)]
+RATE = "a rate above 0 and below 1, such as 0.7"
 _LEVEL = "a level from 0 to 1"
 _LADDER = "the name of a ladder file, such as `evenmatch coevolve` writes"
 _HELP_AFTER = f"a number of losses from 1 to {MAX_HELP_AFTER}, or false for no help"
@@ -46,9 +48,31 @@ class Knob(Table):
         return within(between(self.range, level), self.bounds, self.integer)
 
 
+class Condition(Table):
+    range: list[Number] = Field(
+        min_length=2,
+        max_length=2,
+        description="two different numbers within ±1e15, such as [0, 100]",
+    )
+    compensate: float = Field(
+        1.0, ge=0, le=1, description="the share of its effect to offset, from 0 to 1"
+    )
+
+    @model_validator(mode="after")
+    def _can_vary(self) -> Self:
+        if self.range[0] == self.range[1]:
+            raise MistakeError("range", f"found {self.range}; expected two different numbers")
+        return self
+
+    def share(self, value: float) -> float:
+        """The value's place in the range: 0 at or before the first number, 1 from the second."""
+        first, second = self.range
+        return min(max(0.0, (value - first) / (second - first)), 1.0)
+
+
 class Direction(Table):
     adapt: bool = Field(True, description="true or false")
-    target_win_rate: Rate = Field(0.7, description="a rate above 0 and below 1, such as 0.7")
+    target_win_rate: Rate = Field(0.7, description=RATE)
     pacing: list[Rate] = Field(
         [],
         max_length=MAX_PACING,
@@ -81,6 +105,11 @@ class Direction(Table):
         {},
         max_length=MAX_KNOBS,
         description=f"up to {MAX_KNOBS} knobs, such as wolf_count = {{ range = [3, 12] }}",
+    )
+    conditions: dict[Name, Condition] = Field(
+        {},
+        max_length=MAX_CONDITIONS,
+        description=f"up to {MAX_CONDITIONS} conditions, such as gear = {{ range = [0, 100] }}",
     )
 
     @field_validator("help_after", mode="before")
