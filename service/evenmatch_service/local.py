@@ -82,12 +82,22 @@ class LocalClient:
         )
         return [client.Agent(*agent) for agent in self.run(call)]
 
+    def spawn_wave(
+        self, population: str, budget: float, *, level: float | None = None, request_id: str = ""
+    ) -> list[client.Agent]:
+        call = self.engine.spawn_wave(
+            self.game, population, budget, level=level, request_id=request_id
+        )
+        return [client.Agent(*agent) for agent in self.run(call)]
+
     def report(
         self, species: str, population: str, outcomes: Sequence[client.Outcome]
     ) -> list[client.Receipt]:
         ours = [Outcome(o.agent_id, Fate(o.fate), [*o.stats.items()], o.sequence) for o in outcomes]
         return [
-            client.Receipt(r.agent_id, client.Status(r.status), r.message, r.fitness)
+            client.Receipt(
+                r.agent_id, client.Status(r.status), r.message, r.fitness, r.unknown_stat
+            )
             for r in self.run(self.engine.report(self.game, species, population, ours))
         ]
 

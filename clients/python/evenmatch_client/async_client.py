@@ -58,6 +58,18 @@ class AsyncClient:
         call = calls.spawn(self.game, species, population, count, level, request_id)
         return await self._send(call, timeout_s)
 
+    async def spawn_wave(
+        self,
+        population: str,
+        budget: float,
+        *,
+        level: float | None = None,
+        request_id: str = "",
+        timeout_s: float | None = None,
+    ) -> list[Agent]:
+        call = calls.spawn_wave(self.game, population, budget, level, request_id)
+        return await self._send(call, timeout_s)
+
     async def report(
         self,
         species: str,

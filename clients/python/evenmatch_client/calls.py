@@ -52,6 +52,19 @@ def spawn(
     return Call("Spawn", request, lambda response: list(map(_agent, response.agents)))
 
 
+def spawn_wave(
+    game: str, population: str, budget: float, level: float | None, request_id: str
+) -> Call[list[Agent]]:
+    request = pb.SpawnWaveRequest(
+        game=game,
+        population=population,
+        budget=budget,
+        level=level,
+        request_id=request_id or uuid.uuid4().hex,
+    )
+    return Call("SpawnWave", request, lambda response: list(map(_agent, response.agents)))
+
+
 def report(
     game: str, species: str, population: str, outcomes: Sequence[Outcome]
 ) -> Call[list[Receipt]]:
@@ -134,12 +147,13 @@ def _outcome(outcome: Outcome) -> pb.Outcome:
 
 
 def _agent(agent: pb.Agent) -> Agent:
-    traits = _by_name(agent.traits)
-    return Agent(agent.id, agent.family, traits, {c.name: c.choice for c in agent.choices})
+    choices = {named.name: named.choice for named in agent.choices}
+    return Agent(agent.id, agent.family, _by_name(agent.traits), choices, agent.species)
 
 
 def _receipt(receipt: pb.Receipt) -> Receipt:
-    return Receipt(receipt.agent_id, Status(receipt.status), receipt.message, receipt.fitness)
+    status = Status(receipt.status)
+    return Receipt(receipt.agent_id, status, receipt.message, receipt.fitness, receipt.unknown_stat)
 
 
 def _population(response: pb.GetPopulationResponse) -> Population:

@@ -66,6 +66,19 @@ class Client:
         call = calls.spawn(self.game, species, population, count, level, request_id)
         return self._send(call, timeout_s)
 
+    def spawn_wave(
+        self,
+        population: str,
+        budget: float,
+        *,
+        level: float | None = None,
+        request_id: str = "",
+        timeout_s: float | None = None,
+    ) -> list[Agent]:
+        """Spends the budget on a mix of the species that have a cost."""
+        call = calls.spawn_wave(self.game, population, budget, level, request_id)
+        return self._send(call, timeout_s)
+
     def report(
         self,
         species: str,

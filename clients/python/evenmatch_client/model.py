@@ -48,6 +48,8 @@ class Agent:
     family: str
     traits: Mapping[str, float]
     choices: Mapping[str, str]
+    species: str = ""
+    """What to report it under."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,8 @@ class Receipt:
     status: Status
     message: str
     fitness: float
+    unknown_stat: str = ""
+    """The stat that made the outcome invalid, if the species has none of that name."""
 
 
 @dataclass(frozen=True, slots=True)

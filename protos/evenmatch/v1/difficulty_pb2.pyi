@@ -215,6 +215,69 @@ class SpawnResponse(_message.Message):
 Global___SpawnResponse: _TypeAlias = SpawnResponse  # noqa: Y015
 
 @_typing.final
+class SpawnWaveRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    POPULATION_FIELD_NUMBER: _builtins.int
+    BUDGET_FIELD_NUMBER: _builtins.int
+    LEVEL_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    population: _builtins.str
+    """Whom the mix and its agents adapt to, as in Spawn."""
+    budget: _builtins.float
+    """In the units of the species' costs. It must buy 1 to 256 of the cheapest species.
+    It is spent as fully as the costs allow, and never passed.
+    """
+    level: _builtins.float
+    """In [0, 1], usually BeginEncounter's opponent_level. Unset leaves traits unscaled."""
+    request_id: _builtins.str
+    """Optional. A repeat of a recent wave returns the first answer while all of its
+    agents are open. The same id with other arguments is INVALID_ARGUMENT.
+    """
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        population: _builtins.str = ...,
+        budget: _builtins.float = ...,
+        level: _builtins.float | None = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "level", b"level"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "budget", b"budget", "game", b"game", "level", b"level", "population", b"population", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__level: _TypeAlias = _typing.Literal["level"]  # noqa: Y015
+    _WhichOneofArgType__level: _TypeAlias = _typing.Literal["_level", b"_level"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__level) -> _WhichOneofReturnType__level | None: ...
+
+Global___SpawnWaveRequest: _TypeAlias = SpawnWaveRequest  # noqa: Y015
+
+@_typing.final
+class SpawnWaveResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def agents(self) -> _containers.RepeatedCompositeFieldContainer[Global___Agent]:
+        """Grouped by species. Report each under its own species, as any other agent."""
+
+    def __init__(
+        self,
+        *,
+        agents: _abc.Iterable[Global___Agent] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SpawnWaveResponse: _TypeAlias = SpawnWaveResponse  # noqa: Y015
+
+@_typing.final
 class Agent(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -222,10 +285,13 @@ class Agent(_message.Message):
     FAMILY_FIELD_NUMBER: _builtins.int
     TRAITS_FIELD_NUMBER: _builtins.int
     CHOICES_FIELD_NUMBER: _builtins.int
+    SPECIES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Opaque. Valid in this population only, and never reused, even after a reset."""
     family: _builtins.str
     """For example CorAtHuLiNCorAgLPaHCoLSeH."""
+    species: _builtins.str
+    """What to report it under."""
     @_builtins.property
     def traits(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedValue]:
         """In the game's own units, ready to apply."""
@@ -239,10 +305,11 @@ class Agent(_message.Message):
         family: _builtins.str = ...,
         traits: _abc.Iterable[Global___NamedValue] | None = ...,
         choices: _abc.Iterable[Global___NamedChoice] | None = ...,
+        species: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "family", b"family", "id", b"id", "traits", b"traits"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "family", b"family", "id", b"id", "species", b"species", "traits", b"traits"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

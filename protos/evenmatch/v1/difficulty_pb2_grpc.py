@@ -27,7 +27,7 @@ if _version_not_supported:
 
 class DifficultyServiceStub:
     """What a running game calls. Report and EndEncounter are safe to repeat;
-    Spawn and BeginEncounter are, given a request_id.
+    Spawn, SpawnWave and BeginEncounter are, given a request_id.
 
     Evolution (Spawn, Report) decides what kind of enemy appears. The director
     (BeginEncounter, EndEncounter) decides how strong. Either works alone.
@@ -43,6 +43,11 @@ class DifficultyServiceStub:
                 '/evenmatch.v1.DifficultyService/Spawn',
                 request_serializer=evenmatch_dot_v1_dot_difficulty__pb2.SpawnRequest.SerializeToString,
                 response_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.SpawnResponse.FromString,
+                _registered_method=True)
+        self.SpawnWave = channel.unary_unary(
+                '/evenmatch.v1.DifficultyService/SpawnWave',
+                request_serializer=evenmatch_dot_v1_dot_difficulty__pb2.SpawnWaveRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.SpawnWaveResponse.FromString,
                 _registered_method=True)
         self.Report = channel.unary_unary(
                 '/evenmatch.v1.DifficultyService/Report',
@@ -73,7 +78,7 @@ class DifficultyServiceStub:
 
 class DifficultyServiceServicer:
     """What a running game calls. Report and EndEncounter are safe to repeat;
-    Spawn and BeginEncounter are, given a request_id.
+    Spawn, SpawnWave and BeginEncounter are, given a request_id.
 
     Evolution (Spawn, Report) decides what kind of enemy appears. The director
     (BeginEncounter, EndEncounter) decides how strong. Either works alone.
@@ -81,6 +86,13 @@ class DifficultyServiceServicer:
 
     def Spawn(self, request, context):
         """Breeds agents, one turn of the family roulette each.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SpawnWave(self, request, context):
+        """Spends a budget on a mix of species, leaning to those that do best for their cost.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -129,6 +141,11 @@ def add_DifficultyServiceServicer_to_server(servicer, server):
                     request_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.SpawnRequest.FromString,
                     response_serializer=evenmatch_dot_v1_dot_difficulty__pb2.SpawnResponse.SerializeToString,
             ),
+            'SpawnWave': grpc.unary_unary_rpc_method_handler(
+                    servicer.SpawnWave,
+                    request_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.SpawnWaveRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_difficulty__pb2.SpawnWaveResponse.SerializeToString,
+            ),
             'Report': grpc.unary_unary_rpc_method_handler(
                     servicer.Report,
                     request_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.ReportRequest.FromString,
@@ -164,7 +181,7 @@ def add_DifficultyServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class DifficultyService:
     """What a running game calls. Report and EndEncounter are safe to repeat;
-    Spawn and BeginEncounter are, given a request_id.
+    Spawn, SpawnWave and BeginEncounter are, given a request_id.
 
     Evolution (Spawn, Report) decides what kind of enemy appears. The director
     (BeginEncounter, EndEncounter) decides how strong. Either works alone.
@@ -187,6 +204,33 @@ class DifficultyService:
             '/evenmatch.v1.DifficultyService/Spawn',
             evenmatch_dot_v1_dot_difficulty__pb2.SpawnRequest.SerializeToString,
             evenmatch_dot_v1_dot_difficulty__pb2.SpawnResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SpawnWave(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.DifficultyService/SpawnWave',
+            evenmatch_dot_v1_dot_difficulty__pb2.SpawnWaveRequest.SerializeToString,
+            evenmatch_dot_v1_dot_difficulty__pb2.SpawnWaveResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -28,7 +28,7 @@ GRPC_VERSION: str
 
 class DifficultyServiceStub:
     """What a running game calls. Report and EndEncounter are safe to repeat;
-    Spawn and BeginEncounter are, given a request_id.
+    Spawn, SpawnWave and BeginEncounter are, given a request_id.
 
     Evolution (Spawn, Report) decides what kind of enemy appears. The director
     (BeginEncounter, EndEncounter) decides how strong. Either works alone.
@@ -40,6 +40,8 @@ class DifficultyServiceStub:
     def __new__(cls, channel: _aio.Channel) -> DifficultyServiceAsyncStub: ...
     Spawn: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.SpawnRequest, _difficulty_pb2.SpawnResponse]
     """Breeds agents, one turn of the family roulette each."""
+    SpawnWave: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.SpawnWaveRequest, _difficulty_pb2.SpawnWaveResponse]
+    """Spends a budget on a mix of species, leaning to those that do best for their cost."""
     Report: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.ReportRequest, _difficulty_pb2.ReportResponse]
     """Records how agents did."""
     GetPopulation: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.GetPopulationRequest, _difficulty_pb2.GetPopulationResponse]
@@ -54,7 +56,7 @@ class DifficultyServiceStub:
 @_typing.type_check_only
 class DifficultyServiceAsyncStub(DifficultyServiceStub):
     """What a running game calls. Report and EndEncounter are safe to repeat;
-    Spawn and BeginEncounter are, given a request_id.
+    Spawn, SpawnWave and BeginEncounter are, given a request_id.
 
     Evolution (Spawn, Report) decides what kind of enemy appears. The director
     (BeginEncounter, EndEncounter) decides how strong. Either works alone.
@@ -63,6 +65,8 @@ class DifficultyServiceAsyncStub(DifficultyServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Spawn: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.SpawnRequest, _difficulty_pb2.SpawnResponse]  # type: ignore[assignment]
     """Breeds agents, one turn of the family roulette each."""
+    SpawnWave: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.SpawnWaveRequest, _difficulty_pb2.SpawnWaveResponse]  # type: ignore[assignment]
+    """Spends a budget on a mix of species, leaning to those that do best for their cost."""
     Report: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.ReportRequest, _difficulty_pb2.ReportResponse]  # type: ignore[assignment]
     """Records how agents did."""
     GetPopulation: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.GetPopulationRequest, _difficulty_pb2.GetPopulationResponse]  # type: ignore[assignment]
@@ -76,7 +80,7 @@ class DifficultyServiceAsyncStub(DifficultyServiceStub):
 
 class DifficultyServiceServicer(metaclass=_abc_1.ABCMeta):
     """What a running game calls. Report and EndEncounter are safe to repeat;
-    Spawn and BeginEncounter are, given a request_id.
+    Spawn, SpawnWave and BeginEncounter are, given a request_id.
 
     Evolution (Spawn, Report) decides what kind of enemy appears. The director
     (BeginEncounter, EndEncounter) decides how strong. Either works alone.
@@ -89,6 +93,14 @@ class DifficultyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_difficulty_pb2.SpawnResponse, _abc.Awaitable[_difficulty_pb2.SpawnResponse]]:
         """Breeds agents, one turn of the family roulette each."""
+
+    @_abc_1.abstractmethod
+    def SpawnWave(
+        self,
+        request: _difficulty_pb2.SpawnWaveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_difficulty_pb2.SpawnWaveResponse, _abc.Awaitable[_difficulty_pb2.SpawnWaveResponse]]:
+        """Spends a budget on a mix of species, leaning to those that do best for their cost."""
 
     @_abc_1.abstractmethod
     def Report(

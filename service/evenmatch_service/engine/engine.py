@@ -24,6 +24,7 @@ from evenmatch_service.engine.games.sources import Definition, define_file
 from evenmatch_service.engine.insight.queries import Insight
 from evenmatch_service.engine.play.encounters import BeginResult, Encounters, PlayerName
 from evenmatch_service.engine.play.populations import PopulationName, Populations
+from evenmatch_service.engine.play.waves import Waves
 from evenmatch_service.engine.sign_in import AnonymousPlayers, SignInLimits
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
@@ -77,6 +78,7 @@ class Engine:
 
         records, seed = self.records, secrets.randbits(64) if seed is None else seed
         self.populations = Populations(self.games, records, self.events, seed, clock, evolution)
+        self.waves = Waves(self.games, records, self.events, self.populations, clock)
         self.encounters = Encounters(
             self.games, records, self.events, self.populations, seed, clock
         )
@@ -105,6 +107,17 @@ class Engine:
     ) -> list[Agent]:
         name = PopulationName(game, species, population)
         return await self.populations.spawn(name, count, level, request_id)
+
+    async def spawn_wave(
+        self,
+        game: str,
+        population: str,
+        budget: float,
+        *,
+        level: float | None = None,
+        request_id: str = "",
+    ) -> list[Agent]:
+        return await self.waves.spawn(game, population, budget, level, request_id)
 
     async def report(
         self, game: str, species: str, population: str, outcomes: Sequence[Outcome]

@@ -166,6 +166,7 @@ class Population:
         request: int,
         nonce: int,
         cap: int = MAX_OPEN_AGENTS,
+        species_name: str = "",
     ) -> list[Agent]:
         """Puts agents into play. Past the cap, the oldest expire unscored."""
         count = len(offspring.odds)
@@ -188,17 +189,19 @@ class Population:
             patience = max(config.min_stale_spawns, config.stale_turnovers * len(known))
             known["fitness"][known["heard_at"] < self.spawn_count - patience] = math.nan
         agent_ids = [ids.issue(self.secret, row[0], nonce) for row in rows]
-        return express(species, offspring.genomes, agent_ids, level)
+        return express(species, offspring.genomes, agent_ids, level, species_name)
 
     def spawned_for(self, request: int) -> Agents | None:
         """The agents of an earlier request that are still open."""
         (rows,) = (self.open_agents.rows["request"] == request).nonzero()
         return self.open_agents[rows] if len(rows) else None
 
-    def express(self, species: Species, agents: Agents, level: float | None) -> list[Agent]:
+    def express(
+        self, species: Species, agents: Agents, level: float | None, species_name: str = ""
+    ) -> list[Agent]:
         numbers = zip(agents.rows["serial"].tolist(), agents.rows["nonce"].tolist(), strict=True)
         agent_ids = [ids.issue(self.secret, serial, nonce) for serial, nonce in numbers]
-        return express(species, agents.genomes, agent_ids, level)
+        return express(species, agents.genomes, agent_ids, level, species_name)
 
     def report(
         self, species: Species | None, outcomes: Sequence[Outcome], *, learns: bool = True
@@ -270,14 +273,14 @@ class Population:
             return Contribution(ids.digest(self.secret), self.selection.coefficients(self.layout))
         return None
 
-    def summary(self, species: Species) -> Summary:
+    def summary(self, species: Species, species_name: str = "") -> Summary:
         roulette = self.roulette()
         open_keys = self.layout.family_keys(self.open_agents.genomes)
         open_counts = Counter(open_keys)
         families = [
             Family(representative, open_counts.pop(key, 0), *map(float, numbers))
             for representative, key, *numbers in zip(
-                express(species, roulette.representatives),
+                express(species, roulette.representatives, species_name=species_name),
                 self.layout.family_keys(roulette.representatives),
                 roulette.mean_fitness,
                 roulette.delta,
@@ -288,7 +291,8 @@ class Population:
         families.sort(key=lambda family: -family.probability)
         # A family that lost its place on the roulette is shown, with no odds, while members live.
         newest = {key: row for row, key in enumerate(open_keys)}
-        retired = express(species, self.open_agents.genomes[[newest[key] for key in open_counts]])
+        genomes = self.open_agents.genomes[[newest[key] for key in open_counts]]
+        retired = express(species, genomes, species_name=species_name)
         families += map(Family, retired, open_counts.values())
         return Summary(families, len(self.open_agents), self.scored_count, roulette.growth_rate)
 

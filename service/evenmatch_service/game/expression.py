@@ -15,6 +15,7 @@ class Agent(NamedTuple):
     family: str
     traits: dict[str, float]
     choices: dict[str, str]
+    species: str = ""
 
 
 def express(
@@ -22,6 +23,7 @@ def express(
     genomes: Genomes,
     ids: Sequence[str] = (),
     level: float | None = None,
+    species_name: str = "",
 ) -> list[Agent]:
     """One agent for each genome, with traits in the order of the game file. Ids default to ""."""
     layout = species.layout
@@ -35,6 +37,7 @@ def express(
             family_name(layout, key),
             {name: value(genes[column], level) for name, value, column in numbers},
             {name: options[int(genes[column])] for name, options, column in choices},
+            species_name,
         )
         for agent_id, key, genes in zip(
             ids or [""] * len(genomes),

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+from msgspec.structs import astuple
 
 from evenmatch_service.evolution.adaptive import terms
 from evenmatch_service.evolution.adaptive.rule import Adaptive
@@ -13,6 +14,7 @@ from evenmatch_service.evolution.adaptive.sharing import Shared
 from evenmatch_service.evolution.agents import ROW, Agents
 from evenmatch_service.evolution.population import Population
 from evenmatch_service.evolution.thesis.rule import Thesis
+from evenmatch_service.evolution.waves.mix import Balance, Mix, Wave
 from evenmatch_service.game.genes import Layout
 from evenmatch_service.records.arrays import pack, shape, unpack
 from evenmatch_service.records.fields import Count, Time
@@ -75,6 +77,26 @@ class StoredShared(Struct):
     coefficients: Annotated[bytearray, shape("<f2", "populations", "gene terms")]
 
 
+class StoredBalance(Struct):
+    owed: float
+    room: float
+
+
+class StoredWave(Struct):
+    number: Count
+    request: Count
+    budget: float
+    level: float | None
+    counts: dict[str, Annotated[int, Meta(ge=1, le=256)]]
+
+
+class StoredMix(Struct):
+    wave_count: Count
+    balances: dict[str, StoredBalance]
+    recent: list[StoredWave]
+    active_at: Time
+
+
 def from_population(population: Population) -> StoredPopulation:
     selection, frozen_with = population.selection, population.frozen_with
     is_adaptive = isinstance(selection, Adaptive)
@@ -110,6 +132,18 @@ def to_shared(stored: StoredShared) -> tuple[Layout, Shared]:
     fields = unpack(stored, _sizes(layout))
     del fields["layout"]
     return layout, Shared(**fields)
+
+
+def from_mix(mix: Mix) -> StoredMix:
+    balances = {name: StoredBalance(*balance) for name, balance in mix.balances.items()}
+    recent = [StoredWave(*wave) for wave in mix.recent]
+    return StoredMix(mix.wave_count, balances, recent, mix.active_at)
+
+
+def to_mix(stored: StoredMix) -> Mix:
+    balances = {name: Balance(*astuple(balance)) for name, balance in stored.balances.items()}
+    recent = [Wave(*astuple(wave)) for wave in stored.recent]
+    return Mix(stored.wave_count, balances, recent, stored.active_at)
 
 
 def from_layout(layout: Layout) -> StoredLayout:

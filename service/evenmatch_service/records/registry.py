@@ -13,6 +13,7 @@ from evenmatch_service.director.player import Player
 from evenmatch_service.evolution.adaptive.sharing import Shared
 from evenmatch_service.evolution.history import History
 from evenmatch_service.evolution.population import Population
+from evenmatch_service.evolution.waves.mix import Mix
 from evenmatch_service.game.genes import Layout
 from evenmatch_service.records import activity, director, evolution, format_2, games, history
 from evenmatch_service.records.director import Learned
@@ -117,6 +118,16 @@ POPULATION = Kind[Population](
     from_state=evolution.from_population,
     retention=Retention.WITH_OWNER,
     history=POPULATION_HISTORY,
+)
+# A game, and a population as the owner.
+MIX = Kind[Mix](
+    "mix",
+    evolution.StoredMix,
+    version=3,
+    compatible_since=3,
+    to_state=evolution.to_mix,
+    from_state=evolution.from_mix,
+    retention=Retention.WITH_OWNER,
 )
 
 # Anonymous players teach records of their own, since anyone can make any number of them.

@@ -31,7 +31,7 @@ async def test_a_population_of_each_selection_goes_on(engine, species):
     assert census.families[0].representative.family == expected["likeliest_family"]
     assert census.families[0].probability == pytest.approx(expected["probability"])
     (agent,) = await populations.spawn(name, 1, 0.25, "open")
-    assert agent._asdict() == expected["open_agent"]
+    assert agent._asdict() == expected["open_agent"] | {"species": species}
     assert (await populations.report(name, [died(agent)]))[0].status is Status.RECORDED
 
 

@@ -58,7 +58,7 @@ async def test_every_kind_of_record_opens_and_play_goes_on(opened, clock, caplog
     agent = EXPECTED["open_agent"]
     assert (await opened.call("GetAgent", population="p", agent_id=agent["id"]))["account"][
         "agent"
-    ] == agent
+    ] == agent | {"species": "crow"}
     assert await opened.report([agent]) == {"STATUS_RECORDED"}
     wolves = await opened.spawn(species="wolf")
     assert await opened.report(wolves, species="wolf", stat="retired") == {"STATUS_RECORDED"}

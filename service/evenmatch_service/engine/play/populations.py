@@ -90,7 +90,7 @@ class Populations:
             if request and (earlier := population.spawned_for(request)):
                 _check_same_arguments(earlier, count, level, request_id)
                 if len(earlier) == count:
-                    return population.express(species, earlier, level), None
+                    return population.express(species, earlier, level, name.species), None
             if evolves:
                 if not has_director:  # An edit has removed it, and nothing else would undo this.
                     population.evolution_share = 1.0
@@ -99,7 +99,8 @@ class Populations:
                 no_odds = np.full(count, np.nan, np.float32)
                 offspring = Offspring(species.defaults(population.spawn_count, count), no_odds)
             expired_count = max(len(population.open_agents) + count - cap, 0)
-            agents = population.open(species, offspring, level, request, secrets.randbits(32), cap)
+            nonce = secrets.randbits(32)
+            agents = population.open(species, offspring, level, request, nonce, cap, name.species)
             self._save(record, population)
             is_sampled = evolves and population.spawn_count % _SPAWNS_PER_SAMPLE < count
             odds = population.roulette().probability if is_sampled else None
@@ -178,7 +179,7 @@ class Populations:
             if (population := record.state) is None:
                 return Summary()
             population.follow(species, self._config)
-            return population.summary(species)
+            return population.summary(species, name.species)
 
         return await self._records.decide(name.key, POPULATION, decide)
 

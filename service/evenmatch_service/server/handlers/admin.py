@@ -241,7 +241,7 @@ def _samples(game: Game, seed: int) -> list[pb.Sample]:
         if direction and level is not None:
             sample.knobs.extend(named_values(direction.knob_values(level, level)))
         for name, species in game.species.items():
-            agents = express(species, genomes[name], level=level)
+            agents = express(species, genomes[name], level=level, species_name=name)
             sample.species.add(name=name, agents=map(agent_message, agents))
         samples.append(sample)
     return samples

@@ -37,6 +37,19 @@ class DifficultyHandlers:
             agent_message(agent, response.agents.add())
         return response
 
+    async def spawn_wave(self, request: pb.SpawnWaveRequest, grant: Grant) -> pb.SpawnWaveResponse:
+        agents = await self.engine.spawn_wave(
+            request.game,
+            request.population,
+            request.budget,
+            level=optional(request, "level"),
+            request_id=request.request_id,
+        )
+        response = pb.SpawnWaveResponse()
+        for agent in agents:
+            agent_message(agent, response.agents.add())
+        return response
+
     async def report(self, request: pb.ReportRequest, grant: Grant) -> pb.ReportResponse:
         # Checked before converting: a message has room for half a million empty outcomes.
         check_count("outcomes", len(request.outcomes), MAX_OUTCOMES)

@@ -203,7 +203,7 @@ def _past_encounter(played: PastEncounter, model: Model) -> pb.PastEncounter:
 def _account(species: str, account: Account) -> pb.AgentAccount:
     return pb.AgentAccount(
         species=species,
-        agent=agent_message(account.agent),
+        agent=agent_message(account.agent._replace(species=species)),
         spawn_number=capped(account.serial + 1),
         fate=difficulty_pb2.Fate.ValueType(account.fate),
         level=account.level,

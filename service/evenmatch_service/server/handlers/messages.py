@@ -27,7 +27,7 @@ def timestamp(unix_time: int) -> Timestamp | None:
 def agent_message(agent: Agent, message: pb.Agent | None = None) -> pb.Agent:
     """Fills in the message, if given one: building it in place spares protobuf a copy."""
     message = pb.Agent() if message is None else message
-    message.id, message.family = agent.id, agent.family
+    message.id, message.family, message.species = agent.id, agent.family, agent.species
     add_trait = message.traits.add
     for name, value in agent.traits.items():
         add_trait(name=name, value=value)

@@ -1,0 +1,1 @@
+"""Waves: which species a budget is spent on."""
