@@ -113,7 +113,7 @@ def _print_rounds(name: str, rounds: Sequence[Round], direction: Direction) -> N
     rows.append(["Result", *("won" if played.won else "lost" for played in shown), ""])
     knobs = [*(played.encounter.knobs for played in shown), direction.knob_values(*levels)]
     for key, knob in direction.knobs.items():
-        rows.append([key, *(_number(values[key], knob.bounds, knob.integer) for values in knobs)])
+        rows.append([key, *(_number(values[key], knob.range, knob.integer) for values in knobs)])
     _print_fitted(rows)
 
 
@@ -146,9 +146,9 @@ def _range(trait: Trait, level: float) -> str:
     return " to ".join(_number(end, trait.scaled_bounds, trait.integer) for end in ends)
 
 
-def _number(value: float, bounds: tuple[float, float], integer: bool) -> str:
+def _number(value: float, bounds: Sequence[float], integer: bool) -> str:
     """With enough digits to tell about a hundredth of the bounds."""
-    span = bounds[1] - bounds[0] or abs(value) or 1
+    span = abs(bounds[1] - bounds[0]) or abs(value) or 1
     decimals = 0 if integer else max(0, 2 - math.floor(math.log10(span)))
     text = f"{value:z.{decimals}f}"
     return text if len(text) <= _WIDEST_NUMBER else f"{value:z.3g}"

@@ -28,7 +28,9 @@ def blocks(language, text):
 
 def test_whole_game_files_are_valid():
     games = [b for text in PAGES.values() for b in blocks("toml", text) if b.startswith("name")]
-    assert {parse_game(game.encode(), "example").name for game in games} == {"forest"}
+    (sheet,) = blocks("csv", PAGES[ROOT / "docs/contents.md"])
+    names = {parse_game(game.encode(), "example", lambda _: sheet.encode()).name for game in games}
+    assert names == {"forest", "jewels"}
 
 
 @pytest.mark.parametrize(

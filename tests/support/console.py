@@ -45,8 +45,8 @@ class Game:
     def call(self, method, **fields):
         return self._post(method, {"game": self.name, **fields})
 
-    def put(self, text):
-        self._post("PutGame", {"text": text})
+    def put(self, text, **fields):
+        self._post("PutGame", {"text": text, **fields})
 
     def link(self, view, **fields):
         query = urlencode({"game": self.name, **fields}, quote_via=quote)

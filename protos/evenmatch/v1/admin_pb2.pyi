@@ -108,25 +108,33 @@ Global___GameSummary: _TypeAlias = GameSummary  # noqa: Y015
 
 @_typing.final
 class NamedFile(_message.Message):
-    """A templates or knowledge file, under the name that the game file gives it."""
+    """A level sheet, or a templates, knowledge or ladder file, under the name that the game file gives it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    GZIP_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     text: _builtins.str
+    gzip: _builtins.bytes
+    """In a request, in place of `text`: the file's bytes, gzipped, for files that would not fit in a
+    message. Those of one request may unpack to 16 MiB.
+    """
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         text: _builtins.str = ...,
+        gzip: _builtins.bytes | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_gzip", b"_gzip", "gzip", b"gzip"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_gzip", b"_gzip", "gzip", b"gzip", "name", b"name", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__gzip: _TypeAlias = _typing.Literal["gzip"]  # noqa: Y015
+    _WhichOneofArgType__gzip: _TypeAlias = _typing.Literal["_gzip", b"_gzip"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__gzip) -> _WhichOneofReturnType__gzip | None: ...
 
 Global___NamedFile: _TypeAlias = NamedFile  # noqa: Y015
 
@@ -1072,6 +1080,7 @@ class ContentSummary(_message.Message):
     OF_ANONYMOUS_PLAYERS_FIELD_NUMBER: _builtins.int
     IN_STARTING_KNOWLEDGE_FIELD_NUMBER: _builtins.int
     UNREADABLE_FIELD_NUMBER: _builtins.int
+    TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
     content: _builtins.str
     extra_level: _builtins.float
     """How much harder it is than the game's ordinary encounter, as a share of the range of levels.
@@ -1087,6 +1096,8 @@ class ContentSummary(_message.Message):
     """The game's starting knowledge names it, whether or not a reset has set that aside."""
     unreadable: _builtins.bool
     """A record of it is damaged or too new, so only the name is set."""
+    target_win_rate: _builtins.float
+    """The target that the game file or its level sheet gives it. Unset if it has none of its own."""
     @_builtins.property
     def tries(self) -> Global___Tries:
         """Encounters that counted as a win or a loss."""
@@ -1112,19 +1123,24 @@ class ContentSummary(_message.Message):
         of_anonymous_players: _builtins.bool = ...,
         in_starting_knowledge: _builtins.bool = ...,
         unreadable: _builtins.bool = ...,
+        target_win_rate: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "active_time", b"active_time", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "tries", b"tries"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "_target_win_rate", b"_target_win_rate", "active_time", b"active_time", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "target_win_rate", b"target_win_rate", "tries", b"tries"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "active_time", b"active_time", "content", b"content", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "in_starting_knowledge", b"in_starting_knowledge", "of_anonymous_players", b"of_anonymous_players", "sure_result", b"sure_result", "tries", b"tries", "unreadable", b"unreadable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "_target_win_rate", b"_target_win_rate", "active_time", b"active_time", "content", b"content", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "in_starting_knowledge", b"in_starting_knowledge", "of_anonymous_players", b"of_anonymous_players", "sure_result", b"sure_result", "target_win_rate", b"target_win_rate", "tries", b"tries", "unreadable", b"unreadable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__extra_level: _TypeAlias = _typing.Literal["extra_level"]  # noqa: Y015
     _WhichOneofArgType__extra_level: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level"]  # noqa: Y015
     _WhichOneofReturnType__extra_level_sd: _TypeAlias = _typing.Literal["extra_level_sd"]  # noqa: Y015
     _WhichOneofArgType__extra_level_sd: _TypeAlias = _typing.Literal["_extra_level_sd", b"_extra_level_sd"]  # noqa: Y015
+    _WhichOneofReturnType__target_win_rate: _TypeAlias = _typing.Literal["target_win_rate"]  # noqa: Y015
+    _WhichOneofArgType__target_win_rate: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__extra_level) -> _WhichOneofReturnType__extra_level | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__extra_level_sd) -> _WhichOneofReturnType__extra_level_sd | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__target_win_rate) -> _WhichOneofReturnType__target_win_rate | None: ...
 
 Global___ContentSummary: _TypeAlias = ContentSummary  # noqa: Y015
 

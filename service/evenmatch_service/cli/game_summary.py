@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
+from evenmatch_service.cli.contents_summary import print_contents
 from evenmatch_service.cli.terminal import out, print_table
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.direction import Direction
@@ -34,8 +37,35 @@ def print_summary(game: Game, seed: int) -> None:
             out.print(f"\nIn no trade-off: {', '.join(untraded)}", style="yellow")
             out.print("Evolution maxes out whatever helps for free. If more of one of these is")
             out.print("simply better, put it in a trade-off or narrow its range.")
+    _print_costs(game)
     if game.director:
         _print_direction(game.director)
+        _print_conditions(game.director)
+        print_contents(game, game.director)
+        out.print("\n`evenmatch simulate` shows the levels that simulated players would meet.")
+
+
+def _print_costs(game: Game) -> None:
+    costs = {name: species.cost for name, species in game.species.items() if species.cost}
+    if not costs:
+        return
+    shares = {name: game.species[name].max_share for name in costs}
+    rows = ([name, f"{cost:.15g}", f"{shares[name]:.0%}"] for name, cost in costs.items())
+    print_table(["In waves", "Cost", "Most of a budget"], rows)
+    if (total := math.fsum(shares.values())) < 1 and len(shares) > 1:
+        message = f"These shares add up to {total:.0%}, so each is raised to spend a whole budget."
+        out.print(message, style="yellow")
+    if others := [name for name in game.species if name not in costs]:
+        out.print(f"With no cost, and so in no wave: {', '.join(others)}")
+
+
+def _print_conditions(direction: Direction) -> None:
+    rows = [
+        [name, " to ".join(f"{end:.15g}" for end in each.range), f"{each.compensate:.0%}"]
+        for name, each in direction.conditions.items()
+    ]
+    if rows:
+        print_table(["Condition", "Range", "Share of its effect that is offset"], rows)
 
 
 def _print_direction(direction: Direction) -> None:
@@ -61,7 +91,6 @@ def _print_direction(direction: Direction) -> None:
     for axis, ladder in direction.ladders.items():
         rows = [[rung.name, f"{rung.level:.2f}", str(len(rung.gates))] for rung in ladder.rungs]
         print_table([f"Rung of the {axis} ladder", "Level", "Gates"], rows)
-    out.print("\n`evenmatch simulate` shows the levels that simulated players would meet.")
 
 
 def _print_extremes(species: Species) -> None:

@@ -139,12 +139,13 @@ export const isRated = (content) =>
 
 function contentFindings({ contents }) {
   const rated = contents.filter(isRated).toSorted((a, b) => b.extraLevel - a.extraLevel);
-  const say = ({ name, extraLevel, winRate, encounterCount }) =>
+  const say = ({ name, extraLevel, winRate, encounterCount, targetWinRate }) =>
     finding(
       "info",
       named(name),
       ` is ${extraLevel > 0 ? "harder" : "easier"} than the average encounter, by about ${level(Math.abs(extraLevel))} in level.`,
       ` Players won ${percent(winRate)} of its ${count(encounterCount)} encounters.`,
+      targetWinRate > 0 && ` Its own target is ${percent(targetWinRate)}.`,
     );
   return [rated.find((each) => each.extraLevel > 0), rated.findLast((each) => each.extraLevel < 0)]
     .filter(Boolean)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, WrapSerializer, model_validator
 
-from evenmatch_service.game.contents import ContentPlan
-from evenmatch_service.game.direction import NO_ALLY, Direction, Knob
+from evenmatch_service.game.contents import ContentName, ContentPlan, check_contents
+from evenmatch_service.game.direction import NO_ALLY, Direction, knob_value
 from evenmatch_service.game.genes import Genomes, Layout
+from evenmatch_service.game.level_sheets import LevelSheet
 from evenmatch_service.game.schema import MAX_KEYS, MAX_MAGNITUDE, MistakeError, Name, Table
 from evenmatch_service.game.templates import MAX_TEMPLATES, template_genomes
 from evenmatch_service.game.traits import MAX_TRAITS, Axis, Trait
@@ -18,6 +20,7 @@ from evenmatch_service.game.wording import show, suggest
 
 MAX_SPECIES = 256
 MAX_STATS = 128
+NO_DIRECTOR = "found contents, but no director to apply them; expected a table [director]"
 
 
 class Species(Table):
@@ -69,7 +72,10 @@ class Species(Table):
         return self
 
     @model_validator(mode="after")
-    def _has_a_cost_if_a_share(self) -> Self:
+    def _can_be_in_waves(self) -> Self:
+        if self.cost is not None and self.follows == "ally":
+            message = "found a species that follows the ally; expected only opponents in waves"
+            raise MistakeError("cost", message)
         if self.cost is None and "max_share" in self.model_fields_set:
             message = "found no cost beside it; expected one, such as cost = 5, to be in waves"
             raise MistakeError("max_share", message)
@@ -112,6 +118,10 @@ class Species(Table):
         )
 
 
+def _dump(contents: object, dump_tables: SerializerFunctionWrapHandler) -> object:
+    return contents.columns() if isinstance(contents, LevelSheet) else dump_tables(contents)
+
+
 class Game(Table):
     name: Name = Field(description='the name that calls use, such as "forest"')
     species: dict[Name, Species] = Field(
@@ -120,8 +130,10 @@ class Game(Table):
         description=f"up to {MAX_SPECIES} species, such as a table [species.wolf]",
     )
     director: Direction | None = Field(None, description="a table [director]")
-    contents: dict[str, ContentPlan] = Field(
-        {}, description=f"up to {MAX_KEYS} tables, such as [contents.boss]"
+    # The parser puts a `LevelSheet` here, in place of a file's name.
+    contents: Annotated[Mapping[ContentName, ContentPlan], WrapSerializer(_dump)] = Field(
+        {},
+        description=f"up to {MAX_KEYS:,} tables such as [contents.boss], or a level sheet's name",
     )
 
     @model_validator(mode="after")
@@ -131,9 +143,10 @@ class Game(Table):
         for name, species in self.species.items():
             if species.follows == "ally" and not (self.director and self.director.ally):
                 raise MistakeError(("species", name, "follows"), NO_ALLY)
-        if self.contents and not self.director:
-            message = "found contents, but no director to apply them; expected a table [director]"
-            raise MistakeError("contents", message)
+        if self.director:
+            check_contents(self.contents, self.director)
+        elif self.contents:
+            raise MistakeError("contents", NO_DIRECTOR)
         return self
 
     @property
@@ -149,9 +162,18 @@ class Game(Table):
         self, content: str, opponent_level: float, ally_level: float
     ) -> dict[str, float]:
         """The director's knobs, in the content's own ranges where it has them."""
-        knobs = dict(self.director.knobs if self.director else {})
-        for name, own in self.contents[content].knobs.items() if content in self.contents else ():
-            said = own.model_dump(exclude_unset=True)
-            knobs[name] = Knob(**(knobs[name].model_dump() | said)) if name in knobs else own
-        levels = {"opponent": opponent_level, "ally": ally_level}
-        return {name: knob.value(levels[knob.follows]) for name, knob in knobs.items()}
+        assert self.director is not None
+        values = self.director.knob_values(opponent_level, ally_level)
+        if plan := self.contents.get(content):
+            levels = {"opponent": opponent_level, "ally": ally_level}
+            for name, knob in plan.knobs.items():
+                integer, follows = knob.kind(self.director.knobs.get(name))
+                values[name] = knob_value(knob.range, integer, levels[follows])
+        return values
+
+    @property
+    def knob_names(self) -> list[str]:
+        """The director's, and then those that only some contents have."""
+        plans = () if isinstance(self.contents, LevelSheet) else self.contents.values()
+        usual = self.director.knobs if self.director else {}
+        return list(dict.fromkeys((*usual, *(name for plan in plans for name in plan.knobs))))

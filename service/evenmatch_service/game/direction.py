@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+import math
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from evenmatch_service.game.ladders import Ladder
 from evenmatch_service.game.schema import MistakeError, Name, Number, Table
-from evenmatch_service.game.traits import Axis, between, bounds, check_can_be_whole, within
+from evenmatch_service.game.traits import Axis, between, check_can_be_whole, within
 from evenmatch_service.game.wording import show
 
 MAX_KNOBS = 64
@@ -26,6 +26,13 @@ _HELP_AFTER = f"a number of losses from 1 to {MAX_HELP_AFTER}, or false for no h
 NO_ALLY = "found an ally, but the game has none; expected ally = true under [director]"
 
 
+def knob_value(ends: list[float], integer: bool, level: float) -> float:
+    low, high = sorted(ends)
+    if integer:
+        low, high = float(math.ceil(low)), float(math.floor(high))
+    return within(between(ends, level), (low, high), integer)
+
+
 class Knob(Table):
     range: list[Number] = Field(
         min_length=2,
@@ -40,12 +47,8 @@ class Knob(Table):
         check_can_be_whole(self.range, self.integer)
         return self
 
-    @cached_property
-    def bounds(self) -> tuple[float, float]:
-        return bounds(self.range, [1.0], self.integer)
-
     def value(self, level: float) -> float:
-        return within(between(self.range, level), self.bounds, self.integer)
+        return knob_value(self.range, self.integer, level)
 
 
 class Condition(Table):

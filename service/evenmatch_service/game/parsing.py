@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import re
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar, get_args, get_origin
@@ -13,11 +14,14 @@ from typing import TypeVar, get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from evenmatch_service.game.definition import Game
+from evenmatch_service.game.definition import NO_DIRECTOR, Game
+from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.ladders import Ladder
+from evenmatch_service.game.level_sheets import LevelSheet, read_level_sheet
 from evenmatch_service.game.nesting import excess_in
 from evenmatch_service.game.places import lines_of
 from evenmatch_service.game.schema import MAX_KEYS, MAX_NAME_LENGTH, MistakeError, Table
+from evenmatch_service.game.spreadsheets import SheetError
 from evenmatch_service.game.template_files import TemplateFile
 from evenmatch_service.game.wording import show, suggest
 
@@ -63,11 +67,8 @@ def parse_game(data: bytes, source: str, read: Reader | None = None) -> Game:
 
     def include(table: object, path: list[str], parse: _Parser) -> None:
         if isinstance(table, dict) and isinstance(file := table.get(path[-1]), str):
-            try:
+            with _mistakes_under(source, path, file):
                 table[path[-1]] = load(file, parse)
-            except GameFileError as error:
-                mistakes = [f"{_dotted(path)}: {show(file)}: {each}" for each in error.mistakes]
-                raise GameFileError(source, mistakes, [path] * len(mistakes)) from None
 
     all_species = document.get("species")
     if isinstance(all_species, dict) and len(all_species) <= MAX_KEYS:
@@ -76,13 +77,31 @@ def parse_game(data: bytes, source: str, read: Reader | None = None) -> Game:
     include(document.get("director"), ["director", "knowledge"], _parse_json)
     for key in ("opponent_ladder", "ally_ladder"):
         include(document.get("director"), ["director", key], _parse_ladder)
-    return _validate(Game, document, source)
+    if not isinstance(sheet_file := document.get("contents"), str):
+        return _validate(Game, document, source)
+    # A sheet comes last, since its columns are the director's knobs.
+    game = _validate(Game, document | {"contents": {}}, source)
+    if game.director is None:
+        raise GameFileError(source, [f"contents: {NO_DIRECTOR}"], [["contents"]])
+    with _mistakes_under(source, ["contents"], sheet_file):
+        sheet = _parse_sheet(_read_named(read, sheet_file), sheet_file, game.director)
+    return game.model_copy(update={"contents": sheet})
 
 
 def name_in(data: bytes, source: str) -> str:
     """What a game file calls its game, before the files that it names can be found, or ""."""
     name = _parse_toml(data, source).get("name")
     return name if isinstance(name, str) and len(name) <= MAX_NAME_LENGTH else ""
+
+
+@contextmanager
+def _mistakes_under(source: str, path: list[str], file: str) -> Iterator[None]:
+    """Tells the mistakes of a named file as those of the key that names it."""
+    try:
+        yield
+    except GameFileError as error:
+        mistakes = [f"{_dotted(path)}: {show(file)}: {each}" for each in error.mistakes]
+        raise GameFileError(source, mistakes, [path] * len(mistakes)) from None
 
 
 def _read_named(read: Reader | None, file: str) -> bytes:
@@ -96,6 +115,13 @@ def _read_named(read: Reader | None, file: str) -> bytes:
 
 def _parse_templates(data: bytes, source: str) -> object:
     return _validate(TemplateFile, _parse_toml(data, source), source).templates
+
+
+def _parse_sheet(data: bytes, source: str, direction: Direction) -> LevelSheet:
+    try:
+        return read_level_sheet(data, direction.knobs)
+    except SheetError as error:
+        raise GameFileError(source, str(error).split("\n")[:_MOST_MISTAKES]) from None
 
 
 def _parse_ladder(data: bytes, source: str) -> object:
@@ -161,6 +187,8 @@ def _explain(root: type[Table], error: ErrorDetails) -> tuple[str, list[str]]:
     table, field = _locate(root, path)
     if cause is not None:
         problem = str(cause)
+    elif path[1:] and path[-1] == "contents" and str(error["input"]).endswith((".csv", ".tsv")):
+        problem = "found under a heading; move it to the top of the file, above every heading"
     elif error["type"] == "extra_forbidden":
         problem = f"unknown key. {suggest(path[-1], table.model_fields)}"
     elif len(path) > 2 and path[-1] != field and path[-1] in table.model_fields:
@@ -195,7 +223,7 @@ def _locate(table: type[Table], path: Sequence[str]) -> tuple[type[Table], str]:
         annotation = table.model_fields[path[0]].annotation
         inner = [a for a in get_args(annotation) if isinstance(a, type) and issubclass(a, Table)]
         # A table of named tables puts the user's name for one on the path too.
-        rest = path[2:] if get_origin(annotation) is dict else path[1:]
+        rest = path[2:] if get_origin(annotation) in (dict, Mapping) else path[1:]
         if not (inner and rest):
             break
         table, path = inner[0], rest

@@ -39,9 +39,12 @@ def within(value: float, bounds: tuple[float, float], integer: bool) -> float:
     return low if value < low else high if value > high else value
 
 
+def can_be_whole(ends: list[float]) -> bool:
+    return math.ceil(min(ends)) <= max(ends)
+
+
 def check_can_be_whole(ends: list[float], integer: bool) -> None:
-    low, high = bounds(ends, [1.0], integer)
-    if low > high:
+    if integer and not can_be_whole(ends):
         message = f"found {ends} for an integer; expected a whole number in the range"
         raise MistakeError("range", message)
 

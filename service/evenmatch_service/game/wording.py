@@ -21,11 +21,16 @@ def show(value: object) -> str:
     return json.dumps(cut, ensure_ascii=not cut.isprintable())
 
 
+def nearest(name: str, known: Collection[str], likeness: float = 0.6) -> str | None:
+    """The known name that is most like this one, if any is that much alike."""
+    folded = {option.casefold(): option for option in known}
+    matches = get_close_matches(name[:_LONGEST_SHOWN].casefold(), folded, n=1, cutoff=likeness)
+    return folded[matches[0]] if matches else None
+
+
 def suggest(name: str, known: Collection[str]) -> str:
     """A sentence with the nearest known name, or else the names that there are."""
-    folded = {option.casefold(): option for option in known}
-    nearest = get_close_matches(name[:_LONGEST_SHOWN].casefold(), folded, n=1)
-    if nearest:
-        return f"Did you mean {show(folded[nearest[0]])}?"
+    if (guess := nearest(name, known)) is not None:
+        return f"Did you mean {show(guess)}?"
     listed = ", ".join(map(show, list(known)[:_MOST_LISTED])) or "none"
     return f"Known: {listed}{', ...' if len(known) > _MOST_LISTED else '.'}"

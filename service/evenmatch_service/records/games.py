@@ -47,7 +47,7 @@ class Source(Struct):
     files: dict[str, bytes]
 
     def texts(self) -> dict[str, str]:
-        """JSON, unlike TOML, may have been saved as UTF-16."""
+        """JSON and CSV, unlike TOML, may have been saved as UTF-16."""
         return {name: data.decode(json.detect_encoding(data)) for name, data in self.files.items()}
 
 

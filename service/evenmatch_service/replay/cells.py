@@ -3,34 +3,18 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
 from evenmatch_service.engine.limits import MAX_ID_BYTES
+from evenmatch_service.game.spreadsheets import is_empty, plain_name, readings
 
 # A spreadsheet saves TRUE and FALSE in its user's language.
 _WINS = "1|true|t|yes|y|win|won|w|wahr|vrai|verdadero|verdadeiro|vero|waar"
 _LOSSES = "0|false|f|no|n|loss|lost|lose|l|falsch|faux|falso|onwaar"
 _RESULTS = dict.fromkeys(_WINS.split("|"), True) | dict.fromkeys(_LOSSES.split("|"), False)
-_NO_VALUE = {"", "-", "na", "n/a", "#n/a", "null", "none"}
-_NUMBERS = {
-    mark: re.compile(
-        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{other}'\s]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-        r"(?:[eE][+-]?\d+)?"
-    )
-    for mark, other in (".,", ",.")
-}
-"""By decimal mark. The other mark may group thousands."""
 _NO_NAME = re.compile(r"\d[.,]\d|%$|^#|^-?(nan|inf|infinity)$", re.IGNORECASE)
 """A fraction, or a calculation that failed."""
-_INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-"""What comes with pasted or padded text. Not the joiners, which change how a word is written."""
 RANGE_OPTIONS = {"level": "--level-range", "ally_level": "--ally-range", "margin": "--margin-range"}
-
-
-def plain_name(name: str) -> str:
-    """One spelling for all that look the same, whatever their spaces and encoding of accents."""
-    return unicodedata.normalize("NFC", re.sub(r"\s", " ", _INVISIBLE.sub("", name))).strip()
 
 
 def read_name(cell: str) -> str:
@@ -52,11 +36,6 @@ def read_result(cell: str) -> bool:
     return result
 
 
-def is_empty(cell: str) -> bool:
-    """For a column of numbers. In a column of names, "NA" is a name."""
-    return cell.casefold() in _NO_VALUE
-
-
 @dataclass(frozen=True)
 class Scale:
     """Reads one column's numbers as fractions."""
@@ -67,13 +46,8 @@ class Scale:
     decimal_marks: str
 
     def read(self, cell: str) -> float:
-        digits = cell.removesuffix("%").rstrip().replace("−", "-")
         low, high = self.ends or (0, 100 if cell.endswith("%") else 1)
-        numbers = {
-            float(re.sub(rf"[^\deE+\-{mark}]", "", digits).replace(",", "."))
-            for mark in self.decimal_marks
-            if _NUMBERS[mark].fullmatch(digits)
-        }
+        numbers = {n for mark, n in readings(cell).items() if mark in self.decimal_marks}
         fitting = sorted(n for n in numbers if min(low, high) <= n <= max(low, high))
         if len(fitting) > 1:
             raise ValueError(

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from evenmatch_service.game.spreadsheets import is_empty, listing, plain_name
 from evenmatch_service.game.wording import show, suggest
 from evenmatch_service.replay import cells
 from evenmatch_service.replay.errors import LogError
@@ -19,7 +20,6 @@ from evenmatch_service.replay.sheet import (
     NUMBER_COLUMNS,
     Layout,
     Sheet,
-    listing,
     read_sheet,
 )
 
@@ -49,7 +49,7 @@ class Log:
 
     def index_of_player(self, player: str) -> int:
         """Of the player's first encounter. Raises LogError."""
-        player = cells.plain_name(player)
+        player = plain_name(player)
         if player not in self.players:
             advice = suggest(player, dict.fromkeys(self.players))
             raise LogError(f"--from-player: the log has no player {show(player)}. {advice}")
@@ -133,7 +133,7 @@ def _filled_columns(sheet: Sheet) -> list[str]:
         if column in columns and other in columns and not any(sheet.cells[column]):
             columns.remove(column)
     for column in ("ally_level", "margin"):
-        if column in columns and all(map(cells.is_empty, sheet.cells[column])):
+        if column in columns and all(map(is_empty, sheet.cells[column])):
             columns.remove(column)
     return columns
 
@@ -144,7 +144,7 @@ def _check_range_applies(column: str, sheet: Sheet) -> None:
         raise LogError(f"found no {column} column for {option}; leave the option out")
     firsts: dict[bool, str] = {}
     for row, cell in zip(sheet.rows, sheet.cells[column], strict=True):
-        if cell.endswith("%") not in firsts and not cells.is_empty(cell):
+        if cell.endswith("%") not in firsts and not is_empty(cell):
             firsts[cell.endswith("%")] = f"{show(cell)} in row {row}"
     if len(firsts) > 1:
         raise LogError(

@@ -2,35 +2,29 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
+from evenmatch_service.game.spreadsheets import (
+    MAX_HEADER_ROW,
+    SheetError,
+    Spreadsheet,
+    check_is_no_workbook,
+    listing,
+    plain_heading,
+)
 from evenmatch_service.game.wording import show, suggest
 from evenmatch_service.replay.errors import LogError
 
 MAX_FILE_BYTES = 128 << 20
 MAX_ROWS = 1_000_000
-MAX_HEADER_ROW = 100
-MAX_COLUMNS = 16_384
 NUMBER_COLUMNS = ("level", "ally_level", "margin")
 COLUMNS = ("player", "won", "content", *NUMBER_COLUMNS)
 
-_DELIMITERS = ",;\t|"
-_SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ALIASES = {"opponentlevel": "level"}
 _PLAYER_HEADING = re.compile(r"(player|user|account)(id|name)?|uid")
 _NEEDED = "player, won, and level or content"
-_MOST_LISTED = 12
-
-
-class _QuotingError(LogError):
-    """What reading with the wrong delimiter may also give."""
 
 
 @dataclass(frozen=True)
@@ -61,19 +55,21 @@ class Sheet:
 
 def read_sheet(data: bytes, layout: Layout) -> Sheet:
     """Raises LogError."""
-    text = _decode(data, layout.encoding)
-    delimiters = _DELIMITERS
-    if sep := _SEP_LINE.match(text):  # Excel neither shows nor numbers this line.
-        text, delimiters = text[sep.end() :], sep[1]
-    lines = io.StringIO(text, newline="")
-    delimiter, header_row, header = _find_header(lines, delimiters, layout.headings)
+    try:
+        return _read(Spreadsheet(_decode(data, layout.encoding)), layout)
+    except SheetError as error:
+        raise LogError(str(error)) from None
+
+
+def _read(spreadsheet: Spreadsheet, layout: Layout) -> Sheet:
+    delimiter, header_row, header = _find_header(spreadsheet, layout.headings)
     indices = _indices(header_row, header, layout.headings)
     ignored = [cell for index, cell in enumerate(header) if cell and index not in indices.values()]
     sheet = Sheet([], {column: [] for column in indices}, ignored)
     last_heading = max(index for index, cell in enumerate(header) if cell)
     # An unquoted 0,5 between commas is two cells.
     splittable = [indices[c] for c in NUMBER_COLUMNS if c in indices and delimiter == ","]
-    for row, cells in islice(_rows(lines, delimiter, strict=True), header_row, None):
+    for row, cells in spreadsheet.rows_under(header_row, delimiter):
         if row > header_row + MAX_ROWS:
             raise LogError(f"has more than the limit of {MAX_ROWS:,} rows; replay a part of it")
         if not any(cells) or cells == header:  # Exports that were joined repeat their header.
@@ -88,16 +84,8 @@ def read_sheet(data: bytes, layout: Layout) -> Sheet:
     return sheet
 
 
-def listing(names: Sequence[str]) -> str:
-    return ", ".join(map(show, names[:_MOST_LISTED])) + ", ..." * (len(names) > _MOST_LISTED)
-
-
 def _decode(data: bytes, encoding: str) -> str:
-    if data.startswith(_WORKBOOK_STARTS):
-        raise LogError(
-            "is a workbook or an archive; expected CSV. In the spreadsheet, choose Save As, "
-            'then "CSV UTF-8"'
-        )
+    check_is_no_workbook(data)
     if len(data) > MAX_FILE_BYTES:
         raise LogError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes; replay a part of it")
     try:
@@ -114,41 +102,16 @@ def _decode(data: bytes, encoding: str) -> str:
         ) from None
 
 
-def _rows(lines: io.StringIO, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    """From the top. A blank line is a row, and a cell of several lines is in one row."""
-    lines.seek(0)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    row = 0
-    try:
-        for row, cells in enumerate(reader, 1):
-            if len(cells) > MAX_COLUMNS:
-                raise LogError(f"row {row}: has more than the limit of {MAX_COLUMNS:,} cells")
-            yield row, [cell.removeprefix("\ufeff").strip() for cell in cells]
-    except csv.Error as error:
-        if "limit" in str(error):
-            problem = f"found a cell past the limit of {csv.field_size_limit():,} characters"
-            raise _QuotingError(f"row {row + 1}: {problem}. Is a quote left open?") from None
-        raise _QuotingError(
-            f"row {row + 1}: found a quote that is left open, or has text after it; expected "
-            'quotes round a whole cell, and "" for a quote inside it'
-        ) from None
-
-
-def _find_header(
-    lines: io.StringIO, delimiters: str, headings: Mapping[str, str]
-) -> tuple[str, int, list[str]]:
+def _find_header(sheet: Spreadsheet, headings: Mapping[str, str]) -> tuple[str, int, list[str]]:
     """The delimiter, number and cells of the first row that names the columns which are needed."""
     candidates = []
-    for delimiter in delimiters:
-        with suppress(_QuotingError):  # It may be the wrong delimiter.
-            for row, cells in islice(_rows(lines, delimiter, strict=False), MAX_HEADER_ROW):
-                found = _matches(cells, headings)
-                missing = [c for c in COLUMNS if c not in found and _is_needed(c, found, headings)]
-                if not missing:
-                    return delimiter, row, cells
-                if any(cells):
-                    rank = (len(missing), len(cells) < 2, row, -len(cells))
-                    candidates.append((rank, row, missing[0], cells))
+    for delimiter, row, cells in sheet.possible_headers():
+        found = _matches(cells, headings)
+        missing = [c for c in COLUMNS if c not in found and _is_needed(c, found, headings)]
+        if not missing:
+            return delimiter, row, cells
+        rank = (len(missing), len(cells) < 2, row, -len(cells))
+        candidates.append((rank, row, missing[0], cells))
     if not candidates:
         raise LogError(f"found no header; expected a row that names {_NEEDED}")
     _, row, column, cells = min(candidates)
@@ -190,7 +153,7 @@ def _matches(cells: Sequence[str], headings: Mapping[str, str]) -> dict[str, lis
 
 
 def _plain(heading: str) -> str:
-    plain = re.sub(r"[\W_]+", "", heading.casefold())
+    plain = plain_heading(heading)
     return _ALIASES.get(plain, plain)
 
 

@@ -168,6 +168,15 @@ def test_contents_are_listed_shown_and_reset(run, connect, production):
     assert re.search(row, run("contents", "list", "forest"))
 
 
+def test_a_level_sheet_larger_than_a_message_is_put_and_shown(run, tmp_path):
+    sheet = "level,target,notes\n" + "".join(f"{n},35%,{'note ' * 25}\n" for n in range(10_000))
+    (tmp_path / "levels.csv").write_text(sheet, "utf-16", newline="")
+    (tmp_path / "game.toml").write_text('name = "jewels"\ncontents = "levels.csv"\n[director]')
+    run("games", "put", tmp_path / "game.toml")
+    assert run("games", "get", "jewels", "--file=levels.csv") == sheet
+    assert re.search(r"(?s)Own target.*\n9999 +35% +0 ", run("contents", "get", "jewels", "9999"))
+
+
 def test_a_game_moves_between_a_service_and_a_bare_store(run, connect, tmp_path, redis_server):
     with connect(ADMIN_KEY) as client:
         client.spawn("wolf", "mover", count=7)

@@ -51,6 +51,27 @@ def test_check_prints_names_as_text(tmp_path):
     assert "[/red]:smile: 2 to 30" in output
 
 
+def test_check_sums_up_costs_conditions_and_a_sheet_and_fallback_takes_them(tmp_path):
+    text = FOREST_TEXT.replace("[species.wolf]", "[species.wolf]\ncost = 5")
+    game = tmp_path / "game.toml"
+    game.write_text(
+        f'contents = "levels.csv"\n{text}\n[director.conditions]\n'
+        "gear = { range = [0, 100], compensate = 0.5 }"
+    )
+    rows = "".join(f"{n},{20 + n % 8 * 10}%,,{n + 9}\n" for n in range(500))
+    header = "level,target,wolf_count_easy,wolf_count_hard"
+    (tmp_path / "levels.csv").write_text(f"{header}\n{rows}3-Jan,,9,4")
+    code, output = check(game)
+    assert code == 0
+    assert "wolf 5 60% With no cost, and so in no wave: crow" in output
+    assert "gear 0 to 100 50%" in output
+    assert '501 contents, from "0" to "3-Jan"' in output
+    assert "target_win_rate 500 20% to 90% wolf_count 501 3 to 9 4 to 508" in output
+    assert 'into dates: "3-Jan" "wolf_count" runs the other way' in output
+    shipped = CliRunner().invoke(app, ["fallback", str(game), f"--out={tmp_path / 'out.json'}"])
+    assert shipped.exit_code == 0
+
+
 def test_check_works_in_a_terminal_that_cannot_show_a_name(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     (tmp_path / "game.toml").write_bytes(FOREST_TEXT.replace("fire", "火\u200d").encode())

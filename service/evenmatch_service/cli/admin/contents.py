@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
@@ -53,12 +53,15 @@ def reset(game: Game, content: Content, server: Server = DEFAULT_SERVER, yes: Ye
     out.print("Players keep their skills, and their own recent results on it.")
 
 
-def _print(summaries: Iterable[Any]) -> None:
+def _print(summaries: Sequence[Any]) -> None:
+    has_targets = any(each.HasField("target_win_rate") for each in summaries)
+    headers = ["Tries", "Won", "First tries", "Won", "In level", "Last played", "State"]
     print_table(
-        ["Content", "Tries", "Won", "First tries", "Won", "In level", "Last played", "State"],
+        ["Content", *["Own target"] * has_targets, *headers],
         (
             [
                 each.content,
+                *[f"{each.target_win_rate:.0%}" if each.target_win_rate else ""] * has_targets,
                 *(
                     ("",) * 4
                     if each.unreadable

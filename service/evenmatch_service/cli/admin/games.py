@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
@@ -39,7 +40,7 @@ def get(
     revision: Annotated[int, typer.Option(min=0, help="One of the last 20; 0 is the current.")] = 0,
     file: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A templates or knowledge file that it names."),
+        typer.Option(metavar="NAME", help="A file that it names, such as its level sheet."),
     ] = None,
     server: Server = DEFAULT_SERVER,
 ) -> None:
@@ -70,20 +71,21 @@ def put(
     from evenmatch_service.game.wording import show
 
     game, source, _ = read_definition(file)
-    files = source.texts()
+    files = {name: gzip.compress(data) for name, data in source.files.items()}
 
     def is_too_large() -> bool:
-        sizes = (len(name.encode()) + len(text.encode()) + 16 for name, text in files.items())
+        sizes = (len(name.encode()) + len(data) + 16 for name, data in files.items())
         return len(source.text) + sum(sizes) + 16 > MAX_MESSAGE_BYTES
 
     if is_too_large() and game.name in (g.game for g in remote.call(server, "ListGames").games):
         stored = {f.name: f.text for f in remote.call(server, "GetGame", game=game.name).files}
-        files = {name: text for name, text in files.items() if stored.get(name) != text}
+        files = {n: files[n] for n, text in source.texts().items() if stored.get(n) != text}
     if is_too_large():
         fail(
-            f"{file} and its changed files exceed {MAX_MESSAGE_BYTES:,} bytes; serve it by --game."
+            f"{file} and its changed files exceed {MAX_MESSAGE_BYTES:,} bytes, even when they are "
+            "compressed; serve it by --game."
         )
-    named = [{"name": name, "text": text} for name, text in files.items()]
+    named = [{"name": name, "gzip": data} for name, data in files.items()]
     fields = {"text": source.text.decode(), "files": named, "base_revision": base_revision}
     if dry_run:
         answer = remote.call(server, "CheckGame", **fields)

@@ -7,6 +7,7 @@ import { time } from "../format.js";
 import { linkTo } from "../routes.js";
 import { field, heading, options } from "../widgets.js";
 import { conflictNotice } from "./conflict.js";
+import { differing, gzipped } from "./named_files.js";
 import { preview, warningList } from "./preview.js";
 import { textBox } from "./text_box.js";
 
@@ -15,6 +16,7 @@ const KEPT_REVISIONS = 20;
 
 /** A text area has only one kind of line end. */
 const plain = (text) => text.replace(/\r\n?/g, "\n");
+const nameLine = (text) => text.match(/^\s*name\s*=.*/m)?.[0].trim();
 
 class Definition {
   title = "Definition";
@@ -24,6 +26,8 @@ class Definition {
   #base;
   #theirs;
   #loadedText;
+  /** The files of the older revision on show, where they differ from the current ones. */
+  #olderFiles = [];
   #seed = 0;
   #timer;
   #isChecked = false;
@@ -72,16 +76,19 @@ class Definition {
     const { revision } = this.#game.summary;
     if (revision > ((this.#theirs ?? this.#base)?.summary.revision ?? 0)) {
       const latest = await admin("GetGame", { game: this.#game.name });
-      if (!this.#base || this.#box.text === plain(this.#base.text))
-        this.#adopt(latest, latest.text);
-      else if (this.#box.text === plain(latest.text)) this.#adopt(latest, latest.text);
+      if (!this.#base || this.#isSameAs(this.#base) || this.#isSameAs(latest)) this.#adopt(latest);
       else this.#theirs = latest;
     }
     this.#showState();
     if (!this.#isChecked && !this.#timer) await this.#checkQuietly();
   }
 
-  #adopt(base, text, revision = base.summary.revision) {
+  #isSameAs({ text }) {
+    return this.#box.text === plain(text) && !this.#olderFiles.length;
+  }
+
+  #adopt(base, { text, files, summary } = base) {
+    this.#olderFiles = differing(files, base.files);
     [this.#base, this.#theirs, this.#loadedText, this.#isChecked] = [
       base,
       undefined,
@@ -89,7 +96,7 @@ class Definition {
       false,
     ];
     if (this.isUnsaved()) this.#box.text = text;
-    this.#listRevisions(revision);
+    this.#listRevisions(summary.revision);
   }
 
   #listRevisions(chosen) {
@@ -106,14 +113,13 @@ class Definition {
   }
 
   #showState() {
-    const { summary, text, files } = this.#base;
+    const { summary, files } = this.#base;
     const origin =
       summary.origin === "ORIGIN_FILE"
         ? "came from the service's game file"
         : "was saved as an edit";
-    const isCurrent = this.#box.text === plain(text);
     patch(this.#state, [
-      !isCurrent &&
+      !this.#isSameAs(this.#base) &&
         h(
           "b",
           this.isUnsaved()
@@ -125,7 +131,12 @@ class Definition {
       files.length > 0 && [
         " It also uses ",
         named(files.map(({ name }) => name).join(", ")),
-        ", which cannot be edited here.",
+        ", which saving keeps. To change such a file, run evenmatch games put.",
+      ],
+      this.#olderFiles.length > 0 && [
+        " The older revision has another ",
+        named(this.#olderFiles.map(({ name }) => name).join(", ")),
+        ", which would come back with it.",
       ],
     ]);
     this.#conflict.show(this.#base, this.#theirs);
@@ -141,8 +152,15 @@ class Definition {
     );
   }
 
+  /** A file that is left out comes from the game's current revision. A renamed game has none. */
+  #filesFor(text) {
+    const isRenamed = nameLine(text) !== nameLine(this.#base.text);
+    return gzipped([...(isRenamed ? this.#base.files : []), ...this.#olderFiles]);
+  }
+
   async #check(text) {
-    const checked = await admin("CheckGame", { text, seed: this.#seed });
+    const files = await this.#filesFor(text);
+    const checked = await admin("CheckGame", { text, files, seed: this.#seed });
     if (text === this.#box.text) {
       this.#isChecked = true;
       this.#box.mark(checked.mistakes);
@@ -174,12 +192,12 @@ class Definition {
       admin("GetGame", { game }),
       admin("GetGame", { game, revision }),
     ]);
-    this.#adopt(latest, wanted.text, revision);
+    this.#adopt(latest, wanted);
   }
 
   async #save(over) {
     const text = this.#box.text;
-    if (text === plain(over.text)) return "There is nothing new to save.";
+    if (this.#isSameAs(over)) return "There is nothing new to save.";
     const { mistakes, game, warnings } = await this.#check(text);
     if (mistakes.length) throw new Refusal("GAME_INVALID", "Not saved.");
     if (game !== this.#game.name) return this.#saveAsNew(game, text);
@@ -193,11 +211,13 @@ class Definition {
       over.summary.revision,
       "Not saved: the game has a newer revision.",
     );
+    const { files } = await admin("GetGame", { game, revision: summary.revision });
     // What was typed while it was being saved stays, as a new edit.
-    [this.#base, this.#theirs, this.#loadedText, this.#isChecked] = [
-      { ...over, summary, text },
+    [this.#base, this.#theirs, this.#loadedText, this.#olderFiles, this.#isChecked] = [
+      { summary, text, files },
       undefined,
       text,
+      [],
       false,
     ];
     this.#listRevisions(summary.revision);
@@ -217,8 +237,9 @@ class Definition {
     location.hash = linkTo("definition", { game });
   }
 
-  #put(text, baseRevision, ifStale) {
-    return admin("PutGame", { text, baseRevision }).catch((error) => {
+  async #put(text, baseRevision, ifStale) {
+    const files = await this.#filesFor(text);
+    return admin("PutGame", { text, files, baseRevision }).catch((error) => {
       throw error.reason === "STALE_REVISION" ? new Refusal(error.reason, ifStale) : error;
     });
   }

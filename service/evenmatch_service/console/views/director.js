@@ -70,6 +70,8 @@ function contentsCard(contents) {
     number("Encounters", ({ encounterCount }) => count(encounterCount)),
     number("Won", ({ winRate }) => percent(winRate)),
   ];
+  if (contents.some(({ targetWinRate }) => targetWinRate))
+    columns.push(number("Own target", ({ targetWinRate }) => percent(targetWinRate)));
   const note =
     "How each map, boss or mode compares with the game's average encounter. +0.10 is like an opponent 0.10 higher in level, on average over the range.";
   return card(

@@ -56,6 +56,8 @@ class ContentSummary(NamedTuple):
     is_anonymous: bool
     """Whether `extra` is as anonymous players meet it."""
     in_starting_knowledge: bool
+    target_win_rate: float | None
+    """Its own, if the game file gives it one."""
 
 
 Summaries = dict[str, ContentSummary | None]
@@ -96,10 +98,11 @@ class Contents:
 
     async def get(self, game: str, name: str) -> ContentSummary | None:
         """None if a record of it is damaged."""
-        if (stored := await self._find(game, name)) is None:
+        stored = await self._find(game, name)
+        if stored is None and name not in self._games.game(game).contents:
             message = f"content {show(name)} has had no result in game {show(game)}"
             raise RefusalError(Reason.RECORD_NOT_FOUND, message)
-        return (await self._summaries(game, [name], stored))[name]
+        return (await self._summaries(game, [name], stored or {}))[name]
 
     async def reset(self, game: str, name: str) -> bool:
         """Forgets all that was played before the call. Returns whether there was such a content."""
@@ -148,8 +151,9 @@ class Contents:
             known = _read(stored.get(named_key), start.content(name))
             taught = _read(stored.get(anonymous_key), Content())
             is_starting = name in start.content_names
+            target = self._games.game(game).content_target(name)
             summaries[name] = (
-                _summary(known, taught, models, is_starting) if known and taught else None
+                _summary(known, taught, models, is_starting, target) if known and taught else None
             )
         return summaries
 
@@ -181,6 +185,7 @@ def _summary(
     taught: Learned[Content],
     models: Mapping[bool, Model],
     in_starting_knowledge: bool,
+    target_win_rate: float | None,
 ) -> ContentSummary:
     """`taught` is by anonymous players and `known` by the rest, whose model is under False."""
     is_anonymous = taught.state.tries.played > known.state.tries.played
@@ -201,6 +206,7 @@ def _summary(
         max(times, default=0),
         is_anonymous,
         in_starting_knowledge,
+        target_win_rate,
     )
 
 

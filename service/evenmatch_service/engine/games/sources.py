@@ -10,6 +10,7 @@ from evenmatch_service.director.config import DEFAULT_CONFIG
 from evenmatch_service.director.exchange import StartingKnowledge
 from evenmatch_service.game.definition import MAX_SPECIES, MAX_STATS, Game
 from evenmatch_service.game.parsing import MAX_JSON_BYTES, GameFileError, Reader, parse_game
+from evenmatch_service.game.spreadsheets import listing
 from evenmatch_service.game.wording import show
 from evenmatch_service.records.games import Source
 
@@ -94,6 +95,8 @@ def losses(old: Game, new: Game) -> list[str]:
         if name not in new.species:
             found.append(f"Species {show(name)} is gone: it cannot spawn. Its records are kept.")
             continue
+        if species.cost and not new.species[name].cost:
+            found.append(f"{show(name)} has no cost, so it is in no more waves.")
         if species.selection != new.species[name].selection:
             found.append(
                 f"{show(name)} has another selection: populations keep their likeliest families, "
@@ -121,8 +124,18 @@ def losses(old: Game, new: Game) -> list[str]:
             if stat not in new.species[name].fitness
         ]
     if old.director and new.director:
-        knobs = [knob for knob in old.director.knobs if knob not in new.director.knobs]
-        found += [f"Knob {show(knob)} is gone." for knob in knobs]
+        kept_knobs = new.knob_names
+        found += [f"Knob {show(k)} is gone." for k in old.knob_names if k not in kept_knobs]
+        found += [
+            f"Condition {show(condition)} is gone: a build that sends it is refused."
+            for condition in old.director.conditions
+            if condition not in new.director.conditions
+        ]
+        if gone := [content for content in old.contents if content not in new.contents]:
+            found.append(
+                f"{len(gone):,} of the contents will play with the game's own target and knobs: "
+                f"{listing(gone)}."
+            )
     elif old.director:
         found.append("The director is gone: no encounter can begin. Its records are kept.")
     return found

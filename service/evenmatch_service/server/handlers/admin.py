@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator
+import zlib
+from collections.abc import AsyncIterator, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from gzip import GzipFile
+from io import BytesIO
 from itertools import starmap
 from tempfile import TemporaryFile
 
@@ -23,7 +26,7 @@ from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.population import Population
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.expression import express
-from evenmatch_service.game.parsing import GameFileError
+from evenmatch_service.game.parsing import MAX_JSON_BYTES, GameFileError
 from evenmatch_service.records.games import Revision, Settings
 from evenmatch_service.server.access.grants import Grant, Role
 from evenmatch_service.server.handlers.messages import (
@@ -53,14 +56,14 @@ class AdminHandlers:
     async def put_game(self, request: pb.PutGameRequest, grant: Grant) -> pb.PutGameResponse:
         edited = await self.engine.editing.put(
             request.text.encode(),
-            {file.name: file.text.encode() for file in request.files},
+            await asyncio.to_thread(_unpacked, request.files),
             request.base_revision if request.HasField("base_revision") else None,
         )
         summary = _game(edited.game, edited.settings)
         return pb.PutGameResponse(summary=summary, warnings=edited.warnings)
 
     async def check_game(self, request: pb.CheckGameRequest, grant: Grant) -> pb.CheckGameResponse:
-        files = {file.name: file.text.encode() for file in request.files}
+        files = await asyncio.to_thread(_unpacked, request.files)
         base_revision = request.base_revision if request.HasField("base_revision") else None
         try:
             game, warnings = await self.engine.editing.check(
@@ -220,6 +223,23 @@ class AdminHandlers:
         )
 
 
+def _unpacked(files: Iterable[pb.NamedFile]) -> dict[str, bytes]:
+    unpacked, room = {}, MAX_JSON_BYTES
+    for index, file in enumerate(files):
+        field = f"files[{index}].gzip"
+        if file.gzip and file.text:
+            raise RefusalError(Reason.FIELD_INVALID, f"{field} must not be given beside text")
+        try:
+            data = GzipFile(fileobj=BytesIO(file.gzip)).read(room + 1)
+        except (OSError, EOFError, zlib.error):
+            raise RefusalError(Reason.FIELD_INVALID, f"{field} must be a whole gzip file") from None
+        if (room := room - len(data)) < 0:
+            message = f"{field} unpacks past the limit of {MAX_JSON_BYTES:,} bytes for one call"
+            raise RefusalError(Reason.LIMIT_EXCEEDED, message)
+        unpacked[file.name] = data or file.text.encode()
+    return unpacked
+
+
 def _game(name: str, settings: Settings, revision: Revision | None = None) -> pb.GameSummary:
     revision = revision or settings.revisions[-1]
     return pb.GameSummary(
@@ -290,6 +310,7 @@ def _content(name: str, summary: ContentSummary | None) -> pb.ContentSummary:
         active_time=timestamp(summary.active_at),
         of_anonymous_players=summary.is_anonymous,
         in_starting_knowledge=summary.in_starting_knowledge,
+        target_win_rate=summary.target_win_rate,
     )
 
 
