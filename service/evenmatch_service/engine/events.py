@@ -1,8 +1,8 @@
 """What the engine tells its listeners, once a call's change is in the store.
 
 A call only queues an event. Each listener is given them in order, in a thread of its own, so one
-that is slow or fails neither delays nor fails a call. A repeated Spawn or BeginEncounter makes no
-event, and a replica that is killed loses those that were waiting.
+that is slow or fails neither delays nor fails a call. A repeated call for agents or an encounter
+makes no event, and a replica that is killed loses those that were waiting.
 """
 
 from __future__ import annotations
@@ -43,6 +43,16 @@ class AgentsSpawned(NamedTuple):
     """Older agents that these pushed past the cap."""
     odds: Floats | None
     """Of the population's families, now and then: they cost too much to work out each time."""
+
+
+class WaveChosen(NamedTuple):
+    """Each of its species then has an `AgentsSpawned`."""
+
+    game: str
+    population: str
+    budget: float
+    spent: dict[str, float]
+    """By species."""
 
 
 class AgentsReported(NamedTuple):
@@ -90,7 +100,13 @@ class PlayerDeleted(NamedTuple):
 
 
 Event = (
-    AgentsSpawned | AgentsReported | AgentsScored | EncounterBegun | EncounterEnded | PlayerDeleted
+    AgentsSpawned
+    | WaveChosen
+    | AgentsReported
+    | AgentsScored
+    | EncounterBegun
+    | EncounterEnded
+    | PlayerDeleted
 )
 Listener = Callable[[Event], object]
 

@@ -21,6 +21,7 @@ from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
 from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Receipt
 from evenmatch_service.evolution.selection import Context, Offspring, Prior, Roulette, Selection
 from evenmatch_service.evolution.thesis.rule import Thesis
+from evenmatch_service.evolution.waves.scores import Tally, bounded
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent, express
 from evenmatch_service.game.fitness import InvalidStatsError, Scorer
@@ -84,6 +85,9 @@ class Population:
     """While it is frozen, the agents that were open then, since a rule's odds may rest on them."""
     evolution_share: float = 1.0
     """How far agents are bred from the authored ones, at 0, toward the fittest, at 1."""
+    recent_count: int = 0
+    recent_total: float = 0.0
+    """If the species has a cost: its scores since it was last in a wave, and their sum."""
     config: EvolutionConfig = DEFAULT_CONFIG
     """Not stored: `follow` sets it."""
 
@@ -132,6 +136,10 @@ class Population:
     def freeze(self, frozen: bool) -> None:
         if frozen != self.frozen:
             self.frozen_with = copy.deepcopy(self.open_agents) if frozen else None
+
+    def tally(self) -> Tally:
+        recent = self.recent_count, self.recent_total
+        return Tally(self.tag, self.scored_count, *recent, self.frozen, self.evolution_share)
 
     def roulette(self) -> Roulette:
         return self.selection.roulette(self._context())
@@ -239,6 +247,9 @@ class Population:
         if learns and not self.frozen and self.evolution_share >= self.config.least_learning_share:
             self.selection.learn(self._context(), closed)
             self.scored_count += len(scored)
+            if species and species.cost:
+                self.recent_count += len(scored)
+                self.recent_total = bounded(sum(closed.rows["fitness"].tolist(), self.recent_total))
         return Reported(receipts, closed, list(scored.values()))
 
     def _record(self, scorer: Scorer | None, row: int, outcome: Outcome) -> Receipt:

@@ -14,10 +14,13 @@ from evenmatch_service.evolution.adaptive.sharing import Shared
 from evenmatch_service.evolution.agents import ROW, Agents
 from evenmatch_service.evolution.population import Population
 from evenmatch_service.evolution.thesis.rule import Thesis
-from evenmatch_service.evolution.waves.mix import Balance, Mix, Wave
+from evenmatch_service.evolution.waves.mix import Account, Mix, Wave
+from evenmatch_service.evolution.waves.scores import Scores
 from evenmatch_service.game.genes import Layout
 from evenmatch_service.records.arrays import pack, shape, unpack
 from evenmatch_service.records.fields import Count, Time
+
+Amount = Annotated[float, Meta(ge=-1e300, le=1e300)]
 
 
 class StoredLayout(Struct, frozen=True):
@@ -68,6 +71,8 @@ class StoredPopulation(Struct):
     active_at: Time = 0
     frozen_with: StoredAgents | None = None
     evolution_share: Annotated[float, Meta(ge=0, le=1)] = 1.0
+    recent_count: Count = 0
+    recent_total: Amount = 0.0
 
 
 class StoredShared(Struct):
@@ -77,9 +82,17 @@ class StoredShared(Struct):
     coefficients: Annotated[bytearray, shape("<f2", "populations", "gene terms")]
 
 
-class StoredBalance(Struct):
-    owed: float
-    room: float
+class StoredScores(Struct):
+    tag: Count
+    scored_count: Count
+    waves: list[tuple[Count, Amount]]
+
+
+class StoredAccount(Struct):
+    species: str
+    scores: StoredScores
+    owed: Amount
+    room: Amount
 
 
 class StoredWave(Struct):
@@ -92,7 +105,7 @@ class StoredWave(Struct):
 
 class StoredMix(Struct):
     wave_count: Count
-    balances: dict[str, StoredBalance]
+    accounts: list[StoredAccount]
     recent: list[StoredWave]
     active_at: Time
 
@@ -135,15 +148,21 @@ def to_shared(stored: StoredShared) -> tuple[Layout, Shared]:
 
 
 def from_mix(mix: Mix) -> StoredMix:
-    balances = {name: StoredBalance(*balance) for name, balance in mix.balances.items()}
+    accounts = [
+        StoredAccount(name, pack(StoredScores, account.scores), account.owed, account.room)
+        for name, account in mix.accounts.items()
+    ]
     recent = [StoredWave(*wave) for wave in mix.recent]
-    return StoredMix(mix.wave_count, balances, recent, mix.active_at)
+    return StoredMix(mix.wave_count, accounts, recent, mix.active_at)
 
 
 def to_mix(stored: StoredMix) -> Mix:
-    balances = {name: Balance(*astuple(balance)) for name, balance in stored.balances.items()}
+    accounts = {
+        account.species: Account(Scores(*astuple(account.scores)), account.owed, account.room)
+        for account in stored.accounts
+    }
     recent = [Wave(*astuple(wave)) for wave in stored.recent]
-    return Mix(stored.wave_count, balances, recent, stored.active_at)
+    return Mix(stored.wave_count, accounts, recent, stored.active_at)
 
 
 def from_layout(layout: Layout) -> StoredLayout:

@@ -18,6 +18,7 @@ from evenmatch_service.records.kind import Retention
 from evenmatch_service.records.registry import (
     IDENTITY,
     KINDS,
+    MIX,
     PLAYER,
     POPULATION,
     SWEEP,
@@ -121,7 +122,7 @@ class Sweeper:
         return len(gone)
 
     async def _owner_is_idle(self, game: Game, owner: str, cutoff: float) -> bool:
-        keys = [PLAYER.key(game.name, owner), IDENTITY.key(game.name, owner)]
+        keys = [kind.key(game.name, owner) for kind in (PLAYER, IDENTITY, MIX)]
         keys += [POPULATION.key(game.name, owner, species) for species in game.species]
         return all(_is_idle(state, cutoff) for _, _, state in await self._load(keys))
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import secrets
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from itertools import starmap
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,17 +29,23 @@ from evenmatch_service.evolution.population import (
     not_issued,
 )
 from evenmatch_service.evolution.selection import Offspring
+from evenmatch_service.evolution.waves.scores import Tally
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent
 from evenmatch_service.game.wording import show
 from evenmatch_service.ids import Status
 from evenmatch_service.records.registry import POPULATION
 from evenmatch_service.store.contract import Key
-from evenmatch_service.store.decisions import Clock, Record, Records
+from evenmatch_service.store.decisions import Answer, Clock, Record, Records
 
 MAX_OPEN_IF_ANONYMOUS = 512
 """Anyone can make such a population. This is a game client's largest pool, and as many in play."""
 _SPAWNS_PER_SAMPLE = 16
+
+_Spawned = tuple[list[Agent], AgentsSpawned | None]
+"""A repeat has no event."""
+_Spawning = Callable[[Record[Population]], _Spawned | None]
+"""A decision that answers None if there is no population yet."""
 
 
 class PopulationName(NamedTuple):
@@ -76,51 +83,36 @@ class Populations:
         species = self._species(name)
         limits.check_count("count", count, limits.MAX_SPAWN_COUNT)
         limits.check_fraction("level", level)
-        count = count or 1
-        request = limits.request_digest(request_id)
-        seed = ids.digest(self._seed, *name)
-        cap = MAX_OPEN_IF_ANONYMOUS if ids.is_anonymous(name.population) else MAX_OPEN_AGENTS
-        evolves = self._games.evolves(name.game)
-        has_director = self._games.game(name.game).director is not None
-
-        def decide(record: Record[Population]) -> tuple[list[Agent], AgentsSpawned | None] | None:
-            if (population := record.state) is None:
-                return None
-            population.follow(species, self._config)
-            if request and (earlier := population.spawned_for(request)):
-                _check_same_arguments(earlier, count, level, request_id)
-                if len(earlier) == count:
-                    return population.express(species, earlier, level, name.species), None
-            if evolves:
-                if not has_director:  # An edit has removed it, and nothing else would undo this.
-                    population.evolution_share = 1.0
-                offspring = population.give_way(species, population.breed(count, seed), seed)
-            else:
-                no_odds = np.full(count, np.nan, np.float32)
-                offspring = Offspring(species.defaults(population.spawn_count, count), no_odds)
-            expired_count = max(len(population.open_agents) + count - cap, 0)
-            nonce = secrets.randbits(32)
-            agents = population.open(species, offspring, level, request, nonce, cap, name.species)
-            self._save(record, population)
-            is_sampled = evolves and population.spawn_count % _SPAWNS_PER_SAMPLE < count
-            odds = population.roulette().probability if is_sampled else None
-            tag, layout, genomes = population.tag, species.layout, offspring.genomes
-            return agents, AgentsSpawned(*name, tag, layout, genomes, evolves, expired_count, odds)
-
-        def create_and_decide(record: Record[Population]) -> Any:
-            if record.state is None:
-                secret = secrets.token_bytes(ids.SECRET_BYTES)
-                record.save(Population.create(species, secret, seed, prior, self._config))
-            return decide(record)
-
-        if (spawned := await self._records.decide(name.key, POPULATION, decide)) is None:
-            # Only a population's first spawn needs to know what the others share.
-            prior = await self._sharing(name, species).prior() if species.shares else None
-            spawned = await self._records.decide(name.key, POPULATION, create_and_decide)
-        agents, event = spawned
+        decide = self._spawning(name, species, count or 1, level, request_id)
+        spawned = await self._records.decide(name.key, POPULATION, decide)
+        agents, event = spawned or await self._create(name, decide)
         if event:
             self._events.publish(event)
         return agents
+
+    async def spawn_wave(
+        self, counts: Mapping[PopulationName, int], level: float | None, request_id: str
+    ) -> list[Agent]:
+        """If the store fails, some species may have spawned. A repeat spawns the others."""
+        decisions = {
+            name: self._spawning(name, self._species(name), count, level, request_id, in_wave=True)
+            for name, count in counts.items()
+        }
+
+        async def finish(name: PopulationName, decided: Awaitable[_Spawned | None]) -> list[Agent]:
+            agents, event = await decided or await self._create(name, decisions[name])
+            if event:
+                self._events.publish(event)
+            return agents
+
+        handed = [(n, self._records.decide(n.key, POPULATION, d)) for n, d in decisions.items()]
+        return [agent for part in await _all_of(starmap(finish, handed)) for agent in part]
+
+    async def tallies(self, names: Iterable[PopulationName]) -> list[Tally]:
+        def read(population: Population | None) -> Tally:
+            return population.tally() if population else Tally()
+
+        return await _all_of([self._records.peek(name.key, POPULATION, read) for name in names])
 
     async def report(self, name: PopulationName, outcomes: Sequence[Outcome]) -> list[Receipt]:
         """Agents stay reportable after an edit has removed their species."""
@@ -183,6 +175,68 @@ class Populations:
 
         return await self._records.decide(name.key, POPULATION, decide)
 
+    def _spawning(
+        self,
+        name: PopulationName,
+        species: Species,
+        count: int,
+        level: float | None,
+        request_id: str,
+        *,
+        in_wave: bool = False,
+    ) -> _Spawning:
+        request = limits.request_digest(request_id)
+        seed = self._seed_of(name)
+        cap = MAX_OPEN_IF_ANONYMOUS if ids.is_anonymous(name.population) else MAX_OPEN_AGENTS
+        evolves = self._games.evolves(name.game)
+        has_director = self._games.game(name.game).director is not None
+
+        def decide(record: Record[Population]) -> _Spawned | None:
+            if (population := record.state) is None:
+                return None
+            population.follow(species, self._config)
+            if request and (earlier := population.spawned_for(request)):
+                _check_same_arguments(earlier, count, level, request_id)
+                if len(earlier) == count:
+                    return population.express(species, earlier, level, name.species), None
+            if evolves:
+                if not has_director:  # An edit has removed it, and nothing else would undo this.
+                    population.evolution_share = 1.0
+                offspring = population.give_way(species, population.breed(count, seed), seed)
+            else:
+                no_odds = np.full(count, np.nan, np.float32)
+                offspring = Offspring(species.defaults(population.spawn_count, count), no_odds)
+            expired_count = max(len(population.open_agents) + count - cap, 0)
+            nonce = secrets.randbits(32)
+            agents = population.open(species, offspring, level, request, nonce, cap, name.species)
+            if in_wave:
+                population.recent_count, population.recent_total = 0, 0.0
+            self._save(record, population)
+            is_sampled = evolves and population.spawn_count % _SPAWNS_PER_SAMPLE < count
+            odds = population.roulette().probability if is_sampled else None
+            tag, layout, genomes = population.tag, species.layout, offspring.genomes
+            return agents, AgentsSpawned(*name, tag, layout, genomes, evolves, expired_count, odds)
+
+        return decide
+
+    async def _create(self, name: PopulationName, decide: _Spawning) -> _Spawned:
+        """Only a population's first spawn needs to know what the others share."""
+        species, seed = self._species(name), self._seed_of(name)
+        prior = await self._sharing(name, species).prior() if species.shares else None
+
+        def create_and_decide(record: Record[Population]) -> _Spawned:
+            if record.state is None:
+                secret = secrets.token_bytes(ids.SECRET_BYTES)
+                record.save(Population.create(species, secret, seed, prior, self._config))
+            spawned = decide(record)
+            assert spawned
+            return spawned
+
+        return await self._records.decide(name.key, POPULATION, create_and_decide)
+
+    def _seed_of(self, name: PopulationName) -> int:
+        return ids.digest(self._seed, *name)
+
     def _save(self, record: Record[Population], population: Population) -> None:
         population.active_at = int(self._clock())
         record.save(population)
@@ -202,6 +256,19 @@ class Populations:
 def never_spawned(name: PopulationName) -> RefusalError:
     message = f"population {show(name.population)} has not spawned {show(name.species)}"
     return RefusalError(Reason.RECORD_NOT_FOUND, message)
+
+
+async def _all_of(pending: Iterable[Awaitable[Answer]]) -> list[Answer]:
+    """Awaits every one before it raises a refusal. Unlike `gather`, it needs no event loop."""
+    answers, refusals = [], []
+    for each in pending:
+        try:
+            answers.append(await each)
+        except RefusalError as refusal:
+            refusals.append(refusal)
+    if refusals:
+        raise refusals[0]
+    return answers
 
 
 def _check_same_arguments(

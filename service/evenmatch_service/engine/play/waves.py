@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
-from evenmatch_service import ids
 from evenmatch_service.engine import limits
-from evenmatch_service.engine.events import Events
+from evenmatch_service.engine.events import Events, WaveChosen
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.populations import PopulationName, Populations
 from evenmatch_service.errors import Reason, RefusalError
-from evenmatch_service.evolution.waves.mix import Mix, Wave
+from evenmatch_service.evolution.waves.mix import Mix, Price, Wave, prices_of
 from evenmatch_service.evolution.waves.spending import exactly
 from evenmatch_service.game.expression import Agent
 from evenmatch_service.game.wording import show
@@ -31,35 +31,46 @@ class Waves:
     async def spawn(
         self, game: str, population: str, budget: float, level: float | None, request_id: str
     ) -> list[Agent]:
-        all_species = self._games.game(game).species.items()
-        costs = {name: species.cost for name, species in all_species if species.cost}
+        """The mix is stored before any agent, so a repeat finishes what a dead replica began."""
+        served = self._games.game(game)
         limits.check_id("population", population)
         limits.check_fraction("level", level)
         request = limits.request_digest(request_id)
-        _check_budget(game, costs, budget)
+        prices = prices_of(served)
+        check_budget(game, prices, budget)
 
-        def decide(record: Record[Mix]) -> Wave:
+        names = {species: PopulationName(game, species, population) for species in served.species}
+        tallies = await self._populations.tallies(names[species] for species in prices)
+        lean = min(tally.evolution_share for tally in tallies) if served.director else 1.0
+        if not self._games.evolves(game):
+            lean = 0.0
+
+        def decide(record: Record[Mix]) -> tuple[Wave, bool]:
             mix = record.state or Mix()
             if earlier := next((wave for wave in mix.recent if wave.request == request), None):
                 _check_same_arguments(earlier, budget, level, request_id)
-                return earlier
-            wave = Wave(mix.wave_count, request, budget, level, mix.choose(costs, budget))
+                return earlier, True
+            mix.learn(dict(zip(prices, tallies, strict=True)))
+            counts = mix.choose(prices, budget, lean)
+            wave = Wave(mix.wave_count, request, float(budget), level, counts)
             if request:
                 mix.remember(wave)
             mix.active_at = int(self._clock())
             record.save(mix)
-            return wave
+            return wave, False
 
-        wave = await self._records.decide(MIX.key(game, population), MIX, decide)
-        part_id = f"wave {ids.digest(wave.number, request)}" if request else ""
-        agents = []
-        for species, count in wave.counts.items():
-            name = PopulationName(game, species, population)
-            agents += await self._populations.spawn(name, count, level, part_id)
-        return agents
+        wave, is_repeat = await self._records.decide(MIX.key(game, population), MIX, decide)
+        if not is_repeat:
+            spent = {species: n * prices[species].cost for species, n in wave.counts.items()}
+            self._events.publish(WaveChosen(game, population, wave.budget, spent))
+        # An edit may have removed a species since the wave was first asked for.
+        counts = {names[species]: n for species, n in wave.counts.items() if species in names}
+        part_id = f"wave {wave.number} {request}" if request else ""
+        return await self._populations.spawn_wave(counts, level, part_id)
 
 
-def _check_budget(game: str, costs: dict[str, float], budget: float) -> None:
+def check_budget(game: str, prices: Mapping[str, Price], budget: float) -> None:
+    costs = {species: price.cost for species, price in prices.items()}
     if not costs:
         message = f"budget buys nothing, since no species of game {show(game)} has a cost"
         raise RefusalError(Reason.FIELD_INVALID, message)

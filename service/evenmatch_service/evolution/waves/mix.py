@@ -2,20 +2,39 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from evenmatch_service.evolution.waves.scores import Scores, Tally
+from evenmatch_service.evolution.waves.shares import shares_of, stretched, weights_of
 from evenmatch_service.evolution.waves.spending import Purse
+from evenmatch_service.game.definition import Game
 
-_MOST_REMEMBERED = 256
-"""Species, summed over the recent waves that can be repeated."""
+REPEATABLE_WAVES = 32
+_MOST_DEBT = 3
+"""In budgets. More is forgiven, since the costs may make a share impossible for many waves."""
 
 
-class Balance(NamedTuple):
+class Price(NamedTuple):
+    cost: float
+    max_share: float
+
+
+def prices_of(game: Game) -> dict[str, Price]:
+    """Of the species that are in waves."""
+    return {name: Price(s.cost, s.max_share) for name, s in game.species.items() if s.cost}
+
+
+@dataclass
+class Account:
+    """One species' part in the mix. Amounts are in the units of its cost."""
+
+    scores: Scores = field(default_factory=Scores)
     owed: float = 0.0
+    """What its share came to, less what it got. Only differences between species matter."""
     room: float = 0.0
+    """What its `max_share` came to, less what it got. It saves up for one agent at most."""
 
 
 class Wave(NamedTuple):
@@ -29,27 +48,73 @@ class Wave(NamedTuple):
 @dataclass
 class Mix:
     wave_count: int = 0
-    balances: dict[str, Balance] = field(default_factory=dict)
+    accounts: dict[str, Account] = field(default_factory=dict)
     recent: list[Wave] = field(default_factory=list)
+    """The latest waves that had a request id."""
     active_at: int = 0
 
-    def choose(self, costs: Mapping[str, float], budget: float) -> dict[str, int]:
-        """Shares the budget evenly among the species that it can buy."""
-        names = [name for name, cost in costs.items() if cost <= budget]
-        purse = Purse([costs[name] for name in names], budget)
-        share = purse.spendable / len(names)
-        owed = [self.balances.get(name, Balance()).owed + share for name in names]
-        counts: Counter[str] = Counter()
-        while choices := [i for i in range(len(names)) if purse.can_buy(i)]:
-            chosen = max(choices, key=owed.__getitem__)
-            purse.buy(chosen)
-            owed[chosen] -= costs[names[chosen]]
-            counts[names[chosen]] += 1
-        self.balances = dict(zip(names, map(Balance, owed), strict=True))
+    def learn(self, tallies: Mapping[str, Tally]) -> None:
+        """Takes a tally for each species in waves. Old scores give way only to new ones."""
+        self.accounts = {name: self.accounts.get(name) or Account() for name in tallies}
+        new = {name: self.accounts[name].scores.take_new(tally) for name, tally in tallies.items()}
+        if any(count for count, _ in new.values()):
+            for name, wave in new.items():
+                if wave[0] or not tallies[name].frozen:
+                    self.accounts[name].scores.add(wave)
+
+    def choose(self, prices: Mapping[str, Price], budget: float, lean: float) -> dict[str, int]:
+        """How many of each species. Call `learn` first. The budget must buy something."""
+        names = [name for name, price in prices.items() if price.cost <= budget]
+        accounts, offers = [self.accounts[n] for n in names], [prices[n] for n in names]
+        purse = Purse([offer.cost for offer in offers], budget)
+        usable = [i for i in range(len(names)) if purse.can_buy(i)]
+        worths = _worths([accounts[i] for i in usable], [offers[i].cost for i in usable])
+        wanted = shares_of(weights_of(worths, lean), [offers[i].max_share for i in usable])
+        shares = dict(zip(usable, wanted, strict=True))
+        counts = _spend(budget, purse, accounts, offers, shares)
         self.wave_count += 1
-        return dict(counts)
+        return {name: count for name, count in zip(names, counts, strict=True) if count}
 
     def remember(self, wave: Wave) -> None:
-        self.recent.append(wave)
-        while sum(len(each.counts) for each in self.recent) > _MOST_REMEMBERED:
-            del self.recent[0]
+        self.recent = [*self.recent, wave][-REPEATABLE_WAVES:]
+
+
+def _worths(accounts: Sequence[Account], costs: Sequence[float]) -> list[float | None]:
+    """Fitness for the cheapest cost, which stays finite however small the costs are."""
+    means, cheapest = [account.scores.mean() for account in accounts], min(costs)
+    return [mean and mean * (cheapest / cost) for mean, cost in zip(means, costs, strict=True)]
+
+
+def _spend(
+    budget: float,
+    purse: Purse,
+    accounts: Sequence[Account],
+    offers: Sequence[Price],
+    shares: Mapping[int, float],
+) -> list[int]:
+    """Each agent goes to the species that is owed most, among those with room for one."""
+    caps = stretched([offer.max_share for offer in offers])
+
+    def credit(amount: float) -> None:
+        for i, account in enumerate(accounts):
+            account.owed += shares.get(i, 0) * amount
+            account.room += caps[i] * amount
+
+    def claim(i: int) -> tuple[float, float]:
+        return min(accounts[i].room - offers[i].cost, 0), accounts[i].owed - offers[i].cost / 2
+
+    counts, unspent = [0] * len(accounts), budget
+    credit(budget)
+    while choices := [i for i in shares if purse.can_buy(i)]:
+        chosen = max(choices, key=claim)
+        purse.buy(chosen)
+        counts[chosen] += 1
+        accounts[chosen].owed -= offers[chosen].cost
+        accounts[chosen].room -= offers[chosen].cost
+        unspent -= offers[chosen].cost
+    credit(-unspent)
+    most_owed = max(account.owed for account in accounts)
+    for account, offer in zip(accounts, offers, strict=True):
+        account.owed = max(account.owed - most_owed, -_MOST_DEBT * budget)
+        account.room = min(max(account.room, -_MOST_DEBT * budget), offer.cost)
+    return counts

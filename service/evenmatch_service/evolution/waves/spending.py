@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-MAX_STEPS = 1 << 18
-"""A budget is searched in steps that divide every cost, unless that would take more than this."""
+MOST_STEPS = 25
+"""Costs are round if all are multiples of one step, and the cheapest is at most this many."""
 
 
 def exactly(amount: float) -> Fraction:
@@ -16,30 +16,35 @@ def exactly(amount: float) -> Fraction:
 
 
 class Purse:
-    """What is left of a budget. Buying only what `can_buy` allows spends the most that can be."""
+    """What is left of a budget. Buy what `can_buy` allows until it allows nothing.
+
+    With round costs, that spends the most that any mix could. With others, so few mixes reach the
+    very most that none could be chosen, and it leaves less than the cheapest cost.
+    """
 
     def __init__(self, costs: Sequence[float], budget: float) -> None:
-        """No cost may be above the budget."""
-        amounts, whole = list(map(exactly, costs)), exactly(budget)
+        amounts = list(map(exactly, costs))
         unit = Fraction(1, math.lcm(*(amount.denominator for amount in amounts)))
-        step = max(unit * math.gcd(*(int(a / unit) for a in amounts)), whole / MAX_STEPS)
-        self._prices = [math.ceil(amount / step) for amount in amounts]
-        self._totals = _totals(self._prices, whole // step)
-        self._left = len(self._totals.rstrip("0")) - 1
-        self.spendable = float(self._left * step)
+        step = unit * math.gcd(*(amount // unit for amount in amounts))
+        self._prices = [amount // step for amount in amounts]
+        self._left = exactly(budget) // step
+        self._totals = None
+        if min(self._prices) <= MOST_STEPS:
+            self._totals = _totals(self._prices, self._left)
+            self._left = self._totals.bit_length() - 1
 
-    def can_buy(self, species: int) -> bool:
-        rest = self._left - self._prices[species]
-        return rest >= 0 and self._totals[rest] == "1"
+    def can_buy(self, index: int) -> bool:
+        rest = self._left - self._prices[index]
+        return rest >= 0 and (self._totals is None or bool(self._totals >> rest & 1))
 
-    def buy(self, species: int) -> None:
-        self._left -= self._prices[species]
+    def buy(self, index: int) -> None:
+        self._left -= self._prices[index]
 
 
-def _totals(prices: Sequence[int], most: int) -> str:
-    """Has a 1 at each total, up to `most`, that some of these prices add up to."""
+def _totals(prices: Sequence[int], most: int) -> int:
+    """Has a bit set for each total, up to `most`, that these prices can add up to."""
     totals, mask = 1, (2 << most) - 1
-    for price in set(prices):
+    for price in prices:
         for doubling in range((most // price).bit_length()):
             totals |= (totals << (price << doubling)) & mask
-    return f"{totals:b}"[::-1]
+    return totals

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from evenmatch_service.engine.events import AgentsReported, AgentsSpawned
+from evenmatch_service.engine.events import AgentsReported, AgentsSpawned, WaveChosen
 from evenmatch_service.evolution.config import DEFAULT_CONFIG
 from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate
 from evenmatch_service.evolution.selection import Floats
@@ -46,6 +46,9 @@ class AgentMetrics:
         self._dominated = registry.counter(
             "dominated_wheels", "Sampled roulettes on which one family had most odds.", "species"
         )
+        self._waves = registry.counter("waves", "Waves chosen. Repeats do not count.")
+        self._budget = registry.counter("wave_budget", "The sum of their budgets.")
+        self._spent = registry.counter("wave_spent", "How much of that was spent.", "species")
 
     def start_at_zero(self, names: tuple[str, str]) -> None:
         for series in (self._effective, self._dominated, self._spawns, self._expired):
@@ -53,6 +56,17 @@ class AgentMetrics:
         self._ignored(*names, "invalid")
         for label in _FATE_LABELS.values():
             self._outcomes(*names, label)
+
+    def start_waves_at_zero(self, game: str, species: str) -> None:
+        self._waves(game)
+        self._budget(game)
+        self._spent(game, species)
+
+    def wave_chosen(self, event: WaveChosen) -> None:
+        self._waves(event.game).inc()
+        self._budget(event.game).inc(event.budget)
+        for species, amount in event.spent.items():
+            self._spent(event.game, species).inc(amount)
 
     def spawned(self, event: AgentsSpawned) -> None:
         names = event.game, event.species

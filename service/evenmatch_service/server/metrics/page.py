@@ -18,6 +18,7 @@ from evenmatch_service.engine.events import (
     EncounterBegun,
     EncounterEnded,
     Event,
+    WaveChosen,
 )
 from evenmatch_service.errors import Reason
 from evenmatch_service.server.metrics.agents import AgentMetrics
@@ -83,6 +84,8 @@ class Metrics:
                 self._agents.spawned(event)
                 if event.is_bred:
                     self._collector.bred((event.game, event.species), event.layout, event.genomes)
+            case WaveChosen():
+                self._agents.wave_chosen(event)
             case AgentsReported():
                 self._agents.reported(self._served(event.game, event.species), event)
             case EncounterBegun():
@@ -105,5 +108,7 @@ class Metrics:
         for game in self._games:
             if game.director:
                 self._encounters.start_at_zero(game.name)
-            for species in game.species:
-                self._agents.start_at_zero((game.name, species))
+            for name, species in game.species.items():
+                self._agents.start_at_zero((game.name, name))
+                if species.cost:
+                    self._agents.start_waves_at_zero(game.name, name)
