@@ -7,6 +7,7 @@ from functools import partial
 from importlib.util import find_spec
 from statistics import fmean
 
+from evenmatch_lab.bench import waves
 from evenmatch_lab.workers import run_all
 from evenmatch_service.cli.terminal import fail, out, print_table
 from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
@@ -20,16 +21,19 @@ from evenmatch_sim.players.adaptation.players import PLAYERS, Bowl
 _BASELINES = {"random": RandomSearch, "GA": GeneticAlgorithm, "CMA-ES": CmaEs}
 _METHODS = ("random", "thesis", "GA", "CMA-ES", "adaptive")
 _SHARING = "sharing"
+_WAVES = "waves"
 
 
 def run(seeds: range, kinds: Sequence[str]) -> None:
-    known = [*PLAYERS, _SHARING]
+    known = [*PLAYERS, _SHARING, _WAVES]
     check_names(kinds, known)
     out.print(f"Simulated players, seeds {seeds[0]} to {seeds[-1]}.")
     if rows := [kind for kind in PLAYERS if kind in (kinds or known)]:
         _compare(seeds, rows)
     if _SHARING in (kinds or known):
         _measure_sharing(seeds)
+    if _WAVES in (kinds or known):
+        waves.run(seeds)
 
 
 def check_names(kinds: Sequence[str], known: Sequence[str]) -> None:

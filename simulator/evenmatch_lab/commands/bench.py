@@ -19,7 +19,7 @@ def adaptation(
     seed: FirstSeed = 1,
     player: Annotated[
         list[str] | None,
-        typer.Option(metavar="KIND", help="Only this row, or `sharing`. Repeat it for more."),
+        typer.Option(metavar="KIND", help="Only this row, `sharing` or `waves`. Repeatable."),
     ] = None,
     ablate: Annotated[
         bool, typer.Option("--ablate", help="Instead, turn off each mechanism of `adaptive`.")

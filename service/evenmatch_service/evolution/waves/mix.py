@@ -101,10 +101,11 @@ def _spend(
             account.room += caps[i] * amount
 
     def claim(i: int) -> tuple[float, float]:
-        return min(accounts[i].room - offers[i].cost, 0), accounts[i].owed - offers[i].cost / 2
+        return min(accounts[i].room - offers[i].cost, 0), accounts[i].owed
 
     counts, unspent = [0] * len(accounts), budget
     credit(budget)
+    purse.prefer([i for i in shares if accounts[i].room >= offers[i].cost])
     while choices := [i for i in shares if purse.can_buy(i)]:
         chosen = max(choices, key=claim)
         purse.buy(chosen)

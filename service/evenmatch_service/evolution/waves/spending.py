@@ -33,6 +33,13 @@ class Purse:
             self._totals = _totals(self._prices, self._left)
             self._left = self._totals.bit_length() - 1
 
+    def prefer(self, indices: Sequence[int]) -> None:
+        """If these alone can spend as much, no purchase will make another one necessary."""
+        if self._totals:
+            totals = _totals([self._prices[index] for index in indices], self._left)
+            if totals >> self._left:
+                self._totals = totals
+
     def can_buy(self, index: int) -> bool:
         rest = self._left - self._prices[index]
         return rest >= 0 and (self._totals is None or bool(self._totals >> rest & 1))
