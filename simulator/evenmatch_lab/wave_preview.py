@@ -12,7 +12,7 @@ from evenmatch_service.engine.play.waves import check_budget
 from evenmatch_service.errors import RefusalError
 from evenmatch_service.evolution.waves.mix import Mix, Price, prices_of
 from evenmatch_service.evolution.waves.scores import Tally
-from evenmatch_service.evolution.waves.spending import exactly
+from evenmatch_service.evolution.waves.spending import Purse, exactly
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.wording import show
 
@@ -42,9 +42,10 @@ def run(game: Game, budget: float | None) -> None:
     def row(name: str, price: Price) -> list[str]:
         others = [run.shares[name] for best, run in runs.items() if best != name]
         shares = [price.max_share, alike.shares[name]]
-        shares += [runs[name].shares[name], min(others, default=None)] if name in runs else []
-        cells = ["" if share is None else f"{share:.0%}" for share in shares]
-        return [name, f"{price.cost:g}", str(alike.first.get(name, 0)), *cells]
+        if name in runs:
+            shares += [runs[name].shares[name], *sorted(others)[:1]]
+        first_count = alike.first.get(name, 0)
+        return [name, f"{price.cost:g}", str(first_count), *(f"{share:.0%}" for share in shares)]
 
     out.print(f"Waves in {show(game.name)}, with a budget of {budget:g}", style="bold")
     headings = ["Species", "Cost", "In wave 1", "max_share", "All alike"]
@@ -78,11 +79,12 @@ def _play(prices: Mapping[str, Price], budget: float, best: str | None) -> _Run:
 
 
 def _notes(prices: Mapping[str, Price], budget: float, runs: list[_Run]) -> Iterator[str]:
-    for name, price in prices.items():
+    purse = Purse([price.cost for price in prices.values()], budget)
+    for index, (name, price) in enumerate(prices.items()):
         most = max(run.shares[name] for run in runs)
         if price.cost > budget:
             yield f"{show(name)} never appears, since it costs more than the budget."
-        elif not most:
-            yield f"{show(name)} does not appear: other mixes spend more of this budget."
-        elif most > price.max_share + _ROUNDING:
+        elif not purse.can_buy(index):
+            yield f"{show(name)} never appears, since other mixes spend more of this budget."
+        elif len(prices) > 1 and most > price.max_share + _ROUNDING:
             yield f"{show(name)} passes its max_share, since the budget is always spent fully."

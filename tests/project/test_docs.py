@@ -47,6 +47,15 @@ def test_python_examples_run_against_the_readmes_game(start_server, tmp_path, pa
     assert prints in result.stdout
 
 
+def test_the_waves_example_runs(start_server, tmp_path):
+    page, game = PAGES[ROOT / "docs/waves.md"], tmp_path / "forest.toml"
+    game.write_text(blocks("toml", page)[0])
+    client = f'Client("forest", "{start_server(None, games=[game]).grpc}", timeout_s=60)'
+    script = blocks("python", page)[0].replace('Client("forest")', client)
+    lines = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    assert {line.split()[0] for line in lines} == {"bat", "wolf", "ogre"}
+
+
 def test_the_examples_without_a_server_run(tmp_path):
     (tmp_path / "forest.toml").write_text(blocks("toml", PAGES[ROOT / "README.md"])[0])
     command = [sys.executable, "-c", "\n".join(blocks("python", PAGES[ROOT / "docs/engine.md"]))]
