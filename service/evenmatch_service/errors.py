@@ -29,6 +29,7 @@ class Reason(StrEnum):
     TOKEN_EXPIRED = auto()
     PLAYER_KEY_UNKNOWN = auto()
     NOT_ALLOWED = auto()
+    TICKET_INVALID = auto()
     NO_ADMIN_KEY = auto()
     RATE_LIMITED = auto()
     TOO_MANY_PLAYERS = auto()

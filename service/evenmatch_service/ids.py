@@ -8,7 +8,8 @@ nonce keeps ids unique even if the store rolls back and a serial is issued twice
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Iterable, Sequence
 from enum import Enum, IntEnum, auto
 from hashlib import blake2b
 from hmac import compare_digest
@@ -16,7 +17,7 @@ from hmac import compare_digest
 SECRET_BYTES = 16
 PUBLIC_KEY_PREFIX = "em_public_"
 PLAYER_KEY_PREFIX = "em_player_"
-_FORM = re.compile(r"([0-9]{1,18})-([0-9a-f]{8})[0-9a-f]{12}")
+_FORM = re.compile(r"([0-9]{1,18})-([0-9a-f]{8})([0-9a-f]{12})((?:\.[\w=-]+)*)", re.ASCII)
 _PLAYER_KEY = re.compile(PLAYER_KEY_PREFIX + r"([0-9a-f]{40})(_[0-9a-f]{24})?")
 _ANONYMOUS = re.compile(r"anonymous\.[0-9a-f]{32}")
 
@@ -41,18 +42,35 @@ class Issuer(Enum):
     """Some store of that format, which signed nothing."""
 
 
-def issue(secret: bytes, serial: int, nonce: int) -> str:
-    body = f"{serial}-{nonce:08x}"
-    return body + blake2b(body.encode(), key=secret, digest_size=6).hexdigest()
+def issue(secret: bytes, serial: int, nonce: int, teammates: Sequence[str] = ()) -> str:
+    """The id of a party's encounter ends with the teammates' ids, which the tag covers too."""
+    body, suffix = f"{serial}-{nonce:08x}", ""
+    for teammate in teammates:
+        suffix += "." + urlsafe_b64encode(teammate.encode()).decode()
+    return body + _tag(secret, body + suffix) + suffix
 
 
 def recognise(secret: bytes, text: str) -> tuple[int, int] | None:
     """The serial and nonce of an id that was issued with this secret."""
-    if match := _FORM.fullmatch(text):
-        serial, nonce = int(match[1]), int(match[2], 16)
-        if issue(secret, serial, nonce) == text:
-            return serial, nonce
+    if (match := _FORM.fullmatch(text)) and match[3] == _tag(
+        secret, text[: match.end(2)] + match[4]
+    ):
+        return int(match[1]), int(match[2], 16)
     return None
+
+
+def teammates_in(text: str) -> list[str]:
+    """Of an id that has been recognised."""
+    return [urlsafe_b64decode(part).decode() for part in text.split(".")[1:]]
+
+
+def roster_of(host: str, teammates: Sequence[str]) -> int:
+    """The same whoever of them hosts. It is never 0."""
+    return digest(sorted([host, *teammates])) >> 1 | 1
+
+
+def _tag(secret: bytes, text: str) -> str:
+    return blake2b(text.encode(), key=secret, digest_size=6).hexdigest()
 
 
 def player_key(game: str, store_id: str, secret: str) -> str:

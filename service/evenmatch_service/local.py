@@ -134,12 +134,24 @@ class LocalClient:
         *,
         margin: float | None = None,
         assisted: bool = False,
+        score: float | None = None,
     ) -> client.EncounterReceipt:
         call = self.engine.end_encounter(
-            self.game, player, encounter_id, Result(result), margin=margin, assisted=assisted
+            self.game,
+            player,
+            encounter_id,
+            Result(result),
+            margin=margin,
+            assisted=assisted,
+            score=score,
         )
         ended = self.run(call)
         return client.EncounterReceipt(client.Status(ended.status), ended.message)
+
+    def create_ticket(self, player: str, holder: str, *, lifetime_s: float | None = None) -> str:
+        return self.run(
+            self.engine.create_ticket(self.game, player, holder, lifetime_s=lifetime_s)
+        )[0]
 
     def model(self) -> Model:
         """All that the game's players have taught the director so far."""

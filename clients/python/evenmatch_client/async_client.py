@@ -105,10 +105,23 @@ class AsyncClient:
         *,
         margin: float | None = None,
         assisted: bool = False,
+        score: float | None = None,
         timeout_s: float | None = None,
     ) -> EncounterReceipt:
-        call = calls.end_encounter(self.game, player, encounter_id, result, margin, assisted)
+        call = calls.end_encounter(self.game, player, encounter_id, result, margin, assisted, score)
         return await self._send(call, timeout_s)
+
+    async def create_ticket(
+        self,
+        player: str,
+        holder: str,
+        *,
+        lifetime_s: float | None = None,
+        timeout_s: float | None = None,
+    ) -> str:
+        return await self._send(
+            calls.create_ticket(self.game, player, holder, lifetime_s), timeout_s
+        )
 
     async def get_brain(self, brain_id: str, *, timeout_s: float | None = None) -> Brain:
         return await self._send(calls.get_brain(self.game, brain_id), timeout_s)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -81,12 +81,21 @@ def get_population(game: str, species: str, population: str) -> Call[Population]
 
 def begin_encounter(game: str, player: str, request_id: str, brief: Brief) -> Call[Encounter]:
     request_id = request_id or uuid.uuid4().hex
-    request = pb.BeginEncounterRequest(game=game, player=player, request_id=request_id, **brief)
+    fields: dict[str, Any] = {**brief, "conditions": _named(brief.get("conditions") or {})}
+    if isinstance(brief.get("teammates"), str):  # It would be sent as a teammate for each letter.
+        raise TypeError(f"teammates must be a list of ids, got {brief['teammates']!r}")
+    request = pb.BeginEncounterRequest(game=game, player=player, request_id=request_id, **fields)
     return Call("BeginEncounter", request, _encounter)
 
 
 def end_encounter(
-    game: str, player: str, encounter_id: str, result: Result, margin: float | None, assisted: bool
+    game: str,
+    player: str,
+    encounter_id: str,
+    result: Result,
+    margin: float | None,
+    assisted: bool,
+    score: float | None,
 ) -> Call[EncounterReceipt]:
     if not isinstance(result, Result):  # A bare `won` would send False as no result at all.
         raise TypeError(f"result must be a Result, such as Result.WON, got {result!r}")
@@ -97,8 +106,14 @@ def end_encounter(
         result=pb.Result.ValueType(result),
         margin=margin,
         assisted=assisted,
+        score=score,
     )
     return Call("EndEncounter", request, lambda r: EncounterReceipt(Status(r.status), r.message))
+
+
+def create_ticket(game: str, player: str, holder: str, lifetime_s: float | None) -> Call[str]:
+    request = pb.CreateTicketRequest(game=game, player=player, holder=holder, lifetime_s=lifetime_s)
+    return Call("CreateTicket", request, lambda response: str(response.ticket))
 
 
 def get_brain(game: str, brain_id: str) -> Call[Brain]:
@@ -133,15 +148,19 @@ def _by_name(values: Iterable[pb.NamedValue]) -> dict[str, float]:
     return {named.name: named.value for named in values}
 
 
+def _named(values: Mapping[str, float]) -> list[pb.NamedValue]:
+    # Protobuf would send None as zero. As NaN, the answer names it.
+    return [
+        pb.NamedValue(name=name, value=math.nan if value is None else value)
+        for name, value in values.items()
+    ]
+
+
 def _outcome(outcome: Outcome) -> pb.Outcome:
     return pb.Outcome(
         agent_id=outcome.agent_id,
         fate=pb.Fate.ValueType(outcome.fate),
-        # Protobuf would send None as a stat of zero. As NaN, the receipt names it.
-        stats=[
-            pb.NamedValue(name=name, value=math.nan if value is None else value)
-            for name, value in outcome.stats.items()
-        ],
+        stats=_named(outcome.stats),
         sequence=outcome.sequence,
     )
 

@@ -115,11 +115,23 @@ class Client:
         *,
         margin: float | None = None,
         assisted: bool = False,
+        score: float | None = None,
         timeout_s: float | None = None,
     ) -> EncounterReceipt:
         """Records the result. `margin`, in [0, 1], is how decisive it was: 0 is by a hair."""
-        call = calls.end_encounter(self.game, player, encounter_id, result, margin, assisted)
+        call = calls.end_encounter(self.game, player, encounter_id, result, margin, assisted, score)
         return self._send(call, timeout_s)
+
+    def create_ticket(
+        self,
+        player: str,
+        holder: str,
+        *,
+        lifetime_s: float | None = None,
+        timeout_s: float | None = None,
+    ) -> str:
+        """The player's consent that `holder` may name them as a teammate or a population."""
+        return self._send(calls.create_ticket(self.game, player, holder, lifetime_s), timeout_s)
 
     def get_brain(self, brain_id: str, *, timeout_s: float | None = None) -> Brain:
         """The brain of a rung that an encounter named. An id always stands for the same one."""

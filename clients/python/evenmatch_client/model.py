@@ -25,6 +25,8 @@ class Result(IntEnum):
     """The player left, or reloaded a save. A loss, unless the game file says otherwise."""
     CANCELLED = 4
     """Never played, or cut short by the game. Counts as neither."""
+    SCORED = 5
+    """Neither won nor lost. It takes a score in [0, 1], which is a share of a win."""
 
 
 class Status(IntEnum):
@@ -104,6 +106,10 @@ class Brief(TypedDict, total=False):
     ally_level: float | None
     min_opponent_level: float | None
     max_opponent_level: float | None
+    teammates: Sequence[str]
+    """The others in the party: their ids, or tickets from them."""
+    conditions: Mapping[str, float]
+    """What the game knows beforehand, by the names in the game file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,4 +172,5 @@ class Director(Protocol):
         *,
         margin: float | None = None,
         assisted: bool = False,
+        score: float | None = None,
     ) -> EncounterReceipt: ...

@@ -90,6 +90,8 @@ class _ResultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Result.ValueTy
     """
     RESULT_CANCELLED: _Result.ValueType  # 4
     """Never played, or cut short by the game. Counts as neither."""
+    RESULT_SCORED: _Result.ValueType  # 5
+    """Neither won nor lost. It takes a score, whose mean is held at the target."""
 
 class Result(_Result, metaclass=_ResultEnumTypeWrapper): ...
 
@@ -102,6 +104,8 @@ hidden losses would make the game harder for those who struggle most.
 """
 RESULT_CANCELLED: Result.ValueType  # 4
 """Never played, or cut short by the game. Counts as neither."""
+RESULT_SCORED: Result.ValueType  # 5
+"""Neither won nor lost. It takes a score, whose mean is held at the target."""
 Global___Result: _TypeAlias = Result  # noqa: Y015
 
 @_typing.final
@@ -542,6 +546,8 @@ class BeginEncounterRequest(_message.Message):
     ALLY_LEVEL_FIELD_NUMBER: _builtins.int
     MIN_OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
     MAX_OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
+    TEAMMATES_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     player: _builtins.str
     request_id: _builtins.str
@@ -558,6 +564,18 @@ class BeginEncounterRequest(_message.Message):
     min_opponent_level: _builtins.float
     """In [0, 1]. Narrow the opponent level for this encounter, as an Easy or Hard menu would."""
     max_opponent_level: _builtins.float
+    @_builtins.property
+    def teammates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Up to 15 others who play with `player`, the host. The levels are for the whole party, and the
+        host's EndEncounter teaches every member. With a player token, each must be a ticket.
+        """
+
+    @_builtins.property
+    def conditions(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedValue]:
+        """What the game knows beforehand, by the names under [director.conditions]. One that is left out
+        is taken as usual for the player, and one beyond its range as at that end.
+        """
+
     def __init__(
         self,
         *,
@@ -570,10 +588,12 @@ class BeginEncounterRequest(_message.Message):
         ally_level: _builtins.float | None = ...,
         min_opponent_level: _builtins.float | None = ...,
         max_opponent_level: _builtins.float | None = ...,
+        teammates: _abc.Iterable[_builtins.str] | None = ...,
+        conditions: _abc.Iterable[Global___NamedValue] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_max_opponent_level", b"_max_opponent_level", "_min_opponent_level", b"_min_opponent_level", "_opponent_level", b"_opponent_level", "_target_win_rate", b"_target_win_rate", "ally_level", b"ally_level", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "opponent_level", b"opponent_level", "target_win_rate", b"target_win_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_max_opponent_level", b"_max_opponent_level", "_min_opponent_level", b"_min_opponent_level", "_opponent_level", b"_opponent_level", "_target_win_rate", b"_target_win_rate", "ally_level", b"ally_level", "content", b"content", "game", b"game", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "opponent_level", b"opponent_level", "player", b"player", "request_id", b"request_id", "target_win_rate", b"target_win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_max_opponent_level", b"_max_opponent_level", "_min_opponent_level", b"_min_opponent_level", "_opponent_level", b"_opponent_level", "_target_win_rate", b"_target_win_rate", "ally_level", b"ally_level", "conditions", b"conditions", "content", b"content", "game", b"game", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "opponent_level", b"opponent_level", "player", b"player", "request_id", b"request_id", "target_win_rate", b"target_win_rate", "teammates", b"teammates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ally_level: _TypeAlias = _typing.Literal["ally_level"]  # noqa: Y015
     _WhichOneofArgType__ally_level: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level"]  # noqa: Y015
@@ -612,6 +632,7 @@ class BeginEncounterResponse(_message.Message):
     OPPONENT_RUNG_FIELD_NUMBER: _builtins.int
     ALLY_RUNG_FIELD_NUMBER: _builtins.int
     encounter_id: _builtins.str
+    """Opaque. Keep all of it: a party's grows with its teammates' ids."""
     opponent_level: _builtins.float
     """In [0, 1]. Higher is a stronger opponent."""
     ally_level: _builtins.float
@@ -699,6 +720,7 @@ class EndEncounterRequest(_message.Message):
     RESULT_FIELD_NUMBER: _builtins.int
     MARGIN_FIELD_NUMBER: _builtins.int
     ASSISTED_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     player: _builtins.str
     encounter_id: _builtins.str
@@ -707,6 +729,8 @@ class EndEncounterRequest(_message.Message):
     """In [0, 1]: how decisive the win or loss was. Zero is by a hair. Speeds up learning."""
     assisted: _builtins.bool
     """The player used a continue or a booster. Such a win says that it was too hard: it counts as a loss."""
+    score: _builtins.float
+    """In [0, 1], with RESULT_SCORED and no other: a share of a win. A draw is 0.5."""
     def __init__(
         self,
         *,
@@ -716,14 +740,20 @@ class EndEncounterRequest(_message.Message):
         result: Global___Result.ValueType = ...,
         margin: _builtins.float | None = ...,
         assisted: _builtins.bool = ...,
+        score: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "margin", b"margin"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "_score", b"_score", "margin", b"margin", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "assisted", b"assisted", "encounter_id", b"encounter_id", "game", b"game", "margin", b"margin", "player", b"player", "result", b"result"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "_score", b"_score", "assisted", b"assisted", "encounter_id", b"encounter_id", "game", b"game", "margin", b"margin", "player", b"player", "result", b"result", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__margin: _TypeAlias = _typing.Literal["margin"]  # noqa: Y015
     _WhichOneofArgType__margin: _TypeAlias = _typing.Literal["_margin", b"_margin"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__margin) -> _WhichOneofReturnType__margin | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___EndEncounterRequest: _TypeAlias = EndEncounterRequest  # noqa: Y015
 
@@ -748,6 +778,62 @@ class EndEncounterResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EndEncounterResponse: _TypeAlias = EndEncounterResponse  # noqa: Y015
+
+@_typing.final
+class CreateTicketRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    HOLDER_FIELD_NUMBER: _builtins.int
+    LIFETIME_S_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    player: _builtins.str
+    """Who consents."""
+    holder: _builtins.str
+    """The player who may use the ticket. It is of no use to any other."""
+    lifetime_s: _builtins.float
+    """Up to a day. Unset is an hour."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        player: _builtins.str = ...,
+        holder: _builtins.str = ...,
+        lifetime_s: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_lifetime_s", b"_lifetime_s", "lifetime_s", b"lifetime_s"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lifetime_s", b"_lifetime_s", "game", b"game", "holder", b"holder", "lifetime_s", b"lifetime_s", "player", b"player"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__lifetime_s: _TypeAlias = _typing.Literal["lifetime_s"]  # noqa: Y015
+    _WhichOneofArgType__lifetime_s: _TypeAlias = _typing.Literal["_lifetime_s", b"_lifetime_s"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__lifetime_s) -> _WhichOneofReturnType__lifetime_s | None: ...
+
+Global___CreateTicketRequest: _TypeAlias = CreateTicketRequest  # noqa: Y015
+
+@_typing.final
+class CreateTicketResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TICKET_FIELD_NUMBER: _builtins.int
+    LIFETIME_S_FIELD_NUMBER: _builtins.int
+    ticket: _builtins.str
+    """Stands in for the player's id among `teammates`, and as a `population`."""
+    lifetime_s: _builtins.float
+    def __init__(
+        self,
+        *,
+        ticket: _builtins.str = ...,
+        lifetime_s: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lifetime_s", b"lifetime_s", "ticket", b"ticket"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateTicketResponse: _TypeAlias = CreateTicketResponse  # noqa: Y015
 
 @_typing.final
 class GetBrainRequest(_message.Message):

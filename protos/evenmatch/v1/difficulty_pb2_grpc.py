@@ -69,6 +69,11 @@ class DifficultyServiceStub:
                 request_serializer=evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterRequest.SerializeToString,
                 response_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterResponse.FromString,
                 _registered_method=True)
+        self.CreateTicket = channel.unary_unary(
+                '/evenmatch.v1.DifficultyService/CreateTicket',
+                request_serializer=evenmatch_dot_v1_dot_difficulty__pb2.CreateTicketRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.CreateTicketResponse.FromString,
+                _registered_method=True)
         self.GetBrain = channel.unary_unary(
                 '/evenmatch.v1.DifficultyService/GetBrain',
                 request_serializer=evenmatch_dot_v1_dot_difficulty__pb2.GetBrainRequest.SerializeToString,
@@ -126,6 +131,13 @@ class DifficultyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateTicket(self, request, context):
+        """Gives a player's consent that one other player's device may play with them, for a while.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetBrain(self, request, context):
         """Fetches the brain of a rung that an encounter named. Changes nothing.
         """
@@ -165,6 +177,11 @@ def add_DifficultyServiceServicer_to_server(servicer, server):
                     servicer.EndEncounter,
                     request_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterRequest.FromString,
                     response_serializer=evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterResponse.SerializeToString,
+            ),
+            'CreateTicket': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateTicket,
+                    request_deserializer=evenmatch_dot_v1_dot_difficulty__pb2.CreateTicketRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_difficulty__pb2.CreateTicketResponse.SerializeToString,
             ),
             'GetBrain': grpc.unary_unary_rpc_method_handler(
                     servicer.GetBrain,
@@ -339,6 +356,33 @@ class DifficultyService:
             '/evenmatch.v1.DifficultyService/EndEncounter',
             evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterRequest.SerializeToString,
             evenmatch_dot_v1_dot_difficulty__pb2.EndEncounterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateTicket(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.DifficultyService/CreateTicket',
+            evenmatch_dot_v1_dot_difficulty__pb2.CreateTicketRequest.SerializeToString,
+            evenmatch_dot_v1_dot_difficulty__pb2.CreateTicketResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -50,6 +50,8 @@ class DifficultyServiceStub:
     """Picks the levels at which this player should win at the target rate."""
     EndEncounter: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.EndEncounterRequest, _difficulty_pb2.EndEncounterResponse]
     """Records how the encounter ended."""
+    CreateTicket: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.CreateTicketRequest, _difficulty_pb2.CreateTicketResponse]
+    """Gives a player's consent that one other player's device may play with them, for a while."""
     GetBrain: _grpc.UnaryUnaryMultiCallable[_difficulty_pb2.GetBrainRequest, _difficulty_pb2.GetBrainResponse]
     """Fetches the brain of a rung that an encounter named. Changes nothing."""
 
@@ -75,6 +77,8 @@ class DifficultyServiceAsyncStub(DifficultyServiceStub):
     """Picks the levels at which this player should win at the target rate."""
     EndEncounter: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.EndEncounterRequest, _difficulty_pb2.EndEncounterResponse]  # type: ignore[assignment]
     """Records how the encounter ended."""
+    CreateTicket: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.CreateTicketRequest, _difficulty_pb2.CreateTicketResponse]  # type: ignore[assignment]
+    """Gives a player's consent that one other player's device may play with them, for a while."""
     GetBrain: _aio.UnaryUnaryMultiCallable[_difficulty_pb2.GetBrainRequest, _difficulty_pb2.GetBrainResponse]  # type: ignore[assignment]
     """Fetches the brain of a rung that an encounter named. Changes nothing."""
 
@@ -133,6 +137,14 @@ class DifficultyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_difficulty_pb2.EndEncounterResponse, _abc.Awaitable[_difficulty_pb2.EndEncounterResponse]]:
         """Records how the encounter ended."""
+
+    @_abc_1.abstractmethod
+    def CreateTicket(
+        self,
+        request: _difficulty_pb2.CreateTicketRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_difficulty_pb2.CreateTicketResponse, _abc.Awaitable[_difficulty_pb2.CreateTicketResponse]]:
+        """Gives a player's consent that one other player's device may play with them, for a while."""
 
     @_abc_1.abstractmethod
     def GetBrain(

@@ -23,7 +23,9 @@ def bound_knowledge(taught: Knowledge, known: Knowledge, config: DirectorConfig)
     for i, (value, centre) in enumerate(zip(taught.parameters, known.parameters, strict=True)):
         reach = config.anonymous_sds * math.sqrt(known.covariance[i, i])
         parameters.append(clip(value, centre - reach, centre + reach))
-    return replace(taught, parameters=parameters)
+    return replace(
+        taught, parameters=parameters, effects=taught.effects.near(known.effects, config)
+    )
 
 
 def fold(
@@ -36,9 +38,11 @@ def fold(
     ]
     taught.fold(heard, _forgetful(config))
     # Stored within bounds too, or honest players would first have to undo all that went beyond.
-    taught.parameters = bound_knowledge(taught, known, config).parameters
+    bounded = bound_knowledge(taught, known, config)
+    taught.parameters = bounded.parameters
     kept = math.exp(-config.anonymous_forgetting * sum(lesson.weight for lesson in heard))
     taught.covariance = kept * taught.covariance + (1.0 - kept) * known.covariance
+    taught.effects = bounded.effects.loosened(known.effects, kept, config)
 
 
 def bound_rating(taught: Rating, known: Rating, model: Model, neighbourhood: float) -> Rating:

@@ -31,9 +31,9 @@ class Attribution(NamedTuple):
 
 
 def attribute(
-    skill: Skill, model: Model, meeting: Meeting, won: bool, chance: float
+    skill: Skill, model: Model, meeting: Meeting, score: float, chance: float
 ) -> Attribution:
-    """Extends or ends the player's streak on the content. `chance` is that of the result."""
+    """Extends or ends the player's streak on the content. `chance` is that of a win."""
     config, rating, offset = model.config, meeting.rating, meeting.offset
     sure_win = config.sure_win_log_odds + rating.sure_win
     if skill.win_count == skill.encounter_count:
@@ -43,15 +43,16 @@ def attribute(
     relevance = 1.0 - suspicion * max(offset.sure, sigmoid(max(sure_win, sure_loss)))
     oddness = config.streak_discount * meeting.others_share * max(offset.streak_evidence, 0.0) ** 2
 
-    agreeing, upset = sure_evidence(True, chance, config), sure_evidence(False, chance, config)
-    offset.streak_evidence += agreeing if won == offset.streak_won else upset
+    won = score > 0.5
+    offset.streak_evidence += sure_evidence(offset.streak_won, score, chance, config)
     offset.streak_evidence = min(offset.streak_evidence, config.largest_streak_evidence)
     log_odds = (sure_win if offset.streak_won else sure_loss) + offset.streak_evidence
-    if won != offset.streak_won and (log_odds < 0.0 or not offset.try_count):
+    if score != offset.streak_won and (log_odds < 0.0 or not offset.try_count):
         _end_streak(skill, model, offset)
         # A player who has just lost it many times has shown that it can be lost.
         refuted = offset.losses_in_a_row + won * offset.sure * 2.0 * config.largest_streak_evidence
-        offset.streak_won, offset.streak_evidence = won, agreeing - refuted
+        offset.streak_won = won
+        offset.streak_evidence = sure_evidence(won, score, chance, config) - refuted
         log_odds = (sure_win if won else sure_loss) + offset.streak_evidence
     sure = sigmoid(log_odds)
     offset.sure = sure * _patience(skill, skill.encounter_count - offset.try_count, config)
@@ -70,7 +71,7 @@ def attribute(
     )
 
 
-def remember(skill: Skill, model: Model, meeting: Meeting, won: bool, contested: float) -> None:
+def remember(skill: Skill, model: Model, meeting: Meeting, score: float, contested: float) -> None:
     """Counts the try, and keeps the content among the player's recent ones."""
     config, rating, offset = model.config, meeting.rating, meeting.offset
     if not skill.run_length:
@@ -79,7 +80,7 @@ def remember(skill: Skill, model: Model, meeting: Meeting, won: bool, contested:
         skill.neighbourhood += gain * contested * (rating.estimate - skill.neighbourhood)
     skill.run_length += 1
     offset.try_count += 1
-    offset.losses_in_a_row = 0 if won else offset.losses_in_a_row + 1
+    offset.losses_in_a_row = 0 if score else offset.losses_in_a_row + 1
     widest = meeting.others_share * model.offset_sd**2
     offset.variance += config.offset_drift * max(widest - offset.variance, 0.0)
     skill.offsets.pop(skill.content, None)

@@ -103,6 +103,25 @@ class DirectorConfig:
     margin_distrust: float = 4.0
     """Times the odds of a jump: margins give way when results stop fitting."""
 
+    # Scores.
+    dispersion_decay: float = 0.93
+    least_error: float = 0.1
+    """Added to a player's recent squared errors, so that a few close calls do not settle it."""
+
+    # Conditions and parties.
+    effect_sd: float = 0.3
+    """Of a condition's whole range. The scales below give a party's features their priors."""
+    size_scale: float = 0.4
+    exact_size_scale: float = 0.07
+    spread_scale: float = 5.0
+    usual_encounters: int = 20
+    """A condition's usual value is its mean over about this many."""
+    least_share: float = 0.1
+    """Of an even share of a party's strength. Nobody's result is wholly another's doing."""
+    party_offset_sd: float = 0.05
+    party_caution: float = 0.5
+    """How far below its mean, in sds of its drift, a skill resumes after long in parties."""
+
     # A player on a content.
     remembered_contents: int = 12
     offset_drift: float = 0.01
@@ -133,7 +152,7 @@ class DirectorConfig:
     largest_evidence: float = 5.0
     """No past settles for good whether a content is sure to be won, or lost."""
     due_share: float = 0.1
-    due_score: float = 1.5
+    due_residual: float = 1.5
     """A content's lessons may wait until they add this share to its precision, or this surprise."""
     largest_evidence_step: float = 1.2
     """So that no one player can make a well-known content look sure."""

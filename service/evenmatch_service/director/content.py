@@ -25,9 +25,10 @@ def tag_of(name: str) -> int:
     return zlib.crc32(name.encode()) if name else UNNAMED
 
 
-def sure_evidence(is_sure_result: bool, chance: float, config: DirectorConfig) -> float:
-    """How much a result of this chance says that a content is sure: a log-likelihood ratio."""
-    return math.log((1.0 - config.upset_chance if is_sure_result else config.upset_chance) / chance)
+def sure_evidence(sure_score: float, score: float, chance: float, config: DirectorConfig) -> float:
+    """How much a result says that a content always gives one score: a log-likelihood ratio."""
+    if_sure = 1.0 - config.upset_chance if score == sure_score else config.upset_chance
+    return math.log(if_sure / (score * chance + (1.0 - score) * (1.0 - chance)))
 
 
 class Rating(NamedTuple):
@@ -50,20 +51,22 @@ class Rating(NamedTuple):
 
 class Tally(NamedTuple):
     played: int = 0
-    won: int = 0
+    won: float = 0
+    """The sum of the scores."""
 
-    def after(self, won: bool) -> Tally:
-        return Tally(self.played + 1, self.won + won)
+    def after(self, score: float) -> Tally:
+        won = self.won + score
+        return Tally(self.played + 1, won if won % 1 else int(won))  # An integer stores smaller.
 
 
 def is_due(lessons: Iterable[Lesson], rating: Rating, config: DirectorConfig) -> bool:
     """Whether a content's waiting lessons would change it enough to be folded at once."""
-    score = information = 0.0
+    residual = information = 0.0
     for lesson in lessons:
         assert lesson.content
-        score += lesson.content.score
+        residual += lesson.content.residual
         information += lesson.content.information
-    return information > config.due_share * rating.precision or abs(score) > config.due_score
+    return information > config.due_share * rating.precision or abs(residual) > config.due_residual
 
 
 @dataclass(slots=True)
@@ -71,7 +74,7 @@ class Content:
     rating: Rating = field(default_factory=Rating)
     jump_odds: JumpOdds = field(default_factory=JumpOdds)
     pulls: list[float] = field(default_factory=lambda: [0.0] * SLOT_COUNT)
-    """The sum of each slot's scores. It fades only as other slots play."""
+    """The sum of each slot's residuals. It fades only as other slots play."""
     heard: int = 0
     """A bit for each slot that has played."""
     tries: Tally = field(default_factory=Tally)
@@ -88,14 +91,14 @@ class Content:
         for lesson in lessons:
             assert lesson.content
             self.heard |= 1 << lesson.content.slot
-            self.tries = self.tries.after(lesson.won)
+            self.tries = self.tries.after(lesson.score)
             if lesson.content.unfamiliarity == 1.0:
-                self.first_tries = self.first_tries.after(lesson.won)
+                self.first_tries = self.first_tries.after(lesson.score)
             # The harder a slot has pulled already, the less it says of a patch.
             freshness = 1.0 - abs(self.pulls[lesson.content.slot]) / config.largest_pull
             weight = self._admit(lesson.content, config)
             self.jump_odds = self.jump_odds.after(
-                lesson.won, lesson.chance, weight * freshness, config.content_jumps
+                lesson.score, lesson.chance, weight * freshness, config.content_jumps
             )
             self._rate(lesson, lesson.content, weight, config)
 
@@ -106,11 +109,11 @@ class Content:
         if sum(self.jump_odds) < config.agreed_jump_odds:
             most = min(config.content_reach / lesson.variance, most)
         before = self.pulls[lesson.slot]
-        after = clip(before + lesson.score, min(-most, before), max(most, before))
+        after = clip(before + lesson.residual, min(-most, before), max(most, before))
         pulls = [pull * config.pull_decay for pull in self.pulls]
         pulls[lesson.slot] = after
         self.pulls = list(_HALF_PRECISION.unpack(_HALF_PRECISION.pack(*pulls)))
-        return clip((after - before) / lesson.score, 0.0, 1.0) if lesson.score else 1.0
+        return clip((after - before) / lesson.residual, 0.0, 1.0) if lesson.residual else 1.0
 
     def _rate(
         self, lesson: Lesson, taught: ContentLesson, weight: float, config: DirectorConfig
@@ -119,18 +122,19 @@ class Content:
         widening = weight * self.jump_odds.variance(config.content_jumps)
         precision = precision / (1.0 + precision * widening) + weight * taught.information
         if precision:
-            # The score is carried from the difficulty that it was worked out at to the estimate.
-            score = taught.score + taught.information * (taught.difficulty - estimate)
-            estimate += weight * score / precision
+            # The residual is carried from the difficulty that it was worked out at to the estimate.
+            residual = taught.residual + taught.information * (taught.difficulty - estimate)
+            estimate += weight * residual / precision
 
-        chance = lesson.chance if lesson.won else 1.0 - lesson.chance
-        same = weight * min(sure_evidence(True, chance, config), config.largest_evidence_step)
-        other = sure_evidence(False, chance, config)
+        def evidence(sure_score: float) -> float:
+            found = sure_evidence(sure_score, lesson.score, lesson.chance, config)
+            return weight * min(found, config.largest_evidence_step) if found > 0 else found
+
         least, most = config.least_evidence, config.largest_evidence
         self.rating = Rating(
             estimate,
             min(precision, config.largest_content_precision),
-            clip(sure_win + (same if lesson.won else other), least, most),
-            clip(sure_loss + (other if lesson.won else same), least, most),
+            clip(sure_win + evidence(1.0), least, most),
+            clip(sure_loss + evidence(0.0), least, most),
             min(patch_variance + widening, config.largest_patch_sd**2),
         )

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from evenmatch_service.director.content import Rating
+from evenmatch_service.director.context import Context
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.ids import Status
 
@@ -15,6 +17,7 @@ class Result(IntEnum):
     LOST = 2
     QUIT = 3
     CANCELLED = 4
+    SCORED = 5
 
 
 class Brief(NamedTuple):
@@ -26,6 +29,9 @@ class Brief(NamedTuple):
     ally_level: float | None = None
     min_opponent_level: float | None = None
     max_opponent_level: float | None = None
+    conditions: Mapping[str, float] = {}
+    teammates: Sequence[str] = ()
+    """Ids or tickets. No record keeps them, so deleting a player leaves no trace in another's."""
 
 
 class Encounter(NamedTuple):
@@ -49,8 +55,19 @@ class Encounter(NamedTuple):
     """How much easier than wanted the opponent could be made, in logits. It may be negative."""
     is_capped: bool = False
     """The opponent was fixed, or at the ceiling."""
+    context: Context | None = None
+    """None for a player alone, with no conditions."""
     presumed_lost: bool = False
     """It was passed over, and has been counted as a loss unless it is ended after all."""
+
+    @property
+    def party_size(self) -> int:
+        return self.context.party_size if self.context else 1
+
+    @property
+    def is_hosted(self) -> bool:
+        """False for a teammate's copy, which teaches them, but must not count again in the game."""
+        return self.context.is_host if self.context else True
 
 
 class EndRequest(NamedTuple):
@@ -59,6 +76,7 @@ class EndRequest(NamedTuple):
     """None if the game gave no result that we know."""
     margin: float | None = None
     assisted: bool = False
+    score: float | None = None
 
 
 class EndResult(NamedTuple):
@@ -66,8 +84,8 @@ class EndResult(NamedTuple):
     message: str = ""
     encounter: Encounter | None = None
     """Set if it was recorded."""
-    won: bool | None = None
-    """Set if it counted as a win or a loss."""
+    score: float | None = None
+    """Set if it counted: 1 for a win and 0 for a loss."""
     lesson: Lesson | None = None
     """Set if it counted, and had not been presumed lost before."""
 

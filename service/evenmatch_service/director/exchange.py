@@ -9,6 +9,7 @@ import numpy as np
 from evenmatch_service.director import migration
 from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.content import Content, Rating
+from evenmatch_service.director.effects import NO_EFFECTS, Effects
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.margins import MarginSample
 from evenmatch_service.director.mix import MixEntry
@@ -23,6 +24,7 @@ _HEAVIEST = 1e5
 _ROUNDING = 1e-5
 """How far single precision may have pushed a number past its bounds."""
 _MOST_MARGINS = 128
+_MOST_EFFECTS = 128
 
 Document = Mapping[str, object]
 
@@ -70,6 +72,8 @@ def export_knowledge(knowledge: Knowledge, contents: Mapping[str, Content]) -> d
         "named_share": knowledge.named_share,
         "level_moments": [knowledge.level_mean, knowledge.level_variance],
         "content_mix": [[tag, *astuple(entry)] for tag, entry in knowledge.mix.items()],
+        "effects": knowledge.effects.means,
+        "effect_covariance": knowledge.effects.covariance,
         "contents": {
             name: [round(number, 4) for number in content.rating]
             for name, content in contents.items()
@@ -96,6 +100,7 @@ def _read(document: Document, config: DirectorConfig) -> tuple[Knowledge, dict[s
         float(_numbers(document, "named_share", (), 0, 1)),
         *_numbers(document, "level_moments", (2,), 0, 1).tolist(),
     )
+    knowledge.effects = _effects(document, config)
     contents = _contents(document, least=[-_LARGEST, 0, -_LARGEST, -_LARGEST, 0])
     return knowledge, {name: Rating(*numbers) for name, numbers in contents.items()}
 
@@ -130,13 +135,16 @@ def _check_belief(knowledge: Knowledge, config: DirectorConfig) -> None:
     ):
         if not least - _ROUNDING <= value <= most + _ROUNDING:
             raise ValueError(f"parameters.{name} must be in [{least:g}, {most:g}], got {value!r}")
-    covariance = knowledge.covariance
+    _check_covariance("covariance", knowledge.covariance, prior.covariance.max() + _ROUNDING)
+
+
+def _check_covariance(key: str, covariance: Floats, most: float) -> None:
     if (
-        np.abs(covariance).max() > prior.covariance.max() + _ROUNDING
+        np.abs(covariance).max() > most
         or not np.allclose(covariance, covariance.T, atol=_ROUNDING)
         or np.linalg.eigvalsh(covariance).min() <= 0.0
     ):
-        raise ValueError("covariance must be symmetric, positive definite and within the prior's")
+        raise ValueError(f"{key} must be symmetric, positive definite and within the prior's")
 
 
 def _parameters(document: Document, names: Sequence[str]) -> list[float]:
@@ -147,6 +155,22 @@ def _parameters(document: Document, names: Sequence[str]) -> list[float]:
         float(_numbers(named, name, (), -_LARGEST, _LARGEST, f"parameters.{name}"))
         for name in names
     ]
+
+
+def _effects(document: Document, config: DirectorConfig) -> Effects:
+    named = document.get("effects", {})
+    if not isinstance(named, Mapping) or len(named) > _MOST_EFFECTS:
+        raise ValueError(f"effects must be an object, with up to {_MOST_EFFECTS} numbers by name")
+    if not named:
+        return NO_EFFECTS
+    means = {
+        name: float(_numbers(named, name, (), -_LARGEST, _LARGEST, f"effects.{show(name)}"))
+        for name in named
+    }
+    most = config.effect_sd**2 + _ROUNDING
+    covariance = _numbers(document, "effect_covariance", (len(means),) * 2, -most, most)
+    _check_covariance("effect_covariance", covariance, most)
+    return Effects(means, covariance.tolist())
 
 
 def _margins(document: Document, key: str) -> list[float]:

@@ -22,12 +22,19 @@ class Meeting(NamedTuple):
 
 
 class Forecast(NamedTuple):
-    """A Gaussian, in logits, so that the terms of several players would add."""
+    """A Gaussian, in logits, so that the terms of several players add."""
 
     lead: float
     """Over a difficulty of zero."""
     variance: float
+    strength: float
+    """The part of the lead that is the same on every content, in units of the level range."""
+    strength_variance: float
     meeting: Meeting | None
+    felt: float = 0.0
+    """The part of the lead that the level is not to offset, as an upgrade's."""
+    felt_variance: float = 0.0
+    """How much that varies between encounters."""
 
     def win_chance(self, difficulty: float, model: Model) -> float:
         chance = sigmoid(attenuation(self.variance) * (self.lead - model.slope * difficulty))
@@ -35,11 +42,15 @@ class Forecast(NamedTuple):
         return least + (1.0 - 2.0 * least) * chance
 
 
-def forecast(skill: Skill, model: Model, rating: Rating | None) -> Forecast:
+def forecast(skill: Skill, model: Model, rating: Rating | None, in_party: bool = False) -> Forecast:
     """Call `skill.turn_to` first. There is no rating for an encounter that names no content."""
-    lead, variance = model.slope * skill.mean, model.slope**2 * skill.variance
+    strength, variance = skill.mean, skill.variance
+    if in_party:
+        strength += skill.party_offset
+        variance += skill.party_variance(model.config)
+    lead, variance = model.slope * strength, model.slope**2 * variance
     if rating is None:
-        return Forecast(lead, variance, None)
+        return Forecast(lead, variance, strength, variance, None)
     difficulty, content_variance = rating.difficulty(skill.neighbourhood, model.content_sd)
     others_share = max(1.0 - model.shares.get(skill.content, 0.0), 0.0)
     offset = skill.offsets.get(skill.content) or Offset(0.0, others_share * model.offset_sd**2)
@@ -47,5 +58,7 @@ def forecast(skill: Skill, model: Model, rating: Rating | None) -> Forecast:
     return Forecast(
         lead + offset.mean - difficulty - model.first_try_cost * unfamiliarity,
         variance + offset.variance + content_variance,
+        strength,
+        variance,
         Meeting(rating, difficulty, content_variance, offset, unfamiliarity, others_share),
     )

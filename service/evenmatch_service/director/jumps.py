@@ -19,9 +19,9 @@ class JumpOdds(NamedTuple):
     up: float = 0.0
     down: float = 0.0
 
-    def after(self, won: bool, chance: float, weight: float, jumps: Jumps) -> JumpOdds:
+    def after(self, score: float, chance: float, weight: float, jumps: Jumps) -> JumpOdds:
         def updated(odds: float, factor: float) -> float:
-            ratio = (factor if won else 1.0) / (1.0 - chance + chance * factor)
+            ratio = math.pow(factor, score) / (1.0 - chance + chance * factor)
             return min((odds + weight * jumps.chance) * math.pow(ratio, weight), _LARGEST_ODDS)
 
         factor = math.exp(jumps.logits)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evenmatch_service.director import mix
+from evenmatch_service.director import kalman, mix
 from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.curve import Curve
+from evenmatch_service.director.effects import NO_EFFECTS, Effects
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.margins import MarginSample
 from evenmatch_service.director.maths import clip
@@ -39,6 +40,7 @@ class Knowledge:
     """Of all who have given a lesson. The fewer they are, the more say each one has."""
     retired: list[float] = field(default_factory=list)
     """Parameters of the grid director, for its players who have not yet come back."""
+    effects: Effects = NO_EFFECTS
 
     @classmethod
     def new(cls, config: DirectorConfig) -> Knowledge:
@@ -69,8 +71,10 @@ class Knowledge:
                 age += content.is_new * lesson.mix_weight / config.mix_new_contents
                 mix.add(self.mix, content, lesson.mix_weight, self.lesson_count, config.mix_size)
             if lesson.margin is not None:
-                chance = lesson.chance if lesson.won else 1.0 - lesson.chance
-                self.margins(lesson.won).add(lesson.margin, chance, config.margin_sample_size)
+                chance = lesson.chance if lesson.score else 1.0 - lesson.chance
+                self.margins(bool(lesson.score)).add(
+                    lesson.margin, chance, config.margin_sample_size
+                )
         kept = math.exp(-min(age, 1.0))
         for entry in self.mix.values():
             entry.weight *= kept
@@ -84,15 +88,7 @@ class Knowledge:
         prior = prior_of(config)
         parameters, covariance = np.array(self.parameters), self.covariance.copy()
         for lesson in lessons:
-            gradient = np.array(lesson.gradient)
-            direction = covariance.dot(gradient)
-            variance = float(direction.dot(gradient))
-            gain = lesson.weight / (1.0 + lesson.weight * lesson.information * variance)
-            # Whatever was learned since the lesson was worked out must not be learned twice.
-            learned = float(gradient.dot(parameters)) - lesson.basis
-            parameters += gain * (lesson.score - lesson.information * learned) * direction
-            direction *= math.sqrt(gain * lesson.information)
-            covariance -= direction[:, None] * direction
+            kalman.step(parameters, covariance, np.array(lesson.gradient), lesson.basis, lesson)
 
         weight = sum(lesson.weight for lesson in lessons)
         self.total_weight += weight
@@ -109,6 +105,7 @@ class Knowledge:
         parameters = prior.mean + math.sqrt(kept) * (parameters - prior.mean)
         self.parameters = parameters.clip(prior.least, prior.most).tolist()
         self.covariance = prior.covariance + kept * (covariance - prior.covariance)
+        self.effects = self.effects.taught(lessons, config).loosened(NO_EFFECTS, kept, config)
 
     def _departures(self, config: DirectorConfig) -> list[tuple[Floats, float]]:
         """How far the slope, and the curve's steepness where it is played, are from their priors.

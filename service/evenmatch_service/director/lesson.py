@@ -12,7 +12,7 @@ class ContentLesson(NamedTuple):
     difficulty: float
     variance: float
     """Of the content, as the player was predicted to find it."""
-    score: float
+    residual: float
     """The derivative of the result's log-probability in the difficulty."""
     information: float
     contested: float
@@ -23,12 +23,20 @@ class ContentLesson(NamedTuple):
     """1 on the player's first try, and less with each further one."""
 
 
+class EffectsLesson(NamedTuple):
+    """The fields are as a `Lesson`'s, for the effects of the encounter's features."""
+
+    gradient: dict[str, float]
+    basis: float
+
+
 class Lesson(NamedTuple):
     opponent_level: float
-    won: bool
+    score: float
+    """1 for a win and 0 for a loss."""
     chance: float
     """Of a win, as predicted."""
-    score: float
+    residual: float
     """The derivative of the result's log-probability in the predicted log-odds."""
     information: float
     gradient: list[float]
@@ -45,3 +53,4 @@ class Lesson(NamedTuple):
     is_one_sided: bool
     """Before it, the player had only won, or only lost."""
     content: ContentLesson | None
+    effects: EffectsLesson | None = None

@@ -209,7 +209,7 @@ def _skill(old: GridSkill, config: DirectorConfig) -> Skill:
 
 def _encounter(old: GridEncounter, config: DirectorConfig) -> Encounter:
     rating = rating_from_grid(*old.content_estimate, config) if old.brief.content else None
-    return Encounter._make((*old[:4], rating, *old[4:9], old.too_hard, 0.0, False, False))
+    return Encounter._make((*old[:4], rating, *old[4:9], old.too_hard, 0.0, False, None, False))
 
 
 def _mix(weights: NDArray[Any], config: DirectorConfig) -> Mix:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from evenmatch_service import ids
 from evenmatch_service.director.carried import Carried
 from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.content import SLOT_COUNT, Rating, tag_of
+from evenmatch_service.director.context import Member, Party, gather
 from evenmatch_service.director.encounter import (
     NOT_ISSUED,
     Brief,
@@ -17,6 +20,8 @@ from evenmatch_service.director.encounter import (
     EndResult,
     Result,
 )
+from evenmatch_service.director.endings import margin_of, mistake_in, score_of
+from evenmatch_service.director.forecast import forecast
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.maths import clip
 from evenmatch_service.director.model import Model
@@ -27,6 +32,18 @@ from evenmatch_service.game.direction import Direction
 from evenmatch_service.ids import Status
 
 MAX_OPEN_ENCOUNTERS = 64
+
+
+class Opening(NamedTuple):
+    """A call to begin an encounter, with what the service adds to it."""
+
+    direction: Direction
+    brief: Brief
+    request: int
+    nonce: int
+    now: float
+    use_defaults: bool = False
+    roster: int = 0
 
 
 @dataclass(slots=True)
@@ -54,6 +71,8 @@ class Player:
     frozen: bool = False
     pinned_levels: Levels = (None, None)
     carried: Carried | None = None
+    party_levels: Levels = (None, None)
+    """Where a party's next step starts, so that `max_step` does not drag the solo game along."""
 
     @classmethod
     def new(cls, secret: bytes, seed: int, config: DirectorConfig) -> Player:
@@ -69,124 +88,178 @@ class Player:
         return zlib.crc32(self.secret)
 
     def presume_losses(
-        self, direction: Direction | None, model: Model
-    ) -> list[tuple[Encounter, Lesson]]:
+        self, opening: Opening, model: Model
+    ) -> tuple[tuple[Encounter, Lesson], ...]:
         """Counts the open encounters that have been passed over as lost. Call it before `begin`.
 
         A game that ends only its wins would otherwise get harder without end.
         """
         passed = max(self.latest_played, self.begin_count - model.config.most_begun_ahead)
         first, self.presumed_until = self.presumed_until, max(self.presumed_until, passed)
-        if not direction or self.frozen or direction.quits == "ignore":
-            return []
+        direction = opening.direction
+        if opening.use_defaults or self.frozen or direction.quits == "ignore":
+            return ()
         learned = []
         for i, encounter in enumerate(self.encounters):
             if first <= encounter.serial < passed:
                 self.encounters[i] = encounter._replace(presumed_lost=True)
-                learned.append((encounter, self._learn(model, encounter, won=False)))
-        return learned
+                learned.append((encounter, self._learn(direction, model, encounter, 0.0)))
+        return tuple(learned)
+
+    def outlook(self, opening: Opening, model: Model, rating: Rating | None) -> Member:
+        """What the player would bring to a party. It changes nothing."""
+        skill = self.skill.copy()
+        self._bring_up_to_date(skill, opening, model, rating)
+        return Member(forecast(skill, model, rating, in_party=True), skill.usuals)
 
     def begin(
-        self,
-        direction: Direction,
-        model: Model,
-        rating: Rating | None,
-        brief: Brief,
-        request: int,
-        nonce: int,
-        now: float,
-        *,
-        use_defaults: bool = False,
+        self, opening: Opening, model: Model, rating: Rating | None, party: Party | None = None
     ) -> Encounter:
-        """Chooses levels and opens an encounter. Past the cap, the oldest expires."""
-        tag = tag_of(brief.content)
-        if self.carried:
-            self.skill.mean += self.carried.correction(self.skill, model, tag, rating)
-            self.carried = None
-        self.skill.turn_to(tag, model)
-        if self.played_at is not None and not self.frozen:
-            self.skill.rest(max(now - self.played_at, 0.0), model.config)
-        self.played_at = now
-        asked = brief if use_defaults else self._pinned(brief)
-        if use_defaults or not direction.adapt:
+        """Chooses levels and opens an encounter, alone or as a party's host."""
+        direction, brief, serial = opening.direction, opening.brief, self.begin_count
+        self._bring_up_to_date(self.skill, opening, model, rating)
+        steering, party_id = self.steering, 0
+        if party:
+            steering = replace(steering, last_levels=self.party_levels)
+            party_id = self._party_id(serial, opening.nonce)
+        elif brief.conditions:
+            alone = Member(forecast(self.skill, model, rating), self.skill.usuals)
+            party = gather([alone], brief.conditions, direction.conditions, model)
+        odds = party.odds if party else forecast(self.skill, model, rating)
+        context = party.context_of(0, model, opening.roster, party_id) if party else None
+
+        asked = brief if opening.use_defaults else self._pinned(brief)
+        if opening.use_defaults or not direction.adapt:
             asked = _as_authored(direction, asked)
-        choice = choose(self.skill, self.steering, model, direction, asked, rating)
-        encounter = Encounter(self.begin_count, nonce, request, brief, rating, *choice)
-        self.encounters = [*self.encounters, encounter][-MAX_OPEN_ENCOUNTERS:]
-        self.begin_count += 1
-        return encounter
+        tag = _try_tag(brief, opening.roster)
+        choice = choose(self.skill, steering, model, direction, asked, odds, tag)
+        if party_id:
+            self.party_levels = steering.last_levels
+        encounter = Encounter(
+            serial, opening.nonce, opening.request, brief, rating, *choice, context
+        )
+        return self._open(encounter, opening)
+
+    def join(self, opening: Opening, model: Model, hosted: Encounter) -> Encounter:
+        """Opens a teammate's copy of the host's encounter, which has their own context."""
+        self._bring_up_to_date(self.skill, opening, model, hosted.rating)
+        if not hosted.is_capped:
+            self.party_levels = hosted.opponent_level, hosted.ally_level
+        copy = hosted._replace(serial=self.begin_count, request=0, presumed_lost=False)
+        return self._open(copy, opening)
 
     def begun_for(self, request: int) -> Encounter | None:
         """The encounter of an earlier request, if it is still open."""
         return next((e for e in self.encounters if e.request == request), None)
 
-    def id_of(self, encounter: Encounter) -> str:
-        return ids.issue(self.secret, encounter.serial, encounter.nonce)
+    def joined(self, party_id: int) -> Encounter | None:
+        """Their copy of a party's encounter, if it is open."""
+        return next(
+            (e for e in self.encounters if e.context and e.context.party_id == party_id), None
+        )
 
-    def end(self, direction: Direction | None, model: Model, ending: EndRequest) -> EndResult:
-        """Changes nothing unless the status is RECORDED. With no direction, nothing is learned."""
+    def id_of(self, encounter: Encounter, teammates: Sequence[str] = ()) -> str:
+        return ids.issue(self.secret, encounter.serial, encounter.nonce, teammates)
+
+    def end(
+        self, direction: Direction | None, model: Model, ending: EndRequest
+    ) -> tuple[EndResult, int | None]:
+        """Also gives the party's id if it had teammates, whose copies may still be open."""
         number = ids.recognise(self.secret, ending.encounter_id)
         if number is None or number[0] >= self.begin_count:
-            return NOT_ISSUED
+            return NOT_ISSUED, None
         encounter = next((e for e in self.encounters if (e.serial, e.nonce) == number), None)
+        party_id = self._party_id(*number) if ids.teammates_in(ending.encounter_id) else None
+        return self.close(direction, model, encounter, ending), party_id
+
+    def close(
+        self,
+        direction: Direction | None,
+        model: Model,
+        encounter: Encounter | None,
+        ending: EndRequest,
+    ) -> EndResult:
+        """Changes nothing unless the status is RECORDED. With no direction, nothing is learned."""
         if encounter is None:
             message = "encounter_id was closed earlier, by EndEncounter or by expiry"
             return EndResult(Status.ALREADY_CLOSED, message)
-        if ending.result is None:
-            results = ", ".join(f"RESULT_{result.name}" for result in Result)
-            return EndResult(Status.INVALID, f"result must be one of {results}")
-        if ending.margin is not None and not 0 <= ending.margin <= 1:
-            return EndResult(Status.INVALID, f"margin must be in [0, 1], got {ending.margin}")
-        return self.close(direction, model, encounter, ending)
-
-    def close(
-        self, direction: Direction | None, model: Model, encounter: Encounter, ending: EndRequest
-    ) -> EndResult:
-        """As `end`, for an open encounter and an ending that is known to be valid."""
+        if mistake := mistake_in(ending):
+            return EndResult(Status.INVALID, mistake)
         self.encounters.remove(encounter)
         if not direction or self.frozen:
             return EndResult(Status.RECORDED, "", encounter)
-        won = _counts_as_win(direction, ending)
+        score = score_of(ending, direction)
         if encounter.presumed_lost:
-            self._correct(model, encounter, won)
-        if won is None or encounter.presumed_lost:
-            return EndResult(Status.RECORDED, "", encounter, won)
+            self._correct(model, encounter, score)
+        if score is None or encounter.presumed_lost:
+            return EndResult(Status.RECORDED, "", encounter, score)
 
         self.latest_played = max(self.latest_played, encounter.serial)
         config, is_quit, weight = model.config, ending.result is Result.QUIT, 1.0
         if is_quit:
             weight = max(config.quit_discount**self.quits_in_a_row, config.least_quit_weight)
         self.quits_in_a_row = self.quits_in_a_row + 1 if is_quit else 0
-        # The margin of a quit or an assisted encounter says nothing of how it would have ended.
-        margin = None if is_quit or ending.assisted else ending.margin
-        lesson = self._learn(model, encounter, won, margin, weight)
-        return EndResult(Status.RECORDED, "", encounter, won, lesson)
+        lesson = self._learn(direction, model, encounter, score, margin_of(ending), weight)
+        return EndResult(Status.RECORDED, "", encounter, score, lesson)
+
+    def _bring_up_to_date(
+        self, skill: Skill, opening: Opening, model: Model, rating: Rating | None
+    ) -> None:
+        tag = tag_of(opening.brief.content)
+        if self.carried:
+            skill.mean += self.carried.correction(skill, model, tag, rating)
+        skill.turn_to(tag, model)
+        if skill.party_drift and not opening.roster:
+            skill.leave_party(model.config)
+        if self.played_at is not None and not self.frozen:
+            skill.rest(max(opening.now - self.played_at, 0.0), model.config)
+
+    def _open(self, encounter: Encounter, opening: Opening) -> Encounter:
+        """Past the cap, the oldest expires."""
+        self.encounters = [*self.encounters, encounter][-MAX_OPEN_ENCOUNTERS:]
+        self.begin_count += 1
+        self.played_at, self.carried = opening.now, None
+        return encounter
+
+    def _party_id(self, serial: int, nonce: int) -> int:
+        return ids.digest(self.secret, serial, nonce) >> 1 | 1
 
     def _learn(
         self,
+        direction: Direction,
         model: Model,
         encounter: Encounter,
-        won: bool,
+        score: float,
         margin: float | None = None,
         weight: float = 1.0,
     ) -> Lesson:
-        tag = tag_of(encounter.brief.content)
-        self.steering.follow(tag, encounter, won, model.config)
-        levels = encounter.opponent_level, encounter.ally_level
-        seen = Observation(tag, encounter.rating, *levels, won, margin, weight)
-        return observe(self.skill, model, seen, self.slot, self._spend_credit(model))
+        brief, context = encounter.brief, encounter.context
+        tag = _try_tag(brief, context.roster if context else 0)
+        self.steering.follow(tag, encounter, score, model.config)
+        met = (
+            tag_of(brief.content),
+            encounter.rating,
+            encounter.opponent_level,
+            encounter.ally_level,
+        )
+        seen = Observation(*met, score, margin, weight, context)
+        lesson = observe(self.skill, model, seen, self.slot, self._spend_credit(model))
+        if brief.conditions:
+            self.skill.get_used_to(direction.shares_of(brief.conditions), model)
+        return lesson
 
-    def _correct(self, model: Model, encounter: Encounter, won: bool | None) -> None:
+    def _correct(self, model: Model, encounter: Encounter, score: float | None) -> None:
         """Replaces a presumed loss with what happened. None is no result at all."""
-        if won is False:
+        if score == 0:
             return
-        tag = tag_of(encounter.brief.content)
-        revise(self.skill, model, 1.0 if won else encounter.win_chance)
-        self.steering.lost_tries.pop(tag, None)
-        if offset := self.skill.offsets.get(tag):
-            offset.losses_in_a_row = 0 if won else max(offset.losses_in_a_row - 1, 0)
-        self.skill.win_count += bool(won)
-        self.skill.encounter_count -= won is None
+        brief, context = encounter.brief, encounter.context
+        share = context.share if context else 1.0
+        revise(self.skill, model, share * (score or encounter.win_chance))
+        self.steering.lost_tries.pop(_try_tag(brief, context.roster if context else 0), None)
+        if offset := self.skill.offsets.get(tag_of(brief.content)):
+            offset.losses_in_a_row = 0 if score else max(offset.losses_in_a_row - 1, 0)
+        self.skill.win_count += score or 0
+        self.skill.encounter_count -= score is None
 
     def _spend_credit(self, model: Model) -> float:
         """Returns the weight of this player's next lesson, and charges them for it."""
@@ -226,14 +299,9 @@ def _as_authored(direction: Direction, brief: Brief) -> Brief:
     )
 
 
-def _counts_as_win(direction: Direction, ending: EndRequest) -> bool | None:
-    """None if it counts as neither a win nor a loss."""
-    verdicts = {"win": True, "loss": False, "ignore": None}
-    match ending.result:
-        case Result.WON:
-            return verdicts[direction.assisted_wins] if ending.assisted else True
-        case Result.LOST:
-            return False
-        case Result.QUIT:
-            return verdicts[direction.quits]
-    return None
+def _try_tag(brief: Brief, roster: int) -> int:
+    """One try is a retry of another only with the same content, teammates and conditions."""
+    if not (roster or brief.conditions):
+        return tag_of(brief.content)
+    values = sorted((name, float(value)) for name, value in brief.conditions.items())
+    return ids.digest(brief.content, roster, values) >> 1

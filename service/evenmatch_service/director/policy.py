@@ -9,10 +9,9 @@ from typing import NamedTuple, TypeVar
 
 from evenmatch_service.director import mix
 from evenmatch_service.director.config import DirectorConfig
-from evenmatch_service.director.content import Rating
 from evenmatch_service.director.curve import NEUTRAL_ALLY
 from evenmatch_service.director.encounter import Brief, Encounter
-from evenmatch_service.director.forecast import Forecast, forecast
+from evenmatch_service.director.forecast import Forecast
 from evenmatch_service.director.levels import Span, balanced_allies, levels_for, reach, sweep
 from evenmatch_service.director.maths import attenuation, clip, logit
 from evenmatch_service.director.model import Model
@@ -51,15 +50,15 @@ class Steering:
     last_levels: Levels = (None, None)
     """Where the next step starts. What a request or a pin imposed is left out."""
     lost_tries: dict[int, LostTry] = field(default_factory=dict)
-    """By tag, for the recent contents whose last try was lost."""
+    """By `try_tag`, for the recent contents whose last try was lost."""
     evolution_share: float = 1.0
     """How far enemies are to be bred from the authored ones, at 0, to the fittest, at 1."""
 
-    def follow(self, tag: int, played: Encounter, won: bool, config: DirectorConfig) -> None:
+    def follow(self, tag: int, played: Encounter, score: float, config: DirectorConfig) -> None:
         """Takes note of a result. Nothing that could make a try harder moves on a loss."""
         self.lost_tries.pop(tag, None)
-        if won:
-            self.ally_phase = (self.ally_phase + 1.0 / config.ally_period) % 1.0
+        if score:
+            self.ally_phase = (self.ally_phase + score / config.ally_period) % 1.0
         else:
             # A level that was imposed from outside must not bind the next try.
             most = 1.0 if played.is_capped else played.opponent_level
@@ -67,10 +66,11 @@ class Steering:
             if len(self.lost_tries) > config.remembered_losses:
                 del self.lost_tries[next(iter(self.lost_tries))]
         # At the floor this is a staircase that settles at the target. Elsewhere it only rises.
-        if won or played.slack < (config.evolution_slack if self.evolution_share < 1.0 else 0.0):
+        slack = config.evolution_slack if self.evolution_share < 1.0 else 0.0
+        if score > played.target or played.slack < slack:
             last, first = config.evolution_steps
             step = last + (first - last) * self.evolution_share
-            self.evolution_share = clip(self.evolution_share + step * (won - played.target), 0, 1)
+            self.evolution_share = clip(self.evolution_share + step * (score - played.target), 0, 1)
 
 
 def choose(
@@ -79,15 +79,17 @@ def choose(
     model: Model,
     direction: Direction,
     brief: Brief,
-    rating: Rating | None,
+    odds: Forecast,
+    try_tag: int,
 ) -> Choice:
     """Picks the levels for the content in hand, and notes in `steering` where they leave off."""
     curve = model.curve
     target = either(brief.target_win_rate, direction.target(skill.encounter_count))
-    odds = forecast(skill, model, rating)
     if skill.hold:
-        odds = odds._replace(lead=odds.lead + model.slope * skill.hold)
-    wanted = _difficulty_for(target, skill, model, direction, odds)
+        odds = odds._replace(
+            lead=odds.lead + model.slope * skill.hold, strength=odds.strength + skill.hold
+        )
+    wanted = _difficulty_for(target, model, direction, odds)
 
     game_opponents, all_allies = _spans(direction)
     floor, ceiling = either(brief.min_opponent_level, 0.0), either(brief.max_opponent_level, 1.0)
@@ -110,7 +112,7 @@ def choose(
     last_opponent, last_ally = steering.last_levels
     opponents = allowed.near(last_opponent, direction.max_step)
     allies = allies.near(last_ally, direction.max_step)
-    lost = steering.lost_tries.get(skill.content)
+    lost = steering.lost_tries.get(try_tag)
     if lost and target >= lost.target:
         # Nothing proves that another ally would help this player, so only the opponent eases.
         opponents = opponents.narrowed(0.0, lost.opponent_level)
@@ -145,16 +147,15 @@ def either(asked: float | None, otherwise: T) -> float | T:
     return otherwise if asked is None else asked
 
 
-def _difficulty_for(
-    target: float, skill: Skill, model: Model, direction: Direction, odds: Forecast
-) -> float:
+def _difficulty_for(target: float, model: Model, direction: Direction, odds: Forecast) -> float:
     least = model.config.least_chance
     target = clip((target - least) / (1.0 - 2.0 * least), least, 1.0 - least)
     if odds.meeting is None or direction.content == "equalise":
-        return (odds.lead - logit(target) / attenuation(odds.variance)) / model.slope
+        lead = logit(target) / attenuation(odds.variance + odds.felt_variance)
+        return (odds.lead - odds.felt - lead) / model.slope
     # The level must not depend on this content, or it would cancel the designer's ordering.
-    lead = mix.lead_for(model.mix_bands, target, attenuation(model.slope**2 * skill.variance))
-    return skill.mean + skill.hold - lead / model.slope
+    k = attenuation(odds.strength_variance + odds.felt_variance)
+    return odds.strength - (odds.felt + mix.lead_for(model.mix_bands, target, k)) / model.slope
 
 
 def _help(target: float, model: Model, direction: Direction, odds: Forecast) -> float:

@@ -20,7 +20,7 @@ def gradient(
     of_difficulty = model.curve.gradient(opponent_level, ally_level)
     steepness = k * slope
     result = [steepness * (s - d) for s, d in zip(skill.sensitivities, of_difficulty, strict=True)]
-    result[at.LOG_SLOPE] += steepness * (skill.mean - difficulty)
+    result[at.LOG_SLOPE] += steepness * (odds.strength - difficulty)
 
     by_variance = -0.5 * BLUR * k**3 * (odds.lead - slope * difficulty)
     for i, of_variance in enumerate(_of_variance(skill, model)):
@@ -44,10 +44,10 @@ def follow(
     odds: Forecast,
     of_log_odds: list[float],
     gain: float,
-    score: float,
+    residual: float,
     information: float,
 ) -> None:
-    """Differentiates the update of a belief by `gain * score`. Call it before that update."""
+    """Differentiates the update of a belief by `gain * residual`. Call it before that update."""
     pull = gain * information
     skill.sensitivities = [
         s - pull * g for s, g in zip(skill.sensitivities, of_log_odds, strict=True)
@@ -56,7 +56,7 @@ def follow(
     for i, of_variance in enumerate(_of_variance(skill, model)):
         of_log_gain = skill.variance_sensitivities[i] / skill.variance + by_variance * of_variance
         of_log_gain += i == at.LOG_SLOPE
-        skill.sensitivities[i] += gain * score * of_log_gain
+        skill.sensitivities[i] += gain * residual * of_log_gain
         skill.variance_sensitivities[i] -= 2.0 * gain * pull * of_log_gain
 
 

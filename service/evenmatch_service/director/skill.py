@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from evenmatch_service.director import parameters as at
 from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.dispersion import Dispersion
 from evenmatch_service.director.jumps import JumpOdds
 from evenmatch_service.director.maths import clip, dot
 from evenmatch_service.director.mix import UNNAMED
@@ -33,18 +37,39 @@ class Offset:
     """The part of that which has been put down to the content instead."""
 
 
+class Usual(NamedTuple):
+    """A condition's recent values for one player, as shares of its range."""
+
+    mean: float
+    variance: float = 0.0
+    encounter_count: int = 0
+
+
 @dataclass(slots=True)
 class Skill:
-    """A Gaussian belief about the difficulty at which the player wins half of the time."""
+    """A Gaussian belief about the difficulty at which the player wins half of the time.
+
+    That is alone, and in their usual conditions.
+    """
 
     mean: float = 0.0
     variance: float = 0.0
     encounter_count: int = 0
-    win_count: int = 0
+    win_count: float = 0
+    """The sum of the scores."""
+    dispersion: Dispersion = field(default_factory=Dispersion)
     jump_odds: JumpOdds = field(default_factory=JumpOdds)
     aptitude: float = 0.0
     """How much more than the usual newcomer this player gains from practice."""
     aptitude_information: float = 0.0
+
+    usuals: dict[str, Usual] = field(default_factory=dict)
+    party_offset: float = 0.0
+    """How much better they do in a party than their skill says, as when they are carried."""
+    party_certainty: float = 0.0
+    """How much results have taken from the offset's prior variance."""
+    party_drift: float = 0.0
+    """The variance of how far skill may have wandered since they last played alone."""
 
     sole_margin: float | None = None
     """While a player has sent only one value, it is taken for a placeholder. Then it is -1."""
@@ -92,6 +117,40 @@ class Skill:
             if left := self.offsets.get(self.content):
                 self.withhold(left, left.sure, model)
             self.content, self.run_length = tag, 0
+
+    def copy(self) -> Skill:
+        """One that `turn_to` and `rest` can be tried on."""
+        offsets = dict(self.offsets)
+        if left := offsets.get(self.content):
+            offsets[self.content] = replace(left)
+        return replace(
+            self,
+            offsets=offsets,
+            sensitivities=self.sensitivities.copy(),
+            variance_sensitivities=self.variance_sensitivities.copy(),
+        )
+
+    def party_variance(self, config: DirectorConfig) -> float:
+        return config.party_offset_sd**2 - self.party_certainty
+
+    def leave_party(self, config: DirectorConfig) -> None:
+        """After a long time in parties, the solo game is less sure, and starts gently."""
+        caution = config.party_caution * self.party_drift / (self.party_drift + self.variance)
+        carried = caution * math.sqrt(self.party_drift)
+        self.mean -= carried
+        self.party_offset += carried
+        self.widen(self.party_drift, config)
+        self.party_drift = 0.0
+
+    def get_used_to(self, conditions: Mapping[str, float], model: Model) -> None:
+        """Moves the usual values towards these. Skill takes on what that is worth."""
+        for name, value in conditions.items():
+            mean, variance, count = self.usuals.get(name) or Usual(value)
+            count = min(count + 1, model.config.usual_encounters)
+            step = (value - mean) / count
+            variance = (1.0 - 1.0 / count) * (variance + step * (value - mean))
+            self.usuals[name] = Usual(mean + step, variance, count)
+            self.mean += model.knowledge.effects.total({name: step})
 
     def withhold(self, offset: Offset, share: float, model: Model) -> None:
         """Moves that share of what a streak has taught from the skill to the offset."""

@@ -22,7 +22,8 @@ from evenmatch_service.engine.games.editing import Editing
 from evenmatch_service.engine.games.served import Games, warm_up
 from evenmatch_service.engine.games.sources import Definition, define_file
 from evenmatch_service.engine.insight.queries import Insight
-from evenmatch_service.engine.play.encounters import BeginResult, Encounters, PlayerName
+from evenmatch_service.engine.play.encounters import BeginResult, Encounters
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName, Populations
 from evenmatch_service.engine.play.waves import Waves
 from evenmatch_service.engine.sign_in import AnonymousPlayers, SignInLimits
@@ -150,11 +151,20 @@ class Engine:
         *,
         margin: float | None = None,
         assisted: bool = False,
+        score: float | None = None,
         from_device: bool = False,
     ) -> EndResult:
         """`from_device` says that the player's own device is calling, which may invent contents."""
-        request = EndRequest(encounter_id, Result(result) if result else None, margin, assisted)
+        result = Result(result) if result else None
+        request = EndRequest(encounter_id, result, margin, assisted, score)
         return await self.encounters.end(PlayerName(game, player), request, from_device=from_device)
+
+    async def create_ticket(
+        self, game: str, player: str, holder: str, *, lifetime_s: float | None = None
+    ) -> tuple[str, float]:
+        """The ticket, and its lifetime."""
+        name = PlayerName(game, player)
+        return await self.encounters.players.create_ticket(name, holder, lifetime_s)
 
     async def start(self) -> list[str]:
         """Stores the game files, and follows the stored games. Returns what to tell the operator.

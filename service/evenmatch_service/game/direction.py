@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -158,6 +159,17 @@ class Direction(Table):
             "opponent": narrowed if self.opponent_level is None else self.opponent_level,
             "ally": self.default_level if self.ally_level is None else self.ally_level,
         }
+
+    def held_at(self, target: float) -> Direction:
+        """For a content with a target of its own."""
+        return self.model_copy(
+            update={"target_win_rate": target, "pacing": [], "content": "equalise"}
+        )
+
+    def shares_of(self, conditions: Mapping[str, float]) -> dict[str, float]:
+        """An edit may have removed a condition since its value was given."""
+        known = self.conditions
+        return {name: known[name].share(x) for name, x in conditions.items() if name in known}
 
     def target(self, encounter_count: int) -> float:
         """For a player who has had this many encounters counted."""

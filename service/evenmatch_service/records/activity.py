@@ -28,7 +28,7 @@ class Activity(Struct):
     periods: list[Period] = []
     standings: dict[int, Standing] = {}
     """Of the latest players, each under a random tag."""
-    contents: dict[str, tuple[int, int]] = {}
+    contents: dict[str, tuple[int, float]] = {}
     """Of the latest contents: how often each was played, and won. "" stands for none."""
     deleted_tags: list[int] = []
     """Of the latest players to be deleted, of whom a replica may still have news."""

@@ -18,6 +18,9 @@ from msgspec.structs import asdict
 
 from evenmatch_service.director.carried import Carried
 from evenmatch_service.director.content import Content, Rating, Tally
+from evenmatch_service.director.context import Context
+from evenmatch_service.director.dispersion import Dispersion
+from evenmatch_service.director.effects import Effects
 from evenmatch_service.director.encounter import Brief, Encounter
 from evenmatch_service.director.jumps import JumpOdds
 from evenmatch_service.director.knowledge import Knowledge
@@ -25,7 +28,7 @@ from evenmatch_service.director.margins import MarginSample
 from evenmatch_service.director.mix import MixEntry
 from evenmatch_service.director.player import Player
 from evenmatch_service.director.policy import LostTry, Steering
-from evenmatch_service.director.skill import Offset, Skill
+from evenmatch_service.director.skill import Offset, Skill, Usual
 from evenmatch_service.records.arrays import pack, shape, unpack
 from evenmatch_service.records.fields import Count, Time
 from evenmatch_service.store.decisions import State
@@ -58,11 +61,11 @@ _Positive = Annotated[float, Meta(ge=0)]
 _Levels = tuple[float | None, float | None]
 
 
-class StoredSkill(Struct):
+class StoredSkill(Struct, omit_defaults=True):
     mean: float
     variance: _Positive
     encounter_count: Count
-    win_count: Count
+    win_count: _Positive
     jump_odds: tuple[_Positive, _Positive]
     """Up, and down."""
     aptitude: float
@@ -78,6 +81,11 @@ class StoredSkill(Struct):
     margin_total: float
     hold: float
     sole_margin: float | None
+    dispersion: tuple[_Positive, _Positive] = (0.0, 0.0)
+    usuals: dict[str, tuple[float, _Positive, Count]] = {}
+    party_offset: float = 0.0
+    party_certainty: float = 0.0
+    party_drift: _Positive = 0.0
 
 
 class StoredSteering(Struct):
@@ -103,6 +111,19 @@ class StoredBrief(Struct, omit_defaults=True):
     ally_level: float | None = None
     min_opponent_level: float | None = None
     max_opponent_level: float | None = None
+    conditions: dict[str, float] = {}
+
+
+class StoredContext(Struct):
+    shift: float
+    variance: _Positive
+    share: _Positive
+    features: dict[str, float]
+    effect: float
+    party_size: Count
+    roster: Count
+    party_id: Count
+    is_host: bool
 
 
 class StoredEncounter(Struct, omit_defaults=True):
@@ -120,6 +141,7 @@ class StoredEncounter(Struct, omit_defaults=True):
     too_hard: bool = False
     is_capped: bool = False
     presumed_lost: bool = False
+    context: StoredContext | None = None
 
 
 class StoredCarried(Struct):
@@ -147,6 +169,7 @@ class StoredPlayer(Struct):
     frozen: bool = False
     pinned_levels: _Levels = (None, None)
     carried: StoredCarried | None = None
+    party_levels: _Levels = (None, None)
 
 
 @dataclass
@@ -163,7 +186,7 @@ class StoredMargins(Struct):
     chance: Annotated[float, Meta(gt=0, lt=1)]
 
 
-class StoredKnowledge(Struct):
+class StoredKnowledge(Struct, omit_defaults=True):
     parameters: Annotated[bytearray, shape("<f8", _PARAMETER_COUNT)]
     covariance: Annotated[bytearray, shape("<f8", len(_TRIANGLE[0]))]
     """The upper triangle, row by row."""
@@ -177,6 +200,8 @@ class StoredKnowledge(Struct):
     total_weight: float
     player_count: Count
     retired: list[float]
+    effects: tuple[dict[str, float], list[list[float]]] | None = None
+    """The means by name, and their covariance."""
     active_at: Time = 0
     batch_ids: bytes = b""
 
@@ -186,9 +211,9 @@ class StoredContent(Struct):
     jump_odds: tuple[_Positive, _Positive]
     pulls: Annotated[bytearray, shape("<f2", 16)]
     heard: Count
-    tries: tuple[Count, Count]
-    first_tries: tuple[Count, Count]
-    """Each is how many were played, and how many won."""
+    tries: tuple[Count, Count | _Positive]
+    first_tries: tuple[Count, Count | _Positive]
+    """Each is how many were played, and the sum of their scores."""
     active_at: Time = 0
     batch_ids: bytes = b""
 
@@ -213,6 +238,9 @@ def from_player(player: Player) -> StoredPlayer:
 def to_player(stored: StoredPlayer) -> Player:
     skill, steering = asdict(stored.skill), asdict(stored.steering)
     skill["jump_odds"] = JumpOdds(*stored.skill.jump_odds)
+    skill["dispersion"] = Dispersion(*stored.skill.dispersion)
+    if stored.skill.usuals:
+        skill["usuals"] = {name: Usual(*each) for name, each in stored.skill.usuals.items()}
     skill["sensitivities"] = list(_SENSITIVITIES.unpack(stored.skill.sensitivities))
     skill["offsets"] = {row[0]: Offset(*row[1:]) for row in _OFFSET.iter_unpack(skill["offsets"])}
     steering["lost_tries"] = {
@@ -234,6 +262,7 @@ def from_knowledge(learned: Learned[Knowledge]) -> StoredKnowledge:
         covariance=knowledge.covariance[_TRIANGLE],
         loss_margins=pack(StoredMargins, knowledge.loss_margins),
         win_margins=pack(StoredMargins, knowledge.win_margins),
+        effects=knowledge.effects if knowledge.effects.means else None,
         mix=[(tag, *_MIX_COLUMNS(entry)) for tag, entry in knowledge.mix.items()],
         active_at=learned.active_at,
         batch_ids=learned.batch_ids,
@@ -245,6 +274,9 @@ def to_knowledge(stored: StoredKnowledge) -> Learned[Knowledge]:
     covariance = np.empty((_PARAMETER_COUNT, _PARAMETER_COUNT))
     covariance[_TRIANGLE] = covariance.T[_TRIANGLE] = fields["covariance"]
     fields["covariance"], fields["parameters"] = covariance, fields["parameters"].tolist()
+    fields["effects"] = effects = Effects(*stored.effects or ())
+    if any(len(row) != len(effects.means) for row in (effects.covariance, *effects.covariance)):
+        raise ValueError("effects must have a row and a column for each mean")
     fields["mix"] = {row[0]: MixEntry(*row[1:]) for row in fields["mix"].tolist()}
     for name in ("loss_margins", "win_margins"):
         sample = unpack(fields[name])
@@ -283,7 +315,8 @@ def _learned_fields(stored: StoredKnowledge | StoredContent) -> dict[str, Any]:
 
 def _from_encounter(encounter: Encounter) -> StoredEncounter:
     fields = encounter._asdict()
-    fields["brief"] = StoredBrief(**encounter.brief._asdict())
+    fields["brief"] = StoredBrief(*encounter.brief[:6], dict(encounter.brief.conditions))
+    fields["context"] = encounter.context and StoredContext(*encounter.context)
     fields["rating"] = encounter.rating and StoredRating(**encounter.rating._asdict())
     return StoredEncounter(**fields)
 
@@ -291,5 +324,6 @@ def _from_encounter(encounter: Encounter) -> StoredEncounter:
 def _to_encounter(stored: StoredEncounter) -> Encounter:
     fields = asdict(stored)
     fields["brief"] = Brief(**asdict(stored.brief))
+    fields["context"] = Context(**asdict(stored.context)) if stored.context else None
     fields["rating"] = Rating(**asdict(stored.rating)) if stored.rating else None
     return Encounter(**fields)

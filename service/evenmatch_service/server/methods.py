@@ -26,7 +26,7 @@ from evenmatch_service.store.contract import StoreUnavailableError
 
 Parser = Callable[[bytes, Message], None]
 
-_AUDITED = re.compile(r"(Put|Switch|Accept|Freeze|Pin|Reset|Delete|Export|Create)\w+")
+_AUDITED = re.compile(r"(Put|Switch|Accept|Freeze|Pin|Reset|Delete|Export|Create)(?!Ticket)\w+")
 _AUDITED_FIELDS = (
     *("game", "species", "population", "player", "content", "role", "lifetime_s", "revision"),
     *("use_defaults", "frozen", "opponent_level", "ally_level"),

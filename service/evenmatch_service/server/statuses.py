@@ -36,6 +36,7 @@ _STATUSES: dict[Reason, tuple[StatusCode, int]] = {
     Reason.TOKEN_EXPIRED: (StatusCode.UNAUTHENTICATED, 401),
     Reason.PLAYER_KEY_UNKNOWN: (StatusCode.UNAUTHENTICATED, 401),
     Reason.NOT_ALLOWED: (StatusCode.PERMISSION_DENIED, 403),
+    Reason.TICKET_INVALID: (StatusCode.PERMISSION_DENIED, 403),
     Reason.NO_ADMIN_KEY: (StatusCode.FAILED_PRECONDITION, 400),
     Reason.RATE_LIMITED: (StatusCode.RESOURCE_EXHAUSTED, 429),
     Reason.TOO_MANY_PLAYERS: (StatusCode.RESOURCE_EXHAUSTED, 429),

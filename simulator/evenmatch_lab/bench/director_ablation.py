@@ -38,7 +38,7 @@ ABLATIONS = {
     "Neighbours": Ablation({"neighbour_variance": 0.0}, "A campaign in order"),
     "Blame for drift": Ablation({"young_precision": 1e-6}, "A campaign in order"),
     "Content jumps": Ablation({"content_jumps": _NO_JUMPS}, "A patched boss"),
-    "Prompt folding": Ablation({"due_share": math.inf, "due_score": math.inf}, "A mature game"),
+    "Prompt folding": Ablation({"due_share": math.inf, "due_residual": math.inf}, "A mature game"),
     "Help": Ablation({"help_rate": 0.0}, "Stuck on a boss", 1),
     "Practice": Ablation({"practice_gain": _fixed_at(0.0), "aptitude_sd": 1e-4}, "Improving"),
     "Aptitude": Ablation({"aptitude_sd": 1e-4}, "Margins"),

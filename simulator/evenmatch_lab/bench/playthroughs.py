@@ -10,7 +10,7 @@ from evenmatch_client import Director
 from evenmatch_service import ids
 from evenmatch_service.director.config import DEFAULT_CONFIG, DirectorConfig
 from evenmatch_service.director.exchange import export_knowledge
-from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.local import LocalClient
 from evenmatch_service.records.registry import PLAYER

@@ -14,7 +14,7 @@ from evenmatch_service.local import LocalClient
 from tests.support.directors import director_of, play_round, script, true_chance
 from tests.support.games import FOREST_TEXT
 
-WON, LOST, QUIT, CANCELLED = Result
+WON, LOST, QUIT, CANCELLED = Result.WON, Result.LOST, Result.QUIT, Result.CANCELLED
 
 
 def test_a_request_can_set_its_own_target():

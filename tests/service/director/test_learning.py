@@ -17,7 +17,7 @@ from evenmatch_service.director.model import Model
 from evenmatch_service.director.parameters import NAMES
 from evenmatch_service.director.skill import Skill
 from evenmatch_service.director.update import Observation, observe
-from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.records.registry import CONTENT, KNOWLEDGE, PLAYER
 from evenmatch_sim.players.direction.cohort import Study
 from evenmatch_sim.players.direction.play import play
@@ -103,7 +103,7 @@ def test_scores_are_derivatives_of_the_log_probability(name, rng):
         for level, won in rounds:
             lesson = learn(skill, knowledge, level, bool(won), config)
             chance = lesson.chance if won else 1 - lesson.chance
-            rows.append((math.log(chance), lesson.score * lesson.gradient[column]))
+            rows.append((math.log(chance), lesson.residual * lesson.gradient[column]))
         return np.array(rows)
 
     measured = (replay(0.01) - replay(-0.01))[:, 0] / 0.02

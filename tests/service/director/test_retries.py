@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from evenmatch_client import Result, Status
-from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.game.parsing import GameFileError
 from evenmatch_service.local import LocalClient
 from tests.support.directors import directed_game, director_of, play_contents, script, settle
 
-WON, LOST, QUIT, CANCELLED = Result
+WON, LOST, QUIT, CANCELLED = Result.WON, Result.LOST, Result.QUIT, Result.CANCELLED
 ALLIES = {
     "helps": lambda level: 0.6 * level,
     "harms": lambda level: -0.6 * level,

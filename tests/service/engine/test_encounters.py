@@ -7,8 +7,8 @@ import pytest
 from evenmatch_service.director.encounter import Brief, EndRequest, Result
 from evenmatch_service.director.exchange import export_knowledge
 from evenmatch_service.engine.engine import Engine
-from evenmatch_service.engine.play.encounters import PlayerName
 from evenmatch_service.engine.play.learning import LARGEST_BATCH
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.ids import Status
@@ -41,11 +41,11 @@ async def test_a_repeat_gets_the_first_answer_though_the_player_has_moved_on(sto
 
 @pytest.mark.parametrize("field", Brief._fields)
 async def test_a_request_id_with_other_arguments_is_refused(store, field):
-    await replica(store).begin(PLAYER, Brief(), "r")
+    settings = "ally = true\nconditions.gear.range = [0, 1]"
+    other = {"content": "x", "conditions": {"gear": 1}, "teammates": ["x"]}.get(field, 0.5)
+    await replica(store, settings).begin(PLAYER, Brief(), "r")
     with pytest.raises(RefusalError, match=field) as caught:
-        await replica(store).begin(
-            PLAYER, Brief(**{field: "x" if field == "content" else 0.5}), "r"
-        )
+        await replica(store, settings).begin(PLAYER, Brief(**{field: other}), "r")
     assert caught.value.reason is Reason.REQUEST_ID_REUSED
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenmatch_client import Fate, Outcome, Result
-from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.local import LocalClient
 from tests.support.games import any_species, assert_valid

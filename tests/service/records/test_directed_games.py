@@ -13,7 +13,7 @@ import pytest
 
 from evenmatch_client import Result, Status
 from evenmatch_service.engine.games.sources import define
-from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.game.parsing import GameFileError, parse_game
 from evenmatch_service.local import LocalClient
 from evenmatch_service.store.contract import Key, Snapshot, Write

@@ -7,7 +7,7 @@ import pytest
 
 from evenmatch_service.director.encounter import Brief, EndRequest, Result
 from evenmatch_service.engine.engine import Engine
-from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
 from evenmatch_service.ids import Status
 from tests.support.populations import died

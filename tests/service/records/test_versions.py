@@ -55,7 +55,11 @@ def mark_structs(kind, fields):
     known = [set(names) for names in fields_of(kind.schema).values()]
     count = 0
     for value in [fields, *(v for each in fields.values() for v in _listed(each))]:
-        if isinstance(value, dict) and (value or value is fields) and set(value) in known:
+        if (
+            isinstance(value, dict)
+            and (value or value is fields)
+            and any(set(value) <= fields_ for fields_ in known)
+        ):
             value["from_the_future"], count = [1, 2], count + 1
     return count
 

@@ -24,7 +24,7 @@ from tests.support.replicas import ADMIN_KEY, METHODS, RefusedError, path_of
 
 MEADOW_TEXT = FOREST_TEXT.replace('"forest"', '"meadow"')
 PLAYING = {"Spawn", "Report", "GetPopulation", "BeginEncounter", "EndEncounter", "GetBrain"}
-PLAYING |= {"SpawnWave"}
+PLAYING |= {"SpawnWave", "CreateTicket"}
 READING = {"GetPopulation", "GetGame", "ListGames", "ListPopulations", "ListPlayers", "GetPlayer"}
 READING |= {"GetBrain", "GetGameInsight", "GetPlayerInsight", "GetPopulationInsight", "GetAgent"}
 READING |= {"ListContents", "GetContent"}

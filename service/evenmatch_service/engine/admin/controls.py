@@ -12,7 +12,8 @@ from evenmatch_service.engine.admin.listing import list_page
 from evenmatch_service.engine.events import Events, PlayerDeleted
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import drop_standings
-from evenmatch_service.engine.play.encounters import Encounters, PlayerName
+from evenmatch_service.engine.play.encounters import Encounters
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName, Populations, never_spawned
 from evenmatch_service.engine.sign_in import free_places, tombstone_key
 from evenmatch_service.errors import Reason, RefusalError
@@ -120,7 +121,7 @@ class Controls:
             raise RefusalError(Reason.FIELD_INVALID, message)
         is_unpin = opponent_level is None and ally_level is None
         return await self._change_player(
-            name, pin, _unknown if is_unpin else self._encounters.newcomer
+            name, pin, _unknown if is_unpin else self._encounters.players.newcomer
         )
 
     async def reset_player(self, name: PlayerName) -> bool:

@@ -7,7 +7,7 @@ replica that is killed may lose that much.
 from __future__ import annotations
 
 import asyncio
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 from functools import partial
 from typing import NoReturn
@@ -46,7 +46,7 @@ class _News:
         self.count = 0
         self.totals: defaultdict[str, float] = defaultdict(float)
         self.standings: dict[int, Standing] = {}
-        self.contents: Counter[tuple[str, bool]] = Counter()
+        self.contents: dict[str, tuple[int, float]] = {}
 
 
 class ActivityRecorder:
@@ -80,14 +80,15 @@ class ActivityRecorder:
                 self._bred[event.game, event.species, event.layout].append(event.genomes)
             case EncounterBegun() if event.encounter_count >= SETTLED_AFTER_ENCOUNTERS:
                 self._encounters[event.game].standings[event.tag] = _standing(event.encounter)
-            case EncounterEnded(result=EndResult(encounter=encounter, won=won)):
-                if encounter and won is not None:
+            case EncounterEnded(result=EndResult(encounter=encounter, score=score)):
+                if encounter and encounter.is_hosted and score is not None:
                     news = self._encounters[event.game]
                     news.count += 1
-                    news.totals["won"] += won
+                    news.totals["won"] += score
                     news.totals["target"] += encounter.target
                     news.totals["predicted"] += encounter.win_chance
-                    news.contents[encounter.brief.content, won] += 1
+                    played, won = news.contents.get(encounter.brief.content, (0, 0))
+                    news.contents[encounter.brief.content] = played + 1, won + score
 
 
 def in_order(activity: Activity, now: float) -> Activity:
@@ -136,9 +137,9 @@ def _add(news: _News, now: float, record: Record[Activity]) -> None:
     others = {tag: s for tag, s in activity.standings.items() if tag not in news.standings}
     latest = [(tag, s) for tag, s in news.standings.items() if tag not in activity.deleted_tags]
     activity.standings = dict([*others.items(), *latest][-KEPT_PLAYERS:])
-    for (content, won), count in news.contents.items():
+    for content, (count, won) in news.contents.items():
         played, wins = activity.contents.pop(content, (0, 0))
-        activity.contents[content] = (played + count, wins + count * won)
+        activity.contents[content] = (played + count, wins + won)
     activity.contents = dict(list(activity.contents.items())[-KEPT_CONTENTS:])
     record.save(activity)
 

@@ -145,7 +145,7 @@ def _past_encounter(event: EncounterEnded) -> PastEncounter:
         ended_at=event.time,
         result=result,
         assisted=event.request.assisted,
-        counted=event.result.won is not None,
+        counted=event.result.score is not None,
         opponent_level=encounter.opponent_level,
         ally_level=math.nan if encounter.ally_level is None else encounter.ally_level,
         win_chance=encounter.win_chance,

@@ -22,7 +22,8 @@ from evenmatch_service.engine.events import Events
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import ActivityRecorder, in_order
 from evenmatch_service.engine.insight.histories import Histories
-from evenmatch_service.engine.play.encounters import Encounters, PlayerName
+from evenmatch_service.engine.play.encounters import Encounters
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName, never_spawned
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution import inspection

@@ -1,37 +1,40 @@
-"""The use cases of the director: begin an encounter, and end it."""
+"""The use cases of the director: begin an encounter, and end it.
+
+A party's encounter is opened in each member's record, and closed in each, the host's first. Every
+step is safe to repeat, so the repeat of a call that died half-way finishes it. The encounter's id
+carries the teammates' ids, which is why no record needs to.
+"""
 
 from __future__ import annotations
 
 import asyncio
 import secrets
+from collections.abc import Awaitable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from evenmatch_service import ids
+from evenmatch_service.director.content import Rating
+from evenmatch_service.director.context import Party, gather
 from evenmatch_service.director.encounter import NOT_ISSUED, Brief, Encounter, EndRequest, EndResult
 from evenmatch_service.director.insight import estimate
 from evenmatch_service.director.lesson import Lesson
-from evenmatch_service.director.player import Player
+from evenmatch_service.director.model import Model
+from evenmatch_service.director.player import Opening, Player
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.events import EncounterBegun, EncounterEnded, Events
 from evenmatch_service.engine.games.served import Games
+from evenmatch_service.engine.play.briefs import check_brief, check_same_arguments
 from evenmatch_service.engine.play.learning import LONGEST_WAIT_S, AnonymousLearning, Learning
+from evenmatch_service.engine.play.players import PlayerName, Players, each
 from evenmatch_service.engine.play.populations import Populations
 from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.ladders import Ladder, Place
 from evenmatch_service.game.wording import show
 from evenmatch_service.ids import Status
 from evenmatch_service.records.registry import PLAYER
-from evenmatch_service.store.contract import Key
 from evenmatch_service.store.decisions import Clock, Record, Records
-
-
-class PlayerName(NamedTuple):
-    game: str
-    player: str
-
-    @property
-    def key(self) -> Key:
-        return PLAYER.key(self.game, self.player)
 
 
 class BeginResult(NamedTuple):
@@ -43,8 +46,23 @@ class BeginResult(NamedTuple):
     """For each axis that has a ladder."""
 
 
+class _Opened(NamedTuple):
+    player: Player
+    encounter: Encounter
+    is_repeat: bool = False
+    presumed: tuple[tuple[Encounter, Lesson], ...] = ()
+    evolution_share: float | None = None
+    """Set if the player's populations must hear of it."""
+
+
+class _Closed(NamedTuple):
+    event: EncounterEnded
+    party_id: int | None
+    evolution_share: float | None = None
+
+
 class Encounters:
-    """Each call raises RefusalError, and then has changed nothing."""
+    """Each call raises RefusalError, and then has changed nothing that its repeat will not."""
 
     def __init__(
         self,
@@ -55,58 +73,76 @@ class Encounters:
         seed: int,
         clock: Clock,
     ) -> None:
+        self.players = Players(games, records, seed, clock)
         self._populations = populations
         self._events = events
         self._games = games
         self._records = records
-        self._seed = seed
         self._clock = clock
         self._learning: dict[tuple[str, bool], Learning] = {}
 
     async def begin(
         self, name: PlayerName, brief: Brief, request_id: str = "", *, from_device: bool = False
     ) -> BeginResult:
-        direction = self._games.direction(name.game)
+        direction, game = self._games.direction(name.game), self._games.game(name.game)
         limits.check_id("player", name.player)
         request = limits.request_digest(request_id)
-        _check_brief(brief)
-        all_species = self._games.game(name.game).species
-        use_defaults = self._games.uses_defaults(name.game)
-        learning = self.learning(name.game, ids.is_anonymous(name.player))
+        check_brief(brief, direction)
+        if (target := game.content_target(brief.content)) is not None:
+            direction = direction.held_at(target)
+        members = {}
+        if brief.teammates:
+            members = await self.players.party(name, brief.teammates, from_device)
+        learning = self._learning_of(name)
         model = await learning.model()
         rate = await learning.rater(brief.content, model) if brief.content else None
-        presumed: list[tuple[Encounter, Lesson]] = []
 
-        def decide(record: Record[Player]) -> tuple[Player, Encounter, bool]:
-            player = record.state or self.newcomer(name)
-            presumed.clear()
-            if request and (earlier := player.begun_for(request)):
-                _check_same_arguments(earlier.brief, brief, request_id)
-                return player, earlier, True
-            presumed.extend(player.presume_losses(None if use_defaults else direction, model))
+        def rating_for(player: Player | None) -> Rating | None:
             # Under `equalise` a content sets the level directly, so its bound must not follow.
-            near = player.skill.neighbourhood if direction.content == "preserve" else 0.0
-            rating, nonce, now = rate(near) if rate else None, secrets.randbits(32), self._clock()
-            encounter = player.begin(
-                direction, model, rating, brief, request, nonce, now, use_defaults=use_defaults
-            )
-            self._save(record, player)
-            return player, encounter, False
+            near = player.skill.neighbourhood if player and direction.content == "preserve" else 0.0
+            return rate(near) if rate else None
 
-        player, encounter, is_repeat = await self._records.decide(name.key, PLAYER, decide)
-        for lost, lesson in presumed:
-            learning.teach(lost, lesson, model, from_device)
-        if presumed and player.steering.evolution_share < 1:
-            await self._populations.set_evolution_share(*name, player.steering.evolution_share)
+        teammates = [member.player for member in members][1:]
+        roster = ids.roster_of(name.player, teammates) if teammates else 0
+        opening = Opening(
+            direction,
+            brief._replace(teammates=(), conditions=dict(brief.conditions)),
+            request,
+            secrets.randbits(32),
+            self._clock(),
+            self._games.uses_defaults(name.game),
+            roster,
+        )
+        party = (
+            self._gather(members, opening, rating_for(members[name]), model) if members else None
+        )
+
+        def decide(record: Record[Player]) -> _Opened:
+            player = record.state or self.players.newcomer(name)
+            if request and (earlier := player.begun_for(request)):
+                same_roster = roster == (earlier.context.roster if earlier.context else 0)
+                check_same_arguments(earlier.brief, opening.brief, same_roster, request_id)
+                return _Opened(player, earlier, is_repeat=True)
+            share = player.steering.evolution_share
+            presumed = player.presume_losses(opening, model)
+            encounter = player.begin(opening, model, rating_for(player), party)
+            self.players.save(record, player)
+            return _Opened(player, encounter, False, presumed, _news_of_share(player, share))
+
+        opened = await self._records.decide(name.key, PLAYER, decide)
+        await self._after_opening(name, opened, model, from_device)
+        encounter = opened.encounter
+        if party:
+            await self._join(members, party, opening, encounter, model, from_device)
+
         levels = {"opponent": encounter.opponent_level, "ally": encounter.ally_level or 0.0}
-        species_levels = {key: levels[species.follows] for key, species in all_species.items()}
-        knobs = direction.knob_values(*levels.values())
-        rungs = {axis: ladder.place(levels[axis]) for axis, ladder in direction.ladders.items()}
-        if not is_repeat:
-            self._events.publish(
-                EncounterBegun(*name, player.tag, encounter, player.skill.encounter_count)
-            )
-        return BeginResult(player.id_of(encounter), encounter, knobs, species_levels, rungs)
+        return BeginResult(
+            opened.player.id_of(encounter, teammates),
+            encounter,
+            game.knob_values(brief.content, *levels.values()),
+            {key: levels[species.follows] for key, species in game.species.items()},
+            {axis: ladder.place(levels[axis]) for axis, ladder in direction.ladders.items()},
+        )
 
     async def end(
         self, name: PlayerName, request: EndRequest, *, from_device: bool = False
@@ -118,34 +154,17 @@ class Encounters:
         game = self._games.game(name.game)
         limits.check_id("player", name.player)
         direction = None if self._games.uses_defaults(name.game) else game.director
-        learning = self.learning(name.game, ids.is_anonymous(name.player))
-        model = await learning.model()
-
-        def decide(record: Record[Player]) -> tuple[EncounterEnded, float | None]:
-            now = int(self._clock())
-            if (player := record.state) is None:
-                self._games.direction(name.game)  # Refuses a game that never had one.
-                return EncounterEnded(*name, 0, now, request, NOT_ISSUED, None), None
-            share_before = player.steering.evolution_share
-            result, skill = player.end(direction, model, request), None
-            if result.status is Status.RECORDED:
-                self._save(record, player)
-                skill = estimate(player.skill, model)
-            share = player.steering.evolution_share
-            event = EncounterEnded(*name, player.tag, now, request, result, skill)
-            return event, share if min(share, share_before) < 1 else None
-
-        event, evolution_share = await self._records.decide(name.key, PLAYER, decide)
-        self._events.publish(event)
-        result = event.result
+        model = await self._learning_of(name).model()
+        close = partial(self._close, name, request, direction, model, None)
+        closed = await self._records.decide(name.key, PLAYER, close)
+        await self._after_closing(name, closed, model, from_device)
+        if closed.party_id:
+            await self._end_for_teammates(name.game, request, direction, closed.party_id)
+        result = closed.event.result
         if result.encounter and not game.director:
             return result._replace(
                 message="the game no longer has a director, so this did not count"
             )
-        if result.encounter and result.lesson:
-            learning.teach(result.encounter, result.lesson, model, from_device)
-        if evolution_share is not None:
-            await self._populations.set_evolution_share(*name, evolution_share)
         return result
 
     def rung_of(self, game: str, brain_id: str) -> tuple[Ladder, int]:
@@ -156,12 +175,6 @@ class Encounters:
                 return ladder, ladder.brain_ids.index(brain_id)
         message = f"brain_id {show(brain_id)} is on no ladder of game {show(game)}, as it now is"
         raise RefusalError(Reason.RECORD_NOT_FOUND, message)
-
-    def newcomer(self, name: PlayerName) -> Player:
-        secret, seed = secrets.token_bytes(ids.SECRET_BYTES), ids.digest(self._seed, *name)
-        player = Player.new(secret, seed, self._games.director_config)
-        player.active_at = int(self._clock())
-        return player
 
     def learning(self, game: str, anonymous: bool = False) -> Learning:
         if (game, anonymous) not in self._learning:
@@ -186,30 +199,138 @@ class Encounters:
             for learning in self._learning.values():
                 learning.flush_if_late()
 
-    def _save(self, record: Record[Player], player: Player) -> None:
-        player.active_at = int(self._clock())
-        record.save(player)
+    def _learning_of(self, name: PlayerName) -> Learning:
+        return self.learning(name.game, ids.is_anonymous(name.player))
+
+    def _gather(
+        self,
+        members: Mapping[PlayerName, Player | None],
+        opening: Opening,
+        rating: Rating | None,
+        model: Model,
+    ) -> Party:
+        players = [player or self.players.newcomer(name) for name, player in members.items()]
+        outlooks = [player.outlook(opening, model, rating) for player in players]
+        return gather(outlooks, opening.brief.conditions, opening.direction.conditions, model)
+
+    async def _join(
+        self,
+        members: Mapping[PlayerName, Player | None],
+        party: Party,
+        opening: Opening,
+        hosted: Encounter,
+        model: Model,
+        from_device: bool,
+    ) -> None:
+        """Opens the host's encounter for each teammate who does not have it yet."""
+        assert hosted.context
+        party_id = hosted.context.party_id
+        teammates = list(members)[1:]
+        models = {name: await self._learning_of(name).model() for name in teammates}
+
+        def decide(name: PlayerName, place: int, record: Record[Player]) -> _Opened | None:
+            if members[name] and not record.state:
+                return None  # They were deleted a moment ago.
+            player = record.state or self.players.newcomer(name)
+            if player.joined(party_id):
+                return None
+            share = player.steering.evolution_share
+            presumed = player.presume_losses(opening, models[name])
+            context = party.context_of(place, model, opening.roster, party_id)
+            encounter = player.join(opening, models[name], hosted._replace(context=context))
+            self.players.save(record, player)
+            return _Opened(player, encounter, False, presumed, _news_of_share(player, share))
+
+        joined = await each(
+            {
+                name: partial(self._records.decide, name.key, PLAYER, partial(decide, name, place))
+                for place, name in enumerate(teammates, 1)
+            }
+        )
+        for name, opened in joined.items():
+            if opened:
+                await self._after_opening(name, opened, models[name], from_device)
+
+    async def _end_for_teammates(
+        self, game: str, request: EndRequest, direction: Direction | None, party_id: int
+    ) -> None:
+        teammates = [PlayerName(game, name) for name in ids.teammates_in(request.encounter_id)]
+        models = {name: await self._learning_of(name).model() for name in teammates}
+
+        def step(name: PlayerName) -> Awaitable[_Closed]:
+            close = partial(self._close, name, request, direction, models[name], party_id)
+            return self._records.decide(name.key, PLAYER, close)
+
+        for name, closed in (await each({name: partial(step, name) for name in teammates})).items():
+            if closed.event.result.encounter:
+                await self._after_closing(name, closed, models[name], from_device=False)
+
+    def _close(
+        self,
+        name: PlayerName,
+        request: EndRequest,
+        direction: Direction | None,
+        model: Model,
+        party_id: int | None,
+        record: Record[Player],
+    ) -> _Closed:
+        """A teammate's copy is found by its party's id, and the host's own by the request's."""
+        now = int(self._clock())
+        if (player := record.state) is None:
+            if party_id is None:
+                self._games.direction(name.game)  # Refuses a game that never had one.
+            return _Closed(EncounterEnded(*name, 0, now, request, NOT_ISSUED, None), None)
+        share = player.steering.evolution_share
+        if party_id is None:
+            result, party_id = player.end(direction, model, request)
+        else:
+            result = player.close(direction, model, player.joined(party_id), request)
+        if result.status is not Status.RECORDED:
+            return _Closed(EncounterEnded(*name, player.tag, now, request, result, None), party_id)
+        self.players.save(record, player)
+        skill = estimate(player.skill, model)
+        event = EncounterEnded(*name, player.tag, now, request, result, skill)
+        return _Closed(event, party_id, _news_of_share(player, share))
+
+    async def _after_opening(
+        self, name: PlayerName, opened: _Opened, model: Model, from_device: bool
+    ) -> None:
+        if opened.is_repeat:
+            return
+        for encounter, lesson in opened.presumed:
+            self._teach(name, encounter, lesson, model, from_device)
+        count = opened.player.skill.encounter_count
+        self._events.publish(EncounterBegun(*name, opened.player.tag, opened.encounter, count))
+        if opened.presumed and opened.evolution_share is not None:
+            await self._populations.set_evolution_share(*name, opened.evolution_share)
+
+    async def _after_closing(
+        self, name: PlayerName, closed: _Closed, model: Model, from_device: bool
+    ) -> None:
+        self._events.publish(closed.event)
+        result = closed.event.result
+        if result.encounter and result.lesson:
+            self._teach(name, result.encounter, result.lesson, model, from_device)
+        if closed.evolution_share is not None:
+            await self._populations.set_evolution_share(*name, closed.evolution_share)
+
+    def _teach(
+        self,
+        name: PlayerName,
+        encounter: Encounter,
+        lesson: Lesson,
+        model: Model,
+        from_device: bool,
+    ) -> None:
+        if not encounter.is_hosted:
+            return
+        if self._games.game(name.game).content_target(encounter.brief.content) is not None:
+            # It has a level of its own, so it is no part of the average that the rest must meet.
+            lesson = lesson._replace(mix_weight=0.0)
+        self._learning_of(name).teach(encounter, lesson, model, from_device)
 
 
-def _check_brief(brief: Brief) -> None:
-    limits.check_id("content", brief.content, required=False)
-    if brief.target_win_rate is not None and not 0 < brief.target_win_rate < 1:
-        message = f"target_win_rate must be above 0 and below 1, got {brief.target_win_rate}"
-        raise RefusalError(Reason.FIELD_INVALID, message)
-    for field, level in zip(Brief._fields[2:], brief[2:], strict=True):
-        if level is not None:
-            limits.check_fraction(field, level)
-    low, high = brief.min_opponent_level, brief.max_opponent_level
-    if low is not None and high is not None and low > high:
-        message = f"min_opponent_level, {low}, must not be above max_opponent_level, {high}"
-        raise RefusalError(Reason.FIELD_INVALID, message)
-
-
-def _check_same_arguments(first: Brief, again: Brief, request_id: str) -> None:
-    for field, was, now in zip(Brief._fields, first, again, strict=True):
-        if was != now:
-            raise RefusalError(
-                Reason.REQUEST_ID_REUSED,
-                f"request_id {show(request_id)} was first used with another {field}; "
-                "use a new id for a new call",
-            )
+def _news_of_share(player: Player, before: float) -> float | None:
+    """Populations hear of every share below 1, so that a copy that failed is made again."""
+    share = player.steering.evolution_share
+    return share if min(share, before) < 1 else None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
+from evenmatch_service.engine.play.tickets import Ticket
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.wording import show
 
@@ -69,6 +70,7 @@ _OPEN_TO: dict[str, tuple[Role, ...]] = {
     "/evenmatch.v1.DifficultyService/Report": _PLAYING,
     "/evenmatch.v1.DifficultyService/BeginEncounter": _PLAYING,
     "/evenmatch.v1.DifficultyService/EndEncounter": _PLAYING,
+    "/evenmatch.v1.DifficultyService/CreateTicket": _PLAYING,
     "/evenmatch.v1.DifficultyService/GetPopulation": (*_PLAYING, Role.READER),
     "/evenmatch.v1.DifficultyService/GetBrain": (*_PLAYING, Role.READER),
     "/evenmatch.v1.AccessService/CreateToken": (Role.GAME,),
@@ -110,7 +112,9 @@ def check_request(grant: Grant, request: Message) -> None:
         raise RefusalError(Reason.NOT_ALLOWED, message)
     if grant.role is Role.PLAYER and request.DESCRIPTOR.name not in _OF_NO_PLAYER:
         field_name = "population" if hasattr(request, "population") else "player"
-        if (owner := getattr(request, field_name, "")) != grant.player:
+        owner = getattr(request, field_name, "")
+        # The handler checks a ticket, against its player's record.
+        if owner != grant.player and not (field_name == "population" and Ticket.read(owner)):
             message = (
                 f"this token is for player {show(grant.player)}, but {field_name} is {show(owner)}"
             )

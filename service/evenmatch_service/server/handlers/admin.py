@@ -20,7 +20,7 @@ from evenmatch_service.director.player import Player
 from evenmatch_service.engine.admin import exporting
 from evenmatch_service.engine.admin.contents import ContentSummary
 from evenmatch_service.engine.engine import Engine
-from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.population import Population

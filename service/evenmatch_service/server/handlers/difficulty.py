@@ -8,11 +8,16 @@ from evenmatch.v1 import difficulty_pb2 as pb
 from evenmatch_service.director.encounter import Brief, Result
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.limits import MAX_OUTCOMES, check_count
+from evenmatch_service.engine.play.briefs import LEVEL_FIELDS
+from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.outcomes import Fate, Outcome
+from evenmatch_service.game.direction import MAX_CONDITIONS
 from evenmatch_service.game.ladders import Place
+from evenmatch_service.game.wording import show
 from evenmatch_service.server.access.grants import Grant, Role
 from evenmatch_service.server.handlers.messages import agent_message, capped, named_values, optional
 
+_OfPopulation = pb.SpawnRequest | pb.SpawnWaveRequest | pb.ReportRequest | pb.GetPopulationRequest
 _FATES: dict[int, Fate] = {fate: fate for fate in Fate}
 _RESULTS: dict[int, Result] = {result: result for result in Result}
 
@@ -27,7 +32,7 @@ class DifficultyHandlers:
         agents = await self.engine.spawn(
             request.game,
             request.species,
-            request.population,
+            await self._population(request, grant),
             count=request.count,
             level=optional(request, "level"),
             request_id=request.request_id,
@@ -40,7 +45,7 @@ class DifficultyHandlers:
     async def spawn_wave(self, request: pb.SpawnWaveRequest, grant: Grant) -> pb.SpawnWaveResponse:
         agents = await self.engine.spawn_wave(
             request.game,
-            request.population,
+            await self._population(request, grant),
             request.budget,
             level=optional(request, "level"),
             request_id=request.request_id,
@@ -60,7 +65,7 @@ class DifficultyHandlers:
             for o in request.outcomes
         ]
         receipts = await self.engine.report(
-            request.game, request.species, request.population, outcomes
+            request.game, request.species, await self._population(request, grant), outcomes
         )
         return pb.ReportResponse(
             receipts=(
@@ -79,7 +84,7 @@ class DifficultyHandlers:
         self, request: pb.GetPopulationRequest, grant: Grant
     ) -> pb.GetPopulationResponse:
         summary = await self.engine.get_population(
-            request.game, request.species, request.population
+            request.game, request.species, await self._population(request, grant)
         )
         return pb.GetPopulationResponse(
             families=(
@@ -101,7 +106,10 @@ class DifficultyHandlers:
     async def begin_encounter(
         self, request: pb.BeginEncounterRequest, grant: Grant
     ) -> pb.BeginEncounterResponse:
-        brief = Brief(request.content, *(optional(request, field) for field in Brief._fields[1:]))
+        numbers = {field: optional(request, field) for field in ("target_win_rate", *LEVEL_FIELDS)}
+        brief = Brief(
+            request.content, conditions=_conditions(request), teammates=request.teammates, **numbers
+        )
         begun = await self.engine.begin_encounter(
             request.game,
             request.player,
@@ -131,11 +139,20 @@ class DifficultyHandlers:
             _RESULTS.get(request.result),
             margin=optional(request, "margin"),
             assisted=request.assisted,
+            score=optional(request, "score"),
             from_device=grant.role is Role.PLAYER,
         )
         return pb.EndEncounterResponse(
             status=pb.Status.ValueType(ended.status), message=ended.message
         )
+
+    async def create_ticket(
+        self, request: pb.CreateTicketRequest, grant: Grant
+    ) -> pb.CreateTicketResponse:
+        ticket, lifetime_s = await self.engine.create_ticket(
+            request.game, request.player, request.holder, lifetime_s=optional(request, "lifetime_s")
+        )
+        return pb.CreateTicketResponse(ticket=ticket, lifetime_s=lifetime_s)
 
     async def get_brain(self, request: pb.GetBrainRequest, grant: Grant) -> pb.GetBrainResponse:
         ladder, index = self.engine.encounters.rung_of(request.game, request.brain_id)
@@ -148,6 +165,21 @@ class DifficultyHandlers:
             gates=gates,
         )
         return pb.GetBrainResponse(brain=brain)
+
+    async def _population(self, request: _OfPopulation, grant: Grant) -> str:
+        holder = grant.player if grant.role is Role.PLAYER else None
+        players = self.engine.encounters.players
+        return await players.population_for(request.game, request.population, holder)
+
+
+def _conditions(request: pb.BeginEncounterRequest) -> dict[str, float]:
+    conditions: dict[str, float] = {}
+    check_count("conditions", len(request.conditions), MAX_CONDITIONS)
+    for each in request.conditions:
+        if each.name in conditions:
+            raise RefusalError(Reason.FIELD_INVALID, f"conditions has {show(each.name)} twice")
+        conditions[each.name] = each.value
+    return conditions
 
 
 def _rung(place: Place | None) -> pb.Rung | None:

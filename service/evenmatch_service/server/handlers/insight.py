@@ -11,7 +11,7 @@ from evenmatch.v1 import insight_pb2 as pb
 from evenmatch_service.director.insight import Estimate
 from evenmatch_service.director.model import Model
 from evenmatch_service.engine.engine import Engine
-from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
 from evenmatch_service.evolution.inspection import Account
 from evenmatch_service.game.definition import Species

@@ -6,20 +6,24 @@ from evenmatch_service.director.encounter import Encounter, EndRequest, EndResul
 from evenmatch_service.server.metrics.registry import Registry
 
 _LEVEL_BUCKETS = tuple(tenths / 10 for tenths in range(11))
+_SIZE_BUCKETS = (2, 3, 4, 8, 16)
 
 
 class EncounterMetrics:
     def __init__(self, registry: Registry) -> None:
         self._begun = registry.counter("encounters", "Encounters begun.", "saturated")
         self._levels = registry.histogram("level", "Levels given out.", _LEVEL_BUCKETS, "axis")
+        self._party_sizes = registry.histogram(
+            "party_size", "Members of the parties that began an encounter.", _SIZE_BUCKETS
+        )
         self._results = registry.counter("results", "Encounters ended.", "result")
         self._ignored = registry.counter(
             "ignored_results", "Results that changed nothing.", "status"
         )
         self._counted = registry.counter(
-            "counted_encounters", "Encounters that counted as a win or a loss.", "chance"
+            "counted_encounters", "Encounters whose result counted.", "chance"
         )
-        self._wins = registry.counter("wins", "Those that counted as a win.", "chance")
+        self._wins = registry.counter("wins", "Their scores, of which a win's is 1.", "chance")
         self._predicted = registry.counter("predicted_wins", "Their predicted chances.", "chance")
         self._targets = registry.counter("target_wins", "Their target win rates.")
 
@@ -34,8 +38,13 @@ class EncounterMetrics:
         self._levels(game, "opponent")
         self._ignored(game, "invalid")
         self._targets(game)
+        self._party_sizes(game)
 
     def begun(self, game: str, encounter: Encounter) -> None:
+        if not encounter.is_hosted:
+            return
+        if encounter.party_size > 1:
+            self._party_sizes(game).observe(encounter.party_size)
         side = "too_hard" if encounter.too_hard else "too_easy"
         self._begun(game, side if encounter.saturated else "no").inc()
         self._levels(game, "opponent").observe(encounter.opponent_level)
@@ -46,11 +55,13 @@ class EncounterMetrics:
         if ended.encounter is None or request.result is None:
             self._ignored(game, ended.status.name.lower()).inc()
             return
+        if not ended.encounter.is_hosted:
+            return
         is_assisted_win = request.result is Result.WON and request.assisted
         self._results(game, "assisted" if is_assisted_win else request.result.name.lower()).inc()
-        if ended.won is not None:
+        if ended.score is not None:
             chance = f"{ended.encounter.win_chance:.1f}"
             self._counted(game, chance).inc()
-            self._wins(game, chance).inc(ended.won)
+            self._wins(game, chance).inc(ended.score)
             self._predicted(game, chance).inc(ended.encounter.win_chance)
             self._targets(game).inc(ended.encounter.target)

@@ -10,8 +10,8 @@ import numpy as np
 from evenmatch_client import Brief, Encounter, EncounterReceipt, Result, Status
 from evenmatch_sim.players.direction.cohort import NEUTRAL_ALLY, Floats, sigmoid
 
-Rounds = list[tuple[float, bool]]
-"""The level of each of a player's rounds so far, and whether it was won."""
+Rounds = list[tuple[float, float]]
+"""The level of each of a player's rounds so far, and its score: 1 for a win."""
 
 STAIR = 0.1
 
@@ -47,9 +47,10 @@ class Baseline(ABC):
         *,
         margin: float | None = None,
         assisted: bool = False,
+        score: float | None = None,
     ) -> EncounterReceipt:
         rounds = self._rounds[player]
-        rounds.append((self._levels[player], result is Result.WON and not assisted))
+        rounds.append((self._levels[player], score or float(result is Result.WON and not assisted)))
         self._levels[player] = min(max(self.next_level(rounds), 0.0), 1.0)
         return EncounterReceipt(Status.RECORDED)
 

@@ -1,0 +1,82 @@
+"""What a game's conditions, and the size and spread of a party, add to skill.
+
+Each is a feature: a named number that is known before the encounter. Its effect is in units of
+the level range, and all are learned together, since they often go together.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evenmatch_service.director import kalman
+from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.lesson import Lesson
+from evenmatch_service.director.parameters import Floats
+
+Features = Mapping[str, float]
+
+
+class Effects(NamedTuple):
+    """A Gaussian belief. A feature that is not among the means has the prior, around zero."""
+
+    means: dict[str, float] = {}  # noqa: RUF012 - never changed in place
+    covariance: Sequence[Sequence[float]] = ()
+
+    def total(self, features: Features) -> float:
+        return sum(value * self.means.get(name, 0.0) for name, value in features.items())
+
+    def variance(self, features: Features, config: DirectorConfig) -> float:
+        """Of the total."""
+        unknown = sum(value**2 for name, value in features.items() if name not in self.means)
+        known = [(i, features[name]) for i, name in enumerate(self.means) if name in features]
+        return unknown * config.effect_sd**2 + sum(
+            left * right * self.covariance[i][j] for i, left in known for j, right in known
+        )
+
+    def taught(self, lessons: Sequence[Lesson], config: DirectorConfig) -> Effects:
+        taught = [(lesson, lesson.effects) for lesson in lessons if lesson.effects]
+        if not taught:
+            return self
+        names = [*self.means, *(name for _, each in taught for name in each.gradient)]
+        names = list(dict.fromkeys(names))
+        means, covariance = self._over(names, config)
+        for lesson, (by_name, basis) in taught:
+            gradient = np.array([by_name.get(name, 0.0) for name in names])
+            kalman.step(means, covariance, gradient, basis, lesson)
+        return _from_arrays(names, means, covariance)
+
+    def loosened(self, known: Effects, kept: float, config: DirectorConfig) -> Effects:
+        """Keeps that share of its certainty beyond what is known, so that a patch is followed."""
+        if not (names := list(self.means)):
+            return self
+        (means, own), (_, other) = self._over(names, config), known._over(names, config)
+        return _from_arrays(names, means, other + kept * (own - other))
+
+    def near(self, known: Effects, config: DirectorConfig) -> Effects:
+        """Each mean is brought within the doubt that is left in what is known."""
+        if not self.means:
+            return known
+        names = list(self.means | known.means)
+        means, covariance = self._over(names, config)
+        centres, doubt = known._over(names, config)
+        reach = config.anonymous_sds * np.sqrt(doubt.diagonal())
+        return _from_arrays(names, means.clip(centres - reach, centres + reach), covariance)
+
+    def _over(self, names: Sequence[str], config: DirectorConfig) -> tuple[Floats, Floats]:
+        """The means and covariance of these features, in this order."""
+        places = {name: i for i, name in enumerate(self.means)}
+        known = [i for i, name in enumerate(names) if name in places]
+        covariance = np.eye(len(names)) * config.effect_sd**2
+        if own := [places[names[i]] for i in known]:
+            covariance[np.ix_(known, known)] = np.array(self.covariance)[np.ix_(own, own)]
+        return np.array([self.means.get(name, 0.0) for name in names]), covariance
+
+
+NO_EFFECTS = Effects()
+
+
+def _from_arrays(names: Sequence[str], means: Floats, covariance: Floats) -> Effects:
+    return Effects(dict(zip(names, means.tolist(), strict=True)), covariance.tolist())
