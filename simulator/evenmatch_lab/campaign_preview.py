@@ -57,12 +57,9 @@ def run(game: Game, direction: Direction, seed: int, chart: Path | None) -> None
 
 def _without_known_contents(game: Game, direction: Direction) -> Game:
     """Or the made-up boss would be taken for a real one of the same name."""
-    if direction.knowledge is None:
-        return game
-    knowledge = direction.knowledge | {"contents": {}}
-    return game.model_copy(
-        update={"director": direction.model_copy(update={"knowledge": knowledge})}
-    )
+    knowledge = direction.knowledge and direction.knowledge | {"contents": {}}
+    director = direction.model_copy(update={"knowledge": knowledge})
+    return game.model_copy(update={"director": director, "contents": {}})
 
 
 def _target(direction: Direction) -> float:

@@ -17,7 +17,14 @@ from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.traits import Trait
 from evenmatch_service.game.wording import show
 from evenmatch_service.local import LocalClient
-from evenmatch_sim.players.direction.preview import NAMES, Cast, Previews, Round, preview, settled
+from evenmatch_sim.players.direction.preview import (
+    Cast,
+    Previews,
+    Round,
+    Situation,
+    preview,
+    settled,
+)
 
 _NEWCOMER_SHARES = (0.1, 0.5, 0.9)
 """With starting knowledge, the share of newcomers that each player is better than."""
@@ -31,24 +38,35 @@ _NOTICEABLE = 0.01
 """The least gap between a predicted chance and its target that counts as a miss."""
 _OFTEN = 0.25
 """A range that is saturated in this share of rounds is too narrow. Less may be a run of luck."""
+_SCORES = "Each round ends in a score, drawn around the true chance, so a chance is a mean score."
 
 
-def run(game: Game, direction: Direction, round_count: int, seed: int, chart: Path | None) -> None:
+def run(
+    game: Game,
+    direction: Direction,
+    round_count: int,
+    seed: int,
+    chart: Path | None,
+    *,
+    scored: bool,
+) -> None:
     cast, targets = cast_of(direction), [direction.target(n) for n in range(round_count)]
-    previews = preview(lambda: LocalClient(game, seed), cast, targets, seed)
+    previews = preview(
+        lambda: LocalClient(game, seed), cast, targets, seed, Situation(scored=scored)
+    )
     say(f"Three simulated players in {show(game.name)}, seed {seed}", style="bold")
     say(_assumptions(direction, cast))
+    if scored:
+        say(f"\n{_SCORES}")
     for name, rounds in previews.items():
-        _print_rounds(name, rounds, direction)
+        _print_rounds(name, rounds, direction, scored)
     if direction.adapt:
         for name, species in game.species.items():
             _print_traits(name, species, previews)
-    for name, rounds in previews.items():
-        authored = cast.chance(name, direction.default_level, direction.default_level)
+    for (name, rounds), skill in zip(previews.items(), cast.skills, strict=True):
+        authored = cast.chance(skill, direction.default_level, direction.default_level)
         out.print()
-        say(f"{name}: {_results(rounds, direction, authored)} {_limits(rounds, direction)}")
-    out.print()
-    say("Add --campaign to see a campaign with retries, a tutorial and a boss.")
+        say(f"{name}: {_results(rounds, direction, authored, scored)} {_limits(rounds, direction)}")
     if chart:
         _save_chart(previews, chart, game.name, direction)
 
@@ -67,7 +85,7 @@ def cast_of(direction: Direction) -> Cast:
 def _assumptions(direction: Direction, cast: Cast) -> str:
     if direction.knowledge is None:
         ally = ", beside an ally of level 0.5" if direction.ally else ""
-        dropped = cast.chance(NAMES[0], cast.skills[0] + 0.1, 0.5)
+        dropped = cast.chance(cast.skills[0], cast.skills[0] + 0.1, 0.5)
         odds = (
             "They are assumed to win half of their rounds at opponent levels "
             f"{_listed([f'{skill:g}' for skill in cast.skills])}{ally}, and {dropped:.0%} at a "
@@ -98,7 +116,7 @@ def _round_numbers(last: int, direction: Direction) -> list[int]:
     return [*sorted({number for number in wanted if 0 < number < last}), last]
 
 
-def _print_rounds(name: str, rounds: Sequence[Round], direction: Direction) -> None:
+def _print_rounds(name: str, rounds: Sequence[Round], direction: Direction, scored: bool) -> None:
     """Rounds run across, so that any number of knobs can run down."""
     numbers = _round_numbers(len(rounds), direction)
     shown = [rounds[number - 1] for number in numbers]
@@ -110,10 +128,11 @@ def _print_rounds(name: str, rounds: Sequence[Round], direction: Direction) -> N
         met = [*(getattr(played.encounter, f"{axis}_level") for played in shown), level]
         rows.append([f"{axis.title()} level", *(f"{value:.2f}" for value in met)])
     rows.append(["Predicted chance", *(f"{p.encounter.win_chance:.0%}" for p in shown), ""])
-    rows.append(["Result", *("won" if played.won else "lost" for played in shown), ""])
+    results = (f"{p.score:.2f}" if scored else "won" if p.score else "lost" for p in shown)
+    rows.append(["Result", *results, ""])
     knobs = [*(played.encounter.knobs for played in shown), direction.knob_values(*levels)]
     for key, knob in direction.knobs.items():
-        rows.append([key, *(_number(values[key], knob.range, knob.integer) for values in knobs)])
+        rows.append([key, *(knob_text(values[key], knob.range, knob.integer) for values in knobs)])
     _print_fitted(rows)
 
 
@@ -143,10 +162,10 @@ def _print_traits(name: str, species: Species, previews: Previews) -> None:
 
 def _range(trait: Trait, level: float) -> str:
     ends = sorted(trait.value(gene, level) for gene in (0, 1))
-    return " to ".join(_number(end, trait.scaled_bounds, trait.integer) for end in ends)
+    return " to ".join(knob_text(end, trait.scaled_bounds, trait.integer) for end in ends)
 
 
-def _number(value: float, bounds: Sequence[float], integer: bool) -> str:
+def knob_text(value: float, bounds: Sequence[float], integer: bool) -> str:
     """With enough digits to tell about a hundredth of the bounds."""
     span = abs(bounds[1] - bounds[0]) or abs(value) or 1
     decimals = 0 if integer else max(0, 2 - math.floor(math.log10(span)))
@@ -154,11 +173,14 @@ def _number(value: float, bounds: Sequence[float], integer: bool) -> str:
     return text if len(text) <= _WIDEST_NUMBER else f"{value:z.3g}"
 
 
-def _results(rounds: Sequence[Round], direction: Direction, authored_chance: float) -> str:
-    win_count, target = sum(p.won for p in rounds), fmean(p.target for p in rounds)
+def _results(
+    rounds: Sequence[Round], direction: Direction, authored_chance: float, scored: bool
+) -> str:
+    mean, target = fmean(p.score for p in rounds), fmean(p.target for p in rounds)
+    wins = f"won {mean * len(rounds):,.0f} of {len(rounds):,} ({mean:.0%})"
     aim = "an average target" if direction.pacing else "a target"
     return (
-        f"won {win_count:,} of {len(rounds):,} ({win_count / len(rounds):.0%}), against {aim} of "
+        f"{f'scored {mean:.0%} on average' if scored else wins}, against {aim} of "
         f"{target:.0%}. Their true chance averaged {fmean(p.true_chance for p in rounds):.0%}. "
         f"At your default_level, {direction.default_level:g}, they would win {authored_chance:.0%}."
     )

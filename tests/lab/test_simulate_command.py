@@ -229,3 +229,53 @@ def test_listing_the_commands_loads_nothing_slow():
     script = "import sys, evenmatch_service.cli.main\n"
     script += "assert not {'numba', 'matplotlib'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def cells(output, label):
+    """Each player's level and chance in a row of contents, conditions or parties."""
+    (row,) = rows(output, label)
+    pairs = re.findall(r"([\d.]+), (\d+)%", " ".join(row))
+    return [float(level) for level, _ in pairs], [int(chance) for _, chance in pairs]
+
+
+def test_a_long_sheet_is_shown_by_its_ends_and_extremes(simulate, tmp_path):
+    targets = {500: 0.3, 700: 0.85}
+    sheet = "".join(f"L{n},{targets.get(n, 0.6)},100,200\n" for n in range(1000))
+    (tmp_path / "levels.csv").write_text(f"level,target,wolf_count_easy,wolf_count_hard\n{sheet}")
+    text = f'contents = "levels.csv"\n{FOREST_TEXT}'.replace("ally = true", "")
+    text = text.replace(', follows = "ally"', "")
+    output = simulate(text=text)
+    assert re.findall(r"(?m)^L\d+", output) == ["L0", "L333", "L500", "L666", "L700", "L999"]
+    (hard, hard_chances), (easy, easy_chances) = cells(output, "L500"), cells(output, "L700")
+    assert hard_chances == pytest.approx([30] * 3, abs=7)
+    assert easy_chances == pytest.approx([85] * 3, abs=7)
+    counts = [int(count) for count in rows(output, "  wolf_count")[2]]
+    assert counts == pytest.approx([100 + 100 * level for level in hard], abs=1.01)
+    assert easy[1] < hard[1]
+
+    assert re.findall(r"(?m)^L\d+", simulate("", "--content=L7", text=text)) == ["L7"]
+    assert 'Did you mean "L77"?' in simulate("", "--content=l77", text=text, exit_code=1)
+
+
+def test_a_condition_is_felt_as_far_as_it_is_not_compensated(simulate):
+    output = simulate(
+        "conditions.gear = { range = [0, 9], compensate = 0 }\nconditions.hp.range = [5, 1]"
+    )
+    chances = {
+        end: cells(output, end)[1][1] for end in ("gear = 0", "gear = 9", "hp = 5", "hp = 1")
+    }
+    assert chances["gear = 9"] - chances["gear = 0"] > 20
+    assert abs(chances["hp = 1"] - chances["hp = 5"]) < 12
+
+
+def test_a_weak_player_meets_more_with_teammates_and_rounds_can_be_scored(simulate):
+    output = simulate("", "--party=4", "--scores")
+    assert cells(output, "4")[0][0] > cells(output, "1")[0][0] + 0.15
+    assert cells(output, "4")[1] == pytest.approx([70] * 3, abs=8)
+    assert all(0 <= float(score) <= 1 for row in rows(output, "Result") for score in row)
+    assert len(re.findall(r"scored [67]\d% on average", output)) == 3
+
+
+def test_the_made_up_boss_is_not_taken_for_the_games_own(simulate):
+    own = simulate("", "--campaign", knobs="\n[contents.boss]\ntarget_win_rate = 0.99")
+    assert number_after(own, "The chance at the first try was") < 50

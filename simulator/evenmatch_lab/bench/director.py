@@ -6,7 +6,7 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from evenmatch_lab.bench import genres
+from evenmatch_lab.bench import genres, own_targets
 from evenmatch_lab.bench.playthroughs import SLOPES, BaselineHost, measure, measure_playthrough
 from evenmatch_lab.workers import run_all
 from evenmatch_service.cli.terminal import out, print_table
@@ -75,6 +75,7 @@ def run(seeds: range) -> None:
     print_table(_HEADERS, (row(*named) for named in STUDIES.items()))
     out.print(_LEGEND + "\n")
     genres.run(seeds)
+    own_targets.run(seeds)
     _print_playthroughs(seeds)
 
 

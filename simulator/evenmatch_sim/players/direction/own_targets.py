@@ -13,7 +13,7 @@ from evenmatch_sim.players.direction.session import MOST_TRIES
 
 KNOB = "strength"
 TARGETS = (0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-PLAYER_COUNT = 300
+PLAYER_COUNT = 600
 _SKILLS = (0.45, 0.65)
 _WIDTHS = (0.75, 1.5)
 _SHUFFLED_COUNT = 25

@@ -11,11 +11,14 @@ import numpy as np
 
 from evenmatch_client import Director, Encounter, Result
 from evenmatch_sim.players.direction.cohort import NEUTRAL_ALLY, sigmoid
+from evenmatch_sim.players.direction.genres import around_the_chance, teamwork
 
 NAMES = ("Weak", "Average", "Strong")
 SKILLS = (0.3, 0.55, 0.8)
 SLOPE = 9.0
 ALLY_WEIGHT = 0.5
+CONDITION_WORTH = 0.2
+"""Of the level range, from one end of a condition to the other."""
 
 
 def straight_difficulty(opponent_level: float, ally_level: float | None) -> float:
@@ -39,16 +42,29 @@ class Cast:
         difficulty = self.difficulty(opponent_level, ally_level if self.has_ally else None)
         return self.slope * (skill - difficulty)
 
-    def chance(self, name: str, opponent_level: float, ally_level: float) -> float:
-        lead = self.lead(self.skills[NAMES.index(name)], opponent_level, ally_level)
-        return float(sigmoid(np.array(lead)))
+    def chance(self, skill: float, opponent_level: float, ally_level: float) -> float:
+        return float(sigmoid(np.array(self.lead(skill, opponent_level, ally_level))))
+
+
+class Situation(NamedTuple):
+    """How every round of a preview is played."""
+
+    content: str = ""
+    party_size: int = 1
+    """The teammates are average players."""
+    condition: tuple[str, Sequence[float]] | None = None
+    """Its name and range. Each round has it at either end, of which the second helps."""
+    scored: bool = False
+    """A round ends in a score around the true chance, and not in a win or a loss."""
 
 
 class Round(NamedTuple):
     encounter: Encounter
     target: float
     true_chance: float
-    won: bool
+    score: float
+    """1 for a win, and 0 for a loss."""
+    condition: float | None
 
 
 Previews = Mapping[str, Sequence[Round]]
@@ -56,22 +72,50 @@ Previews = Mapping[str, Sequence[Round]]
 
 
 def preview(
-    new_game: Callable[[], Director], cast: Cast, targets: Sequence[float], seed: int
+    new_game: Callable[[], Director],
+    cast: Cast,
+    targets: Sequence[float],
+    seed: int,
+    situation: Situation,
 ) -> Previews:
     """`targets` says what the game aims at in each round.
 
     Each player has a game of their own, since a young game judges newcomers by those before them.
     """
-    rounds: dict[str, list[Round]] = {name: [] for name in NAMES}
+    rounds = {}
     for name, rng in zip(NAMES, np.random.default_rng(seed).spawn(len(NAMES)), strict=True):
         director = new_game()
-        for target in targets:
-            encounter = director.begin_encounter(name)
-            chance = cast.chance(name, encounter.opponent_level, encounter.ally_level)
-            won = rng.random() < chance
-            director.end_encounter(name, encounter.id, Result.WON if won else Result.LOST)
-            rounds[name].append(Round(encounter, target, chance, won))
+        rounds[name] = [_play(director, name, cast, situation, each, rng) for each in targets]
     return rounds
+
+
+def _play(
+    director: Director,
+    name: str,
+    cast: Cast,
+    situation: Situation,
+    target: float,
+    rng: np.random.Generator,
+) -> Round:
+    teammates = [f"Teammate {number}" for number in range(1, situation.party_size)]
+    skill = teamwork([cast.skills[NAMES.index(name)], *[cast.skills[1]] * len(teammates)])
+    conditions, value = {}, None
+    if situation.condition:
+        (key, ends), end = situation.condition, int(rng.integers(2))
+        value = conditions[key] = ends[end]
+        skill += CONDITION_WORTH * (end - 0.5)
+    encounter = director.begin_encounter(
+        name, content=situation.content, teammates=teammates, conditions=conditions
+    )
+    levels = encounter.opponent_level, encounter.ally_level
+    chance = cast.chance(skill, *levels)
+    if situation.scored:
+        score = around_the_chance(cast.lead(skill, *levels), rng)
+        director.end_encounter(name, encounter.id, Result.SCORED, score=score)
+    else:
+        score = float(rng.random() < chance)
+        director.end_encounter(name, encounter.id, Result.WON if score else Result.LOST)
+    return Round(encounter, target, chance, score, value)
 
 
 def settled(rounds: Sequence[Round], read: Callable[[Encounter], float]) -> float:
