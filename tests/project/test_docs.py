@@ -150,3 +150,13 @@ def test_every_relative_link_leads_somewhere():
                 titles = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
                 slugs = [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
                 assert heading in slugs, (page, target, heading)
+
+
+@pytest.mark.parametrize("page", ["docs/parties.md", "docs/conditions-and-scores.md"])
+async def test_a_guides_example_runs(start_replica, page):
+    text = PAGES[ROOT / page]
+    replica = await start_replica(games=blocks("toml", text + PAGES[ROOT / "README.md"])[:1])
+    client = f'Client("forest", "{replica.grpc}", timeout_s=60)'
+    script = "\n".join(blocks("python", text)).replace('Client("forest")', client)
+    output = await asyncio.to_thread(subprocess.check_output, [sys.executable, "-c", script])
+    assert b"RECORDED" in output

@@ -46,6 +46,7 @@ async def _throughput(testbed: Testbed, title: str, seconds: float, size: int) -
         _BATCH: work.agents(testbed.channel, "many", size, count=16),
         "Spawn and Report, one population": work.agents(testbed.channel, "many", 1),
         "BeginEncounter and EndEncounter": work.encounters(testbed.channel, "many", size),
+        "The same, for a party of four": work.encounters(testbed.channel, "many", size, 4),
         "As JSON: one agent": work.agents(testbed.json_channel, "many", size),
         "As JSON: 16 agents": work.agents(testbed.json_channel, "many", size, count=16),
         "As JSON: encounters": work.encounters(testbed.json_channel, "many", size),

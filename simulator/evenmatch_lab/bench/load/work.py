@@ -61,15 +61,17 @@ def agents(channel: Any, group: str, size: int, count: int = 1) -> Work:
     return turn
 
 
-def encounters(channel: Any, group: str, size: int) -> Work:
+def encounters(channel: Any, group: str, size: int, party_size: int = 1) -> Work:
     """BeginEncounter on one of ten contents, then EndEncounter with a margin."""
     stub, rng = DifficultyServiceStub(channel), random.Random(1)
 
     async def turn(timed: Timed) -> None:
-        player, request_id = owner(group, rng.randrange(size)), rng.randbytes(16).hex()
+        player, *teammates = (owner(group, n) for n in rng.sample(range(size), party_size))
+        request_id = rng.randbytes(16).hex()
         begin = pb.BeginEncounterRequest(
             game=GAME, player=player, request_id=request_id, content=f"map {rng.randrange(10)}"
         )
+        begin.teammates.extend(teammates)
         begun = await timed(stub.BeginEncounter, begin)
         result = pb.RESULT_WON if rng.random() < begun.win_chance else pb.RESULT_LOST
         end = pb.EndEncounterRequest(
