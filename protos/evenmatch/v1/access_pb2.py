@@ -22,37 +22,38 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from evenmatch.v1 import sync_pb2 as evenmatch_dot_v1_dot_sync__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x65venmatch/v1/access.proto\x12\x0c\x65venmatch.v1\"|\n\x12\x43reateTokenRequest\x12 \n\x04role\x18\x01 \x01(\x0e\x32\x12.evenmatch.v1.Role\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0e\n\x06player\x18\x03 \x01(\t\x12\x17\n\nlifetime_s\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_lifetime_s\"L\n\x13\x43reateTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12\x17\n\nlifetime_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_lifetime_s\"\x1d\n\rSignInRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\"W\n\x0eSignInResponse\x12\x0e\n\x06player\x18\x01 \x01(\t\x12\x12\n\nplayer_key\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\x12\n\nlifetime_s\x18\x04 \x01(\x01\"&\n\x16\x43reatePublicKeyRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\"-\n\x17\x43reatePublicKeyResponse\x12\x12\n\npublic_key\x18\x01 \x01(\t\"%\n\x15ListPublicKeysRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\"M\n\x16ListPublicKeysResponse\x12\x13\n\x0bpublic_keys\x18\x01 \x03(\t\x12\x1e\n\x16\x61nonymous_player_count\x18\x02 \x01(\x05\":\n\x16\x44\x65letePublicKeyRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npublic_key\x18\x02 \x01(\t\"\x19\n\x17\x44\x65letePublicKeyResponse*M\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_GAME\x10\x01\x12\x0f\n\x0bROLE_PLAYER\x10\x02\x12\x0f\n\x0bROLE_READER\x10\x03\x32\xc5\x03\n\rAccessService\x12R\n\x0b\x43reateToken\x12 .evenmatch.v1.CreateTokenRequest\x1a!.evenmatch.v1.CreateTokenResponse\x12\x43\n\x06SignIn\x12\x1b.evenmatch.v1.SignInRequest\x1a\x1c.evenmatch.v1.SignInResponse\x12^\n\x0f\x43reatePublicKey\x12$.evenmatch.v1.CreatePublicKeyRequest\x1a%.evenmatch.v1.CreatePublicKeyResponse\x12[\n\x0eListPublicKeys\x12#.evenmatch.v1.ListPublicKeysRequest\x1a$.evenmatch.v1.ListPublicKeysResponse\x12^\n\x0f\x44\x65letePublicKey\x12$.evenmatch.v1.DeletePublicKeyRequest\x1a%.evenmatch.v1.DeletePublicKeyResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x65venmatch/v1/access.proto\x12\x0c\x65venmatch.v1\x1a\x17\x65venmatch/v1/sync.proto\"|\n\x12\x43reateTokenRequest\x12 \n\x04role\x18\x01 \x01(\x0e\x32\x12.evenmatch.v1.Role\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0e\n\x06player\x18\x03 \x01(\t\x12\x17\n\nlifetime_s\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_lifetime_s\"L\n\x13\x43reateTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12\x17\n\nlifetime_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_lifetime_s\"F\n\rSignInRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\'\n\x04sync\x18\x02 \x01(\x0b\x32\x19.evenmatch.v1.SyncRequest\"\x81\x01\n\x0eSignInResponse\x12\x0e\n\x06player\x18\x01 \x01(\t\x12\x12\n\nplayer_key\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\x12\n\nlifetime_s\x18\x04 \x01(\x01\x12(\n\x04sync\x18\x05 \x01(\x0b\x32\x1a.evenmatch.v1.SyncResponse\"&\n\x16\x43reatePublicKeyRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\"-\n\x17\x43reatePublicKeyResponse\x12\x12\n\npublic_key\x18\x01 \x01(\t\"%\n\x15ListPublicKeysRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\"M\n\x16ListPublicKeysResponse\x12\x13\n\x0bpublic_keys\x18\x01 \x03(\t\x12\x1e\n\x16\x61nonymous_player_count\x18\x02 \x01(\x05\":\n\x16\x44\x65letePublicKeyRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npublic_key\x18\x02 \x01(\t\"\x19\n\x17\x44\x65letePublicKeyResponse*M\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_GAME\x10\x01\x12\x0f\n\x0bROLE_PLAYER\x10\x02\x12\x0f\n\x0bROLE_READER\x10\x03\x32\xc5\x03\n\rAccessService\x12R\n\x0b\x43reateToken\x12 .evenmatch.v1.CreateTokenRequest\x1a!.evenmatch.v1.CreateTokenResponse\x12\x43\n\x06SignIn\x12\x1b.evenmatch.v1.SignInRequest\x1a\x1c.evenmatch.v1.SignInResponse\x12^\n\x0f\x43reatePublicKey\x12$.evenmatch.v1.CreatePublicKeyRequest\x1a%.evenmatch.v1.CreatePublicKeyResponse\x12[\n\x0eListPublicKeys\x12#.evenmatch.v1.ListPublicKeysRequest\x1a$.evenmatch.v1.ListPublicKeysResponse\x12^\n\x0f\x44\x65letePublicKey\x12$.evenmatch.v1.DeletePublicKeyRequest\x1a%.evenmatch.v1.DeletePublicKeyResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'evenmatch.v1.access_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ROLE']._serialized_start=659
-  _globals['_ROLE']._serialized_end=736
-  _globals['_CREATETOKENREQUEST']._serialized_start=43
-  _globals['_CREATETOKENREQUEST']._serialized_end=167
-  _globals['_CREATETOKENRESPONSE']._serialized_start=169
-  _globals['_CREATETOKENRESPONSE']._serialized_end=245
-  _globals['_SIGNINREQUEST']._serialized_start=247
-  _globals['_SIGNINREQUEST']._serialized_end=276
-  _globals['_SIGNINRESPONSE']._serialized_start=278
-  _globals['_SIGNINRESPONSE']._serialized_end=365
-  _globals['_CREATEPUBLICKEYREQUEST']._serialized_start=367
-  _globals['_CREATEPUBLICKEYREQUEST']._serialized_end=405
-  _globals['_CREATEPUBLICKEYRESPONSE']._serialized_start=407
-  _globals['_CREATEPUBLICKEYRESPONSE']._serialized_end=452
-  _globals['_LISTPUBLICKEYSREQUEST']._serialized_start=454
-  _globals['_LISTPUBLICKEYSREQUEST']._serialized_end=491
-  _globals['_LISTPUBLICKEYSRESPONSE']._serialized_start=493
-  _globals['_LISTPUBLICKEYSRESPONSE']._serialized_end=570
-  _globals['_DELETEPUBLICKEYREQUEST']._serialized_start=572
-  _globals['_DELETEPUBLICKEYREQUEST']._serialized_end=630
-  _globals['_DELETEPUBLICKEYRESPONSE']._serialized_start=632
-  _globals['_DELETEPUBLICKEYRESPONSE']._serialized_end=657
-  _globals['_ACCESSSERVICE']._serialized_start=739
-  _globals['_ACCESSSERVICE']._serialized_end=1192
+  _globals['_ROLE']._serialized_start=768
+  _globals['_ROLE']._serialized_end=845
+  _globals['_CREATETOKENREQUEST']._serialized_start=68
+  _globals['_CREATETOKENREQUEST']._serialized_end=192
+  _globals['_CREATETOKENRESPONSE']._serialized_start=194
+  _globals['_CREATETOKENRESPONSE']._serialized_end=270
+  _globals['_SIGNINREQUEST']._serialized_start=272
+  _globals['_SIGNINREQUEST']._serialized_end=342
+  _globals['_SIGNINRESPONSE']._serialized_start=345
+  _globals['_SIGNINRESPONSE']._serialized_end=474
+  _globals['_CREATEPUBLICKEYREQUEST']._serialized_start=476
+  _globals['_CREATEPUBLICKEYREQUEST']._serialized_end=514
+  _globals['_CREATEPUBLICKEYRESPONSE']._serialized_start=516
+  _globals['_CREATEPUBLICKEYRESPONSE']._serialized_end=561
+  _globals['_LISTPUBLICKEYSREQUEST']._serialized_start=563
+  _globals['_LISTPUBLICKEYSREQUEST']._serialized_end=600
+  _globals['_LISTPUBLICKEYSRESPONSE']._serialized_start=602
+  _globals['_LISTPUBLICKEYSRESPONSE']._serialized_end=679
+  _globals['_DELETEPUBLICKEYREQUEST']._serialized_start=681
+  _globals['_DELETEPUBLICKEYREQUEST']._serialized_end=739
+  _globals['_DELETEPUBLICKEYRESPONSE']._serialized_start=741
+  _globals['_DELETEPUBLICKEYRESPONSE']._serialized_end=766
+  _globals['_ACCESSSERVICE']._serialized_start=848
+  _globals['_ACCESSSERVICE']._serialized_end=1301
 # @@protoc_insertion_point(module_scope)

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from evenmatch.v1 import sync_pb2 as _sync_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -107,15 +108,21 @@ class SignInRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GAME_FIELD_NUMBER: _builtins.int
+    SYNC_FIELD_NUMBER: _builtins.int
     game: _builtins.str
+    @_builtins.property
+    def sync(self) -> _sync_pb2.SyncRequest:
+        """Optional, to spare a round trip. Its game and player are those of the sign-in."""
+
     def __init__(
         self,
         *,
         game: _builtins.str = ...,
+        sync: _sync_pb2.SyncRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sync", b"sync"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "sync", b"sync"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -129,6 +136,7 @@ class SignInResponse(_message.Message):
     PLAYER_KEY_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     LIFETIME_S_FIELD_NUMBER: _builtins.int
+    SYNC_FIELD_NUMBER: _builtins.int
     player: _builtins.str
     """The id to use as `player` and as `population`."""
     player_key: _builtins.str
@@ -137,6 +145,10 @@ class SignInResponse(_message.Message):
     """For every other call."""
     lifetime_s: _builtins.float
     """Of the token, from now."""
+    @_builtins.property
+    def sync(self) -> _sync_pb2.SyncResponse:
+        """Set if it was asked for, unless it failed. The sign-in holds all the same."""
+
     def __init__(
         self,
         *,
@@ -144,10 +156,11 @@ class SignInResponse(_message.Message):
         player_key: _builtins.str = ...,
         token: _builtins.str = ...,
         lifetime_s: _builtins.float = ...,
+        sync: _sync_pb2.SyncResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sync", b"sync"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lifetime_s", b"lifetime_s", "player", b"player", "player_key", b"player_key", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lifetime_s", b"lifetime_s", "player", b"player", "player_key", b"player_key", "sync", b"sync", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
