@@ -1,9 +1,10 @@
 """The client for a running game: it never waits for the service, and plays on without it."""
 
 from evenmatch_client.brain import Brain
-from evenmatch_client.game.agent import Agent, Source
+from evenmatch_client.game.agent import Agent
 from evenmatch_client.game.client import GameClient
 from evenmatch_client.game.encounter import Brief, Encounter
+from evenmatch_client.game.plan import Source
 from evenmatch_client.game.settings import Settings
 from evenmatch_client.game.storage import FileStorage, Storage
 from evenmatch_client.game.transport import Request, Response, ThreadTransport, Transport

@@ -4,49 +4,35 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable
+from typing import NamedTuple, Self
 
-from evenmatch_client.game import documents
-from evenmatch_client.game.account import Account
-from evenmatch_client.game.agent import Agent, Source
-from evenmatch_client.game.brains import Brains
-from evenmatch_client.game.director import Beginning, Director, ending
-from evenmatch_client.game.documents import Document
-from evenmatch_client.game.encounter import Brief, Encounter, Entry, Levels
-from evenmatch_client.game.fallback import Fallback
+from evenmatch_client.game.agent import Agent
+from evenmatch_client.game.documents import Document, number, parse, text, write
+from evenmatch_client.game.encounter import Brief, Encounter, fractions
 from evenmatch_client.game.link import Link
-from evenmatch_client.game.log import Log, quote
-from evenmatch_client.game.pool import Parts, Pool
-from evenmatch_client.game.reports import Outcome, Reports
+from evenmatch_client.game.log import Log
+from evenmatch_client.game.plan import Plan
+from evenmatch_client.game.play import Play
 from evenmatch_client.game.saving import Saving
 from evenmatch_client.game.settings import Settings
 from evenmatch_client.game.storage import Storage
+from evenmatch_client.game.syncing import Syncing
 from evenmatch_client.game.transport import ThreadTransport, Transport
 from evenmatch_client.model import Fate, Result
 
-MOST_IN_PLAY = 1024
-MOST_GUESSED_SPECIES = 16
-OFFLINE_WAIT_S = 0.5
 SAVE_INTERVAL_S = 5.0
-_WAIT_RAN_OUT = (
-    "an encounter's wait ran out, so its result is not learned from. "
-    "If that is common, raise `wait_s`."
-)
+SUSPENDED_VERSION = 1
 _LOGGER = logging.getLogger("evenmatch")
 
 
-@dataclass
-class _Attempt:
-    """An encounter, from the call that begins it to the call that ends it."""
+class _Waiting(NamedTuple):
+    """An encounter that has been asked for, and is not ready."""
 
-    beginning: Beginning
+    brief: Document
     deadline: float
     on_ready: Callable[[Encounter], None] | None
     is_alive: Callable[[], bool] | None
-    encounter: Encounter | None = None
-    is_ready: bool = False
 
 
 class GameClient:
@@ -58,33 +44,30 @@ class GameClient:
         storage: Storage,
         transport: Transport | None = None,
         log: Callable[[str], None] = _LOGGER.warning,
+        clock: Callable[[], float] = time.time,
     ) -> None:
         self._log = Log(log)
+        self._clock = clock
         self._settings = settings = settings.checked(self._log)
-        self._link = Link(settings, transport or ThreadTransport(), self._log)
-        self._account = Account(settings, self._link, self._log)
-        self._reports = Reports(self._account, self._link, self._log)
-        fallback = Fallback(settings.fallback, settings.game, self._log)
-        self._director = Director(self._account, self._link, fallback, self._log)
-        self._brains = Brains(self._account, fallback.rungs, self._log)
-        self._parts = Parts(self._account, self._link, self._reports, fallback, self._log)
+        self._link = link = Link(settings, transport or ThreadTransport(), clock, self._log)
+        self._plan = plan = Plan(settings.fallback, settings.game, self._log)
         self._saving = Saving(storage, settings.game, self._log)
-        self._pools: dict[str, Pool] = {}
-        self._in_play: dict[str, Agent] = {}
-        self._levels: Levels | None = None
-        self._attempt: _Attempt | None = None
+        self._waiting: _Waiting | None = None
         self._save_at = SAVE_INTERVAL_S
         self._is_closed = False
-        self._restore(self._saving.load())
-        self._account.on_change = self._player_changed
-        for species in settings.species:
-            self._pool(species).is_wanted = bool(species)
-        self._guess_species([*self._pools, *fallback.species])
+        saved = self._saving.load(bool(plan.rules))
+        if link.is_anonymous and text(saved, "playerKey"):
+            link.player, link.player_key = text(saved, "player"), text(saved, "playerKey")
+        elif text(saved, "player") != link.player:
+            saved = {}
+        if text(saved, "fallbackVersion") == plan.fallback_version:  # Or a new build knows better.
+            plan.follow(saved)
+        self._start(saved)
 
     @property
     def player(self) -> str:
         """Empty until an anonymous player's first sign-in. Show it where support can ask for it."""
-        return self._account.player
+        return self._link.player
 
     @property
     def is_offline(self) -> bool:
@@ -93,37 +76,38 @@ class GameClient:
     @property
     def needs_key(self) -> bool:
         """The token from your back end was refused: fetch another, and call `set_key`."""
-        return self._account.needs_key
+        return self._link.needs_key
 
     @property
     def encounter(self) -> Encounter | None:
-        """The one that is ready and has not ended."""
-        return self._attempt.encounter if self._attempt and self._attempt.is_ready else None
+        """The one that is ready and has not ended, even if an earlier run began it."""
+        return self._play.encounter
+
+    @property
+    def agents(self) -> list[Agent]:
+        """Those in play, oldest first. After a load, match them to your enemies by id."""
+        return list(self._play.agents.values())
 
     def set_key(self, key: str) -> None:
-        self._account.set_key(key)
+        self._link.set_key(key)
+        self._syncing.hurry()
+
+    def ticket_for(self, holder: str) -> str:
+        """This player's consent to be that one's teammate. It is empty until it has come."""
+        return self._syncing.ticket_for(str(holder))
 
     def next_agent(self, species: str) -> Agent:
-        pool = self._pool(species := str(species))
-        agent = pool.take()
-        if not species:
-            pool.is_wanted = False
-            self._log.once("species", "next_agent needs the name of a species.")
-        if agent.source is Source.SERVICE:
-            self._in_play[agent.id] = agent
-            if len(self._in_play) > MOST_IN_PLAY:
-                del self._in_play[next(iter(self._in_play))]
-        if agent.source is not Source.FALLBACK and not pool.is_at_level:
-            self._cancel_unplayed_level(species)
-        return agent
+        return self._play.next_agent(str(species))
+
+    def next_wave(self, budget: float) -> list[Agent]:
+        return self._play.next_wave(budget)
 
     def report(self, agent: Agent | None, fate: Fate = Fate.DIED) -> None:
         """Closes the agent with its stats. Only an agent's first report counts."""
         if not isinstance(fate, Fate) or fate is Fate.ALIVE:
             self._log.once("fate", "a fate must be Fate.DIED, Fate.SURVIVED or Fate.UNUSED.")
-        elif agent and self._in_play.get(agent.id) is agent:
-            del self._in_play[agent.id]
-            self._reports.add(_outcome(agent, fate))
+        elif agent:
+            self._play.report(agent, fate)
 
     def begin_encounter(
         self,
@@ -131,80 +115,112 @@ class GameClient:
         brief: Brief | None = None,
         is_alive: Callable[[], bool] | None = None,
     ) -> None:
-        """Calls back once, from `tick`, when the levels are known and the pools are at them.
+        """Calls back once, from `tick`, after one round trip at most.
 
         An encounter that is still open ends as a quit. If `is_alive` turns false first, there is
-        no callback, and the encounter is cancelled.
+        no callback.
         """
         if self._is_closed:
             self._log.once("closed", "the client is closed, so begin_encounter does nothing.")
             return
-        self.end_encounter(Result.QUIT)
-        wait_s = self._settings.wait_s
-        deadline = self._link.now + (min(wait_s, OFFLINE_WAIT_S) if self.is_offline else wait_s)
-        self._attempt = _Attempt(
-            self._director.begin(brief or Brief()), deadline, on_ready, is_alive
-        )
+        self._play.abandon()
+        deadline = self._link.now + self._settings.wait_s
+        self._waiting = _Waiting((brief or Brief()).write(), deadline, on_ready, is_alive)
         self._link.hurry()
+        self._syncing.hurry()
+        self._syncing.disown_quote()
 
     def end_encounter(
-        self, result: Result, margin: float | None = None, assisted: bool = False
+        self,
+        result: Result,
+        margin: float | None = None,
+        assisted: bool = False,
+        score: float | None = None,
     ) -> None:
-        """Also reports every agent in play. One that was not ready yet is only cancelled."""
-        if not isinstance(result, Result):  # Such as a bare `won`.
-            self._log.once("result", "a result must be a Result, so the encounter is cancelled.")
-            result = Result.CANCELLED
-        attempt, self._attempt = self._attempt, None
-        if attempt is None:
-            return
-        result = result if attempt.is_ready else Result.CANCELLED
-        self._director.finish(attempt.beginning, result, margin, bool(assisted))
-        if attempt.is_ready:
-            self._report_all(Fate.UNUSED if result is Result.CANCELLED else Fate.SURVIVED)
-        self._reports.hurry()
+        """Also reports every agent in play. One that was not ready yet is only dropped."""
+        self._waiting = None
+        if self._play.encounter:
+            if self._end(result, margin, assisted, score) is Result.CANCELLED:
+                self._play.agents.clear()
+            self._play.report_survivors()
+            self._save()
+
+    def checkpoint(self, score: float, brief: Brief | None = None) -> Encounter | None:
+        """Ends one slice of endless play, and begins the next at once. Agents stay in play.
+
+        The next has the same brief unless you give another.
+        """
+        if not (last := self._play.encounter):
+            self._log.once("checkpoint", "checkpoint needs an encounter that is ready.")
+            return None
+        self._end(Result.SCORED, None, False, score)
+        self._play.begin(brief.write() if brief else last.brief, {})
         self._save()
+        return self._play.encounter
+
+    def suspend(self) -> str:
+        """The encounter and its agents as text, for a save slot. Play may go on."""
+        header = {"format_version": SUSPENDED_VERSION, "game": self._settings.game}
+        suspended = write(header | self._play.suspend())
+        self._save()
+        return suspended
+
+    def resume(self, suspended: str) -> Encounter | None:
+        """Puts back what `suspend` gave. However often it is loaded, it counts once."""
+        document = parse(str(suspended))
+        version, game = number(document, "format_version"), text(document, "game")
+        if (version, game) != (SUSPENDED_VERSION, self._settings.game):
+            self._log.once("resume", "resume needs a text that suspend gave, in this game.")
+            return None
+        self._waiting = None
+        self._play.resume(document)
+        self._save()
+        return self._play.encounter
 
     def tick(self, now_s: float | None = None) -> None:
         """`now_s` is real time, on any clock that pausing and slow motion do not touch."""
         if self._is_closed:
             return
-        self._link.tick(time.monotonic() if now_s is None else now_s)
-        attempt = self._attempt
-        if attempt and not attempt.is_ready and attempt.is_alive and not attempt.is_alive():
-            self.end_encounter(Result.CANCELLED)
-        becomes_ready = self._attempt is not None and self._advance(self._attempt)
-        self._account.tick()
-        self._director.tick()
-        for pool in self._pools.values():
-            pool.tick()
-        self._reports.tick()
-        if becomes_ready or self._link.now >= self._save_at:
+        player, was_calling = self.player, self._link.is_calling
+        answer = self._link.tick(time.monotonic() if now_s is None else now_s)
+        quoted = {} if answer is None else self._syncing.take(answer)
+        if was_calling and not self._link.is_calling and answer is None:
+            self._syncing.hurry()
+        if player and not self.player:  # They were deleted, so what was saved of them goes too.
+            self._start({})
+        waiting = self._waiting
+        if waiting and waiting.is_alive and not waiting.is_alive():
+            waiting = self._waiting = None
+        is_ready = waiting is not None and (answer is not None or self._cannot_wait(waiting))
+        if waiting and is_ready:
+            self._waiting = None
+            self._play.begin(waiting.brief, quoted)
+        if self._syncing.is_due:
+            self._send()
+        elif is_ready or player != self.player or self._link.now >= self._save_at:
             self._save()
         # Last, so that the callback may do anything, even raise.
-        if becomes_ready and attempt and attempt.on_ready and attempt.encounter:
-            attempt.on_ready(attempt.encounter)
+        if waiting and is_ready and waiting.on_ready and self._play.encounter:
+            waiting.on_ready(self._play.encounter)
 
     def flush(self) -> None:
         """Saves now, and sends what is waiting. Call it when the game may be suspended."""
-        if not self._is_closed:
-            self._reports.hurry()
-            self._save()
-            self._director.tick()
-            self._reports.tick()
-
-    def close(self) -> None:
-        """Quits an open encounter, and gives back the pools. What is not sent goes next time."""
         if self._is_closed:
             return
-        self.end_encounter(Result.QUIT)
-        self._report_all(Fate.SURVIVED)
-        for pool in self._pools.values():
-            pool.give_back()
+        if len(self._play.outbox) and not (self.is_offline or self._link.must_sign_in):
+            self._link.hurry()
+            self._syncing.hurry()
+            if self._link.can_send:
+                self._send()
         self._save()
+
+    def close(self) -> None:
+        """An open encounter stays open for the next run. What is not sent goes then, too."""
+        self._waiting = None
+        if not self._play.encounter:
+            self._play.report_survivors()
+        self.flush()
         self._is_closed = True
-        if self._account.is_signed_in and not self.is_offline:
-            self._director.tick(is_last=True)
-            self._reports.tick(is_last=True)
 
     def __enter__(self) -> Self:
         return self
@@ -212,134 +228,43 @@ class GameClient:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _advance(self, attempt: _Attempt) -> bool:
-        """Whether the encounter has just become ready."""
-        if attempt.is_ready:
-            return False
-        beginning = attempt.beginning
-        is_hopeless = self.is_offline and self._link.is_pausing
-        must_go = is_hopeless or self._link.now >= attempt.deadline
-        if attempt.encounter is None:
-            levels = Levels.read(answer := beginning.answer or {})
-            if levels and (entries := self._brains.named(answer, levels)) is not None:
-                self._follow(attempt, Source.SERVICE, levels, entries)
-            elif must_go or beginning.is_refused:
-                # The director must not learn from a rung that was named but not played.
-                self._director.finish(beginning, Result.CANCELLED)
-                if self._link.is_up and not beginning.is_refused:
-                    self._link.line_if_slow = _WAIT_RAN_OUT
-                self._follow_offline(attempt)
-            else:
-                self._brains.fetch(beginning)
-                return False
-        attempt.is_ready = must_go or all(pool.is_settled for pool in self._pools.values())
-        return attempt.is_ready
+    def _start(self, saved: Document) -> None:
+        settings, plan, clock, log = self._settings, self._plan, self._clock, self._log
+        self._play = Play(settings, plan, saved, clock, log)
+        self._syncing = Syncing(settings, plan, self._play, self._link, clock, log)
 
-    def _follow_offline(self, attempt: _Attempt) -> None:
-        """An axis with a ladder takes its rung's level, as it does from the service."""
-        brief = attempt.beginning.brief
-        entries = self._brains.nearest(self._director.without_service(brief)[1], brief)
-        if opponent := entries.get("opponent"):
-            brief = replace(brief, opponent_level=opponent.level)
-        if ally := entries.get("ally"):
-            brief = replace(brief, ally_level=ally.level)
-        self._follow(attempt, *self._director.without_service(brief), entries)
+    def _cannot_wait(self, waiting: _Waiting) -> bool:
+        """With no rules at all, a second try is worth waiting for."""
+        is_pausing = not (self._link.is_calling or self._link.can_send)
+        is_hopeless = self.is_offline or (is_pausing and bool(self._plan.rules))
+        return is_hopeless or self._link.now >= waiting.deadline
 
-    def _follow(
-        self, attempt: _Attempt, source: Source, levels: Levels, entries: dict[str, Entry]
-    ) -> None:
-        answer = attempt.beginning.answer if source is Source.SERVICE else None
-        attempt.encounter = Encounter(source, levels, entries, answer or {}, self._log)
-        is_scaled = source is not Source.NONE or attempt.beginning.brief.sets_opponent_level
-        self._levels = levels if is_scaled else None
-        for species, pool in self._pools.items():
-            level = self._level_of(species)
-            # Renewed at the same level too, so that each encounter meets what the last one taught.
-            if source is Source.SERVICE or self._link.is_up or pool.level != level:
-                pool.renew(level)
-        self._guess_species(levels.species)
+    def _end(
+        self, result: Result, margin: float | None, assisted: bool, score: float | None
+    ) -> Result:
+        """Returns what it ended as."""
+        details: Document = fractions(
+            {"score": score} if result is Result.SCORED else {"margin": margin}
+        )
+        if not isinstance(result, Result) or (result is Result.SCORED and not details):
+            message = "a result must be a Result, and a score a number, so this one is cancelled."
+            self._log.once("result", message)
+            result = Result.CANCELLED
+        self._play.end(result, details | {"assisted": True} if assisted else details)
+        self._syncing.hurry()
+        return result
 
-    def _level_of(self, species: str) -> float | None:
-        return self._levels.of(species) if self._levels else None
-
-    def _pool(self, species: str) -> Pool:
-        if species not in self._pools:
-            level = self._level_of(species)
-            self._pools[species] = Pool(species, self._settings.pool_size, level, self._parts)
-        return self._pools[species]
-
-    def _guess_species(self, names: Iterable[str]) -> None:
-        for species in () if self._settings.species else list(names):
-            if species and sum(p.is_wanted for p in self._pools.values()) < MOST_GUESSED_SPECIES:
-                self._pool(species).is_wanted = True
-
-    def _report_all(self, fate: Fate) -> None:
-        for agent in list(self._in_play.values()):
-            self.report(agent, fate)
-
-    def _cancel_unplayed_level(self, species: str) -> None:
-        """The game plays on, but the director must not credit its result to the level it named."""
-        attempt, is_named = self._attempt, self._levels and species in self._levels.species
-        if attempt and attempt.is_ready and attempt.beginning.is_wanted and is_named:
-            self._director.finish(attempt.beginning, Result.CANCELLED)
-            self._log.once(
-                "level",
-                f"no {quote(species)} had come at an encounter's level, so its result is not "
-                "learned from. If that is common, list it in `species`, or raise `wait_s`.",
-            )
-
-    def _player_changed(self) -> None:
-        """A deleted player's ids mean nothing any more, and what was saved of them must go too."""
-        if not self.player:
-            self._reports.waiting, self._director.endings = [], []
-            self._director.last_good = None
-            self._in_play.clear()
-            if self._attempt and self._attempt.beginning.encounter_id:
-                self._attempt.beginning.is_wanted = False
-            for pool in self._pools.values():
-                pool.forget_player()
+    def _send(self) -> None:
+        """Saved first, or a kill would let an event be made again under another number."""
         self._save()
+        current = self._waiting or self._play.encounter
+        self._syncing.send(current.brief if current else None)
 
     def _save(self) -> None:
-        """Writes what the next start should send if this process ended now."""
         self._save_at = self._link.now + SAVE_INTERVAL_S
-        endings, attempt = list(self._director.endings), self._attempt
-        if attempt and attempt.beginning.is_wanted and attempt.beginning.encounter_id:
-            result = Result.QUIT if attempt.is_ready else Result.CANCELLED
-            endings.append(ending(attempt.beginning.encounter_id, result))
-        outcomes = [*self._reports.waiting]
-        outcomes += [_outcome(agent, Fate.SURVIVED) for agent in self._in_play.values()]
-        outcomes += [outcome for pool in self._pools.values() for outcome in pool.unused()]
-        last_good = self._director.last_good
-        state = {
-            "player": self.player,
-            "player_key": self._account.player_key,
-            "endings": endings,
-            "outcomes": [outcome.saved() for outcome in outcomes],
-            "levels": last_good.write() if last_good else {},
-            "rungs": self._brains.saved(),
-            "species": [saved for pool in self._pools.values() if (saved := pool.saved())],
-        }
-        self._saving.save(state)
-
-    def _restore(self, state: Document) -> None:
-        player, player_key = documents.text(state, "player"), documents.text(state, "player_key")
-        if self._account.is_anonymous and player and player_key:
-            self._account.player, self._account.player_key = player, player_key
-        elif player != self.player:
-            state = {}
-        for saved in documents.children(state, "endings"):
-            self._director.restore_ending(saved)
-        for saved in documents.children(state, "outcomes"):
-            self._reports.restore(saved)
-        self._reports.hurry()
-        self._brains.restore(documents.children(state, "rungs"))
-        self._director.last_good = Levels.read(documents.child(state, "levels"))
-        source, levels = self._director.without_service(Brief())
-        self._levels = None if source is Source.NONE else levels
-        for saved in documents.children(state, "species"):
-            self._pool(documents.text(saved, "name")).restore(saved)
-
-
-def _outcome(agent: Agent, fate: Fate) -> Outcome:
-    return Outcome(agent.species, agent.id, fate, {} if fate is Fate.UNUSED else dict(agent.stats))
+        plan, play = self._plan, self._play
+        state = {"player": self.player, "playerKey": self._link.player_key}
+        state |= {"fallbackVersion": plan.fallback_version}
+        written = {"rules": plan.saved_rules, "rungs": play.ladders.saved()}
+        written["outbox"] = play.outbox.saved()
+        self._saving.save({**state, "model": plan.model, **play.saved()}, written)

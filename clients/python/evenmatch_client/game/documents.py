@@ -10,12 +10,19 @@ from typing import Any
 Document = dict[str, Any]
 
 
-def parse(body: str) -> Document | None:
+def parse(body: str) -> Document:
+    """Empty unless it is an object."""
     try:
         document = json.loads(body.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
-        return None
-    return document if isinstance(document, dict) else None
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+def write(document: Document, written: Mapping[str, str] = {}) -> str:
+    """`written` adds fields that are JSON already, so that large ones are not written anew."""
+    body = json.dumps(document, separators=(",", ":"))
+    return body[:-1] + "".join(f',"{key}":{value}' for key, value in written.items()) + "}"
 
 
 def finite(value: Any) -> float | None:
@@ -27,8 +34,12 @@ def finite(value: Any) -> float | None:
         return None
 
 
-def number(document: Document, key: str) -> float | None:
-    return finite(document.get(key))
+def clip(value: float, least: float = 0.0, most: float = 1.0) -> float:
+    return min(max(value, least), most)
+
+
+def number(document: Document, key: str, default: float = 0.0) -> float:
+    return default if (value := finite(document.get(key))) is None else value
 
 
 def text(document: Document, key: str) -> str:
@@ -39,15 +50,23 @@ def child(document: Document, key: str) -> Document:
     return value if isinstance(value := document.get(key), dict) else {}
 
 
+def table(document: Document, key: str) -> dict[str, float]:
+    """An object's numbers."""
+    values = child(document, key).items()
+    return {name: float(value) for name, value in values if finite(value) is not None}
+
+
 def children(document: Document, key: str) -> list[Document]:
-    items = document.get(key)
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    return [item for item in _items(document, key) if isinstance(item, dict)]
 
 
-def named_values(document: Document, key: str) -> dict[str, float]:
-    pairs = ((text(item, "name"), number(item, "value")) for item in children(document, key))
-    return {name: value for name, value in pairs if value is not None}
+def numbers(document: Document, key: str) -> list[float]:
+    return [float(item) for item in _items(document, key) if finite(item) is not None]
 
 
-def as_named_values(values: Mapping[str, float]) -> list[Document]:
-    return [{"name": name, "value": value} for name, value in values.items()]
+def texts(document: Document, key: str) -> list[str]:
+    return [item for item in _items(document, key) if isinstance(item, str)]
+
+
+def _items(document: Document, key: str) -> list[Any]:
+    return items if isinstance(items := document.get(key), list) else []

@@ -1,7 +1,7 @@
 """Says each thing once, so that a mistake in a frame's code does not flood the console."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 _MOST_TOPICS = 256
 
@@ -15,6 +15,10 @@ class Log:
         if topic not in self._said and len(self._said) < _MOST_TOPICS:
             self._said.add(topic)
             self._write(f"Evenmatch: {' '.join(message.splitlines())}")
+
+    def lacks(self, owner: str, kind: str, name: str, known: Iterable[str]) -> None:
+        message = f"{owner} has no {kind} {quote(name)}. It has: {', '.join(known) or 'none'}."
+        self.once(f"{owner} {kind} {name}", message)
 
     def forget(self, topic: str) -> None:
         self._said.discard(topic)

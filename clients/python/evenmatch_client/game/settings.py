@@ -16,7 +16,7 @@ _LEAST = {"pool_size": 1, "wait_s": 0, "timeout_s": 0.1}
 class Settings:
     game: str
     url: str = "http://127.0.0.1:7611"
-    """The service's HTTP port."""
+    """The service's HTTP port. Leave it empty to play from the fallback file, with no service."""
     key: str = field(default="", repr=False)
     """A public key, or a token for `player`. A service with no admin key needs none."""
     player: str = ""
@@ -24,17 +24,20 @@ class Settings:
     species: Sequence[str] = ()
     """Those to prefetch. Leave it empty for up to 16 that the fallback or the service names."""
     pool_size: int = 16
-    """Agents to keep ready for each species. A pool that runs dry grows by itself."""
+    """The service's agents to keep ready for each species. Past them, the device breeds its own."""
     wait_s: float = 3.0
     """The longest that an encounter waits for the service."""
     timeout_s: float = 10.0
     """Of one request."""
     fallback: str = field(default="", repr=False)
     """The text of the file that `evenmatch fallback` wrote."""
+    seed: int = 0
+    """Unless it is 0, the device breeds the same agents after the same calls."""
 
     def checked(self, log: Log) -> Settings:
         """With the default in place of each number that makes no sense."""
         changes: dict[str, Any] = {"player": str(self.player or ""), "key": self.key or ""}
+        changes["url"] = (self.url or "").strip()
         if isinstance(self.species, str):
             changes["species"] = [self.species]
         for name, least in _LEAST.items():

@@ -9,8 +9,8 @@ from typing import Protocol
 class Storage(Protocol):
     """One text, for one game and player. Either method may raise OSError."""
 
-    def load(self) -> str:
-        """Empty if nothing was ever saved."""
+    def load(self) -> str | None:
+        """Empty or None if nothing was ever saved."""
 
     def save(self, text: str) -> None:
         """Replaces it whole, or not at all."""

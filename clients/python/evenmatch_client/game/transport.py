@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import atexit
-import http.client
 import threading
 import time
-import urllib.error
 import urllib.request
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple, Protocol
 from urllib.parse import urlsplit
 from weakref import WeakSet
 
+import urllib3
+
 _MAX_RESPONSE_BYTES = 16 << 20
+_KEPT_CONNECTIONS = 4
 _EXIT_WAIT_S = 1.0
 
 
@@ -39,7 +41,7 @@ class Transport(Protocol):
 
 
 class ThreadTransport:
-    """Each request has a thread, which delays the end of the process by a second at most."""
+    """Connections are kept. A request's thread delays the end of the process a second at most."""
 
     def send(self, request: Request, done: Callable[[Response], None]) -> None:
         thread = threading.Thread(target=lambda: done(_post(request)), daemon=True)
@@ -57,29 +59,33 @@ def _let_last_requests_leave() -> None:
         thread.join(deadline - time.monotonic())
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would hand the key to wherever it points."""
-
-    def redirect_request(self, *arguments: object) -> None:
-        return None
+@cache
+def _connections(scheme: str, host: str) -> urllib3.PoolManager:
+    is_direct = host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(host)
+    if is_direct or not (proxy := urllib.request.getproxies().get(scheme)):
+        return urllib3.PoolManager(maxsize=_KEPT_CONNECTIONS)
+    login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
+    return urllib3.ProxyManager(proxy, maxsize=_KEPT_CONNECTIONS, proxy_headers=login)
 
 
 def _post(request: Request) -> Response:
     try:
         if (url := urlsplit(request.url)).scheme not in ("http", "https"):
             return Response(0, "the url must start with http:// or https://")
-        is_local = url.hostname in ("localhost", "127.0.0.1", "::1")
-        proxies = urllib.request.ProxyHandler({} if is_local else None)
-        opener = urllib.request.build_opener(proxies, _NoRedirects())
-        post = urllib.request.Request(request.url, request.body.encode(), request.headers)
-        try:
-            answer = opener.open(post, timeout=request.timeout_s)
-        except urllib.error.HTTPError as error:
-            answer = error
+        answer = _connections(url.scheme, url.hostname or "").request(
+            "POST",
+            request.url,
+            body=request.body.encode(),
+            headers=request.headers,
+            timeout=request.timeout_s,
+            retries=False,
+            redirect=False,  # A redirect would hand the key to wherever it points.
+            preload_content=False,
+        )
         with answer:
             body = answer.read(_MAX_RESPONSE_BYTES).decode(errors="replace")
-            return Response(answer.status, body, answer.headers.get("retry-after", ""))
+        return Response(answer.status, body, answer.headers.get("retry-after", ""))
     except ValueError:  # Its text could quote the key.
         return Response(0, "the url or the key is malformed")
-    except (OSError, http.client.HTTPException) as error:
-        return Response(0, ascii(str(error))[1:-1])
+    except (OSError, urllib3.exceptions.HTTPError) as error:
+        return Response(0, ascii(str(error.__cause__ or error))[1:-1])

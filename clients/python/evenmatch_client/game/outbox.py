@@ -1,0 +1,86 @@
+"""What has happened, numbered and kept until the service has acknowledged it."""
+
+from __future__ import annotations
+
+import math
+import secrets
+from collections import deque
+from collections.abc import Callable
+from itertools import islice
+from typing import NamedTuple
+
+from evenmatch_client.game.documents import Document, children, number, text, write
+
+MOST_EVENTS = 8192
+BATCH_SIZE = 128
+BATCH_CHARACTERS = 40_000
+"""At three bytes for each, a batch is still within what a player may send."""
+
+
+class _Event(NamedTuple):
+    number: float
+    is_agent: bool
+    body: str
+
+
+class Outbox:
+    def __init__(self, saved: Document, clock: Callable[[], float], has_service: bool) -> None:
+        self.device = text(saved, "device") or secrets.token_hex(4)
+        self.last_number = number(saved, "lastNumber")
+        self._clock = clock
+        self.has_service = has_service
+        self._events: deque[_Event] = deque()
+        self._last_result = 0.0
+        """The number of the latest event that is not an agent's."""
+        for event in children(saved, "outbox"):
+            self._keep(event)
+
+    def __len__(self) -> int:
+        return len(self._events)
+
+    def saved(self) -> str:
+        return f"[{','.join(event.body for event in self._events)}]"
+
+    def next_number(self) -> float:
+        """It follows the clock, so that a state that is restored or copied does not reuse one."""
+        self.last_number = max(self.last_number + 1, math.floor(1000 * self._clock()))
+        return self.last_number
+
+    def new_id(self) -> str:
+        return f"{self.device}.{self.next_number():.0f}"
+
+    def add(self, kind: str, event: Document) -> None:
+        if self.has_service:
+            self._keep({"number": self.next_number(), kind: event})
+
+    def batch(self) -> tuple[list[str], float]:
+        """The oldest events as JSON, and the number of the last of them."""
+        bodies, last, size = list[str](), 0.0, 0
+        for event in islice(self._events, BATCH_SIZE):
+            size += len(event.body)
+            if size > BATCH_CHARACTERS:
+                break
+            bodies.append(event.body)
+            last = event.number
+        return bodies, last
+
+    def has_result_after(self, event_number: float) -> bool:
+        """If so, a plan that was made from the events up to that one is out of date."""
+        return bool(self._events) and self._last_result >= max(
+            self._events[0].number, event_number + 1
+        )
+
+    def acknowledge(self, event_number: float) -> None:
+        while self._events and self._events[0].number <= event_number:
+            self._events.popleft()
+
+    def _keep(self, event: Document) -> None:
+        """When it is full, the oldest agent makes way: recent ones say more, and results most."""
+        kept = _Event(number(event, "number"), "agent" in event, write(event))
+        if kept.number <= 0 or len(kept.body) > BATCH_CHARACTERS:
+            return
+        self._events.append(kept)
+        self.last_number = max(self.last_number, kept.number)
+        self._last_result = self._last_result if kept.is_agent else kept.number
+        if len(self._events) > MOST_EVENTS:
+            del self._events[next((i for i, e in enumerate(self._events) if e.is_agent), 0)]

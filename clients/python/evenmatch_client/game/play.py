@@ -1,0 +1,226 @@
+"""The game as the device runs it: the open encounter, the agents in play, and what they teach."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable
+
+from evenmatch_client.game import version_1, waves
+from evenmatch_client.game.agent import Agent
+from evenmatch_client.game.chance import MODULUS, Chance
+from evenmatch_client.game.director import Director, sets_opponent_level
+from evenmatch_client.game.documents import Document, child, children, finite, number, text, texts
+from evenmatch_client.game.encounter import Encounter
+from evenmatch_client.game.ladders import Ladders
+from evenmatch_client.game.log import Log, quote
+from evenmatch_client.game.outbox import Outbox
+from evenmatch_client.game.plan import Plan, Source, value_of
+from evenmatch_client.game.population import Population
+from evenmatch_client.game.settings import Settings
+from evenmatch_client.model import Fate, Result
+
+MOST_IN_PLAY = 1024
+MOST_SUSPENDED = 2048
+_PLAYED_FIELDS = ("id", "brief", "beganAtS", "opponentLevel", "allyLevel")
+
+
+class Play:
+    """It is one player's. It sends nothing itself, and so works the same with no service."""
+
+    def __init__(
+        self, settings: Settings, plan: Plan, saved: Document, clock: Callable[[], float], log: Log
+    ) -> None:
+        self._plan = plan
+        self._clock = clock
+        self._log = log
+        self._chance = Chance(settings.seed or secrets.randbelow(MODULUS))
+        self.outbox = Outbox(saved, clock, bool(settings.url))
+        self.director = Director(plan, saved)
+        self.ladders = Ladders(plan)
+        self.ladders.follow(saved)
+        listed = child(saved, "populations")
+        self.populations = {name: Population(child(listed, name)) for name in listed}
+        self._suspended = dict.fromkeys(texts(saved, "suspended"), False)
+        """The ids that are in the game's saves, and whether each has counted since."""
+        self._suspended |= dict.fromkeys(texts(saved, "counted"), True)
+        self.encounter: Encounter | None = None
+        self.agents: dict[str, Agent] = {}
+        self._restore(saved)
+
+    def saved(self) -> Document:
+        """All but what is kept as JSON."""
+        return {
+            "device": self.outbox.device,
+            "lastNumber": self.outbox.last_number,
+            "populations": {name: each.saved() for name, each in self.populations.items()},
+            "suspended": [key for key, counted in self._suspended.items() if not counted],
+            "counted": [key for key, counted in self._suspended.items() if counted],
+            **self.director.saved(),
+            **self._in_play(),
+        }
+
+    def population(self, species: str) -> Population:
+        if species not in self.populations:
+            self.populations[species] = Population({})
+        return self.populations[species]
+
+    def begin(self, brief: Document, quoted: Document) -> Encounter:
+        """At the service's levels if it has quoted any, and otherwise at the device's."""
+        levels = quoted or self.director.choose(brief)
+        opponent, ally = number(levels, "opponentLevel"), number(levels, "allyLevel")
+        span = number(brief, "minOpponentLevel"), number(brief, "maxOpponentLevel", 1.0)
+        if step := self.ladders.nearest("opponent", opponent, *(() if quoted else span)):
+            opponent = step.level
+        if step := self.ladders.nearest("ally", ally):
+            ally = step.level
+        source = Source.SERVICE if quoted else self._plan.source
+        document = levels | {
+            "id": self.outbox.new_id(),
+            "brief": brief,
+            "beganAtS": self._clock(),
+            "opponentLevel": opponent,
+            "allyLevel": ally,
+            "source": source if self._plan.director else Source.NONE,
+            "knobs": self.director.knobs(text(brief, "content"), opponent, ally),
+        }
+        self.encounter = Encounter(document, self.ladders, self._log)
+        return self.encounter
+
+    def end(self, result: Result, details: Document) -> None:
+        """Leaves the agents in play."""
+        encounter, self.encounter = self.encounter, None
+        if not encounter or encounter.source is Source.NONE or result is Result.CANCELLED:
+            return
+        if self._counts(encounter.id):
+            played = {key: encounter.document.get(key) for key in _PLAYED_FIELDS}
+            played |= {"result": f"RESULT_{result.name}", **details}
+            self.director.learn(played)
+            self.outbox.add("encounter", played)
+
+    def abandon(self) -> None:
+        """An open encounter is a quit, unless a save holds it."""
+        if self.encounter and self.encounter.id in self._suspended:
+            self.encounter, self.agents = None, {}
+        elif self.encounter:
+            self.end(Result.QUIT, {})
+            self.report_survivors()
+
+    def next_agent(self, species: str) -> Agent:
+        rules = self._plan.species(species)
+        document: Document = {"species": species, "genome": {}}
+        if not rules:
+            if self._plan.rules:
+                self._log.lacks("the game", "species", species, self._plan.species_names)
+            return Agent(document, self._log)
+        population, level = self.population(species), self._level_of(rules)
+        source = Source.SERVICE if population.pool else self._plan.source
+        if row := version_1.nearest_row(rules, level or 0.0):
+            genome, traits = version_1.agent(row, population.spawn_count)
+        else:
+            genome = population.pool.pop(0) if population.pool else self._breed(rules, population)
+            traits = _express(rules, child(genome, "genes"), level)
+        population.spawn_count += 1
+        population.wanted_count += 1
+        document |= {"genome": {"id": self.outbox.new_id()} | genome, "traits": traits}
+        document |= {"source": source, "level": level, "serial": population.spawn_count}
+        agent = Agent(document, self._log)
+        self.agents[agent.id] = agent
+        if len(self.agents) > MOST_IN_PLAY:
+            del self.agents[next(iter(self.agents))]
+        return agent
+
+    def next_wave(self, budget: float) -> list[Agent]:
+        step = number(self._plan.rules, "priceStep") or 1.0
+        steps, offers = (finite(budget) or 0.0) / step + 1e-6, []
+        for rules in children(self._plan.rules, "species"):
+            name, price = text(rules, "name"), number(rules, "price")
+            if 1 <= price <= steps:
+                most = max(number(rules, "maxShare"), 1e-6)
+                offers.append(waves.Offer(name, int(price), most, self.population(name)))
+        if not offers or steps >= (waves.LARGEST_WAVE + 1) * min(o.price for o in offers):
+            message = f"a wave's budget must buy 1 to {waves.LARGEST_WAVE} of the cheapest species"
+            self._log.once("budget", f"{message} that has a cost, so this wave is empty.")
+            return []
+        lean = self.director.evolution_share if self._plan.adapts else 0.0
+        return list(map(self.next_agent, waves.spend(offers, int(steps), lean)))
+
+    def report(self, agent: Agent, fate: Fate) -> None:
+        if self.agents.pop(agent.id, None) is None or fate is Fate.UNUSED:
+            return
+        if "genes" not in agent.genome or not self._counts(agent.id):
+            return
+        rules, population = self._plan.species(agent.species), self.population(agent.species)
+        weights = child(rules, "fitness")
+        for name in agent.stats:
+            if name not in weights and not self.outbox.has_service:  # Or its rules may be newer.
+                self._log.lacks(f"species {quote(agent.species)}", "stat", name, weights)
+        if self._share_of(rules) == 1.0:  # Or near-authored agents would undo what was learned.
+            population.learn(rules, agent.genome, agent.stats)
+        event: Document = {
+            "species": agent.species,
+            "genome": agent.genome,
+            "fate": f"FATE_{fate.name}",
+        }
+        event |= {"stats": agent.stats, "age": max(population.spawn_count - int(agent.serial), 0)}
+        self.outbox.add("agent", event if agent.level is None else event | {"level": agent.level})
+
+    def report_survivors(self) -> None:
+        """One with no stats at all never met the player, which says nothing of it."""
+        for agent in list(self.agents.values()):
+            self.report(agent, Fate.SURVIVED if agent.stats else Fate.UNUSED)
+
+    def suspend(self) -> Document:
+        for key in [*self.agents, *([self.encounter.id] if self.encounter else [])]:
+            self._suspended.setdefault(key, False)
+        self._suspended = dict(list(self._suspended.items())[-MOST_SUSPENDED:])
+        return self._in_play()
+
+    def resume(self, suspended: Document) -> None:
+        self.abandon()
+        self._restore(suspended)
+        self.suspend()
+
+    def _in_play(self) -> Document:
+        agents = [agent.saved() for agent in self.agents.values()]
+        return {"encounter": self.encounter.document if self.encounter else {}, "agents": agents}
+
+    def _restore(self, saved: Document) -> None:
+        document = child(saved, "encounter")
+        self.encounter = Encounter(document, self.ladders, self._log) if document else None
+        agents = (Agent(each, self._log) for each in children(saved, "agents")[:MOST_IN_PLAY])
+        self.agents = {agent.id: agent for agent in agents}
+
+    def _counts(self, key: str) -> bool:
+        """False for an encounter or agent that has counted before, and was loaded again."""
+        has_counted = self._suspended.get(key, False)
+        if key in self._suspended:
+            self._suspended[key] = True
+        return not has_counted
+
+    def _share_of(self, species: Document) -> float:
+        """How far its agents are bred from the authored ones."""
+        if not self._plan.adapts:
+            return 0.0
+        return 1.0 if text(species, "follows") == "ally" else self.director.evolution_share
+
+    def _breed(self, species: Document, population: Population) -> Document:
+        return population.breed(species, self._share_of(species), self._chance)
+
+    def _level_of(self, species: Document) -> float | None:
+        """None leaves its traits unscaled."""
+        if not (
+            self._plan.director or (self.encounter and sets_opponent_level(self.encounter.brief))
+        ):
+            return None
+        levels = self.encounter.document if self.encounter else self.director.choose({})
+        return number(
+            levels, "allyLevel" if text(species, "follows") == "ally" else "opponentLevel"
+        )
+
+
+def _express(species: Document, genes: Document, level: float | None) -> dict[str, float]:
+    return {
+        text(trait, "name"): value_of(trait, number(genes, text(trait, "name"), 0.5), level)
+        for trait in children(species, "traits")
+        if not texts(trait, "choices")
+    }

@@ -1,0 +1,104 @@
+"""One species' agents: the service's while they last, and then the device's own.
+
+The device draws genes around a centre. Each score moves the centre toward that agent or away from
+it, by its rank among recent ones.
+"""
+
+from __future__ import annotations
+
+import math
+
+from evenmatch_client.game.chance import Chance
+from evenmatch_client.game.documents import (
+    Document,
+    child,
+    children,
+    clip,
+    number,
+    numbers,
+    table,
+    text,
+    texts,
+)
+
+LARGEST_POOL = 256
+_GENE_SD = 0.15
+_STEP = 0.15
+_RECENT_SCORES = 40
+_LEAST_OPTION_WEIGHT = 0.01
+
+
+class Population:
+    def __init__(self, saved: Document) -> None:
+        self._centre = table(saved, "centre")
+        self._recent = numbers(saved, "recent")[-_RECENT_SCORES:]
+        self.spawn_count = int(clip(number(saved, "spawnCount"), 0, 1e9))
+        self.score_count = number(saved, "scoreCount")
+        self.score_total = number(saved, "scoreTotal")
+        self.owed = number(saved, "owed")
+        """These three are for waves."""
+        self.pool: list[Document] = []
+        self.wanted_count = 0
+        """How many have been taken since the pool was filled. If any have, it is filled again."""
+
+    def saved(self) -> Document:
+        return {
+            "centre": self._centre,
+            "recent": self._recent,
+            "spawnCount": self.spawn_count,
+            "scoreCount": self.score_count,
+            "scoreTotal": self.score_total,
+            "owed": self.owed,
+        }
+
+    def refill(self, pool: Document) -> None:
+        self.pool, self.wanted_count = children(pool, "genomes")[:LARGEST_POOL], 0
+        self._centre = table(pool, "centre") or self._centre
+
+    def breed(self, species: Document, share: float, chance: Chance) -> Document:
+        """A genome that is `share` of the way from an authored one to a bred one."""
+        all_authored = children(species, "authored") or [{}]
+        authored = all_authored[self.spawn_count % len(all_authored)]
+        genes: dict[str, float] = {}
+        choices: dict[str, str] = {}
+        totals: dict[float, float] = {}
+        for trait in children(species, "traits"):
+            name, group = text(trait, "name"), number(trait, "tradeOff")
+            if options := texts(trait, "choices"):
+                shares = (self._centre_of(species, f"{name}={option}") for option in options)
+                option = options[chance.pick([each**2 + _LEAST_OPTION_WEIGHT for each in shares])]
+                is_bred = chance.uniform() < share
+                choices[name] = option if is_bred else text(child(authored, "choices"), name)
+            else:
+                gene = clip(self._centre_of(species, name) + _GENE_SD * chance.normal(), 1e-3)
+                genes[name], totals[group] = gene, totals.get(group, 0.0) + gene
+        for trait in children(species, "traits"):
+            name, group = text(trait, "name"), number(trait, "tradeOff")
+            if name in genes:
+                gene = genes[name] / totals[group] if group else genes[name]
+                gene = share * gene + (1.0 - share) * number(child(authored, "genes"), name)
+                genes[name] = math.floor(gene * 1e6 + 0.5) / 1e6  # For shorter events.
+        return {"genes": genes, "choices": choices}
+
+    def learn(self, species: Document, genome: Document, stats: dict[str, float]) -> None:
+        weights = child(species, "fitness")
+        fitness = sum(number(weights, name) * value for name, value in stats.items())
+        if not abs(fitness) < 1e300:
+            return
+        self.score_count += 1.0
+        self.score_total += fitness
+        ahead = sum((fitness > other) - (fitness < other) for other in self._recent)
+        step = _STEP * ahead / (len(self._recent) + 1)
+        self._recent = [*self._recent, fitness][-_RECENT_SCORES:]
+
+        genes = table(genome, "genes")
+        for trait in children(species, "traits"):
+            name = text(trait, "name")
+            for option in texts(trait, "choices"):
+                genes[f"{name}={option}"] = float(option == text(child(genome, "choices"), name))
+        for key, gene in genes.items():
+            centre = self._centre_of(species, key)
+            self._centre[key] = clip(centre + step * (gene - centre))
+
+    def _centre_of(self, species: Document, key: str) -> float:
+        return self._centre.get(key, number(child(species, "centre"), key))
