@@ -30,8 +30,8 @@ _LARGEST_VARIANCE = 0.09
 _PRACTICE_ENCOUNTERS = 30
 _USUAL_ENCOUNTERS = 20
 _SURPRISE_DECAY = 0.85
-_USUAL_SURPRISE = 1.8
-_JUMP_SD = 0.06
+_USUAL_SURPRISE = 1.4
+_JUMP_SD = 0.04
 """What each win's worth of surprise beyond the usual adds to the doubt about a skill."""
 _DISPERSION_DECAY = 0.93
 _EVOLUTION_STEP = 0.2

@@ -23,8 +23,8 @@ from evenmatch_client.game.documents import (
 
 LARGEST_POOL = 256
 _GENE_SD = 0.15
-_STEP = 0.15
-_RECENT_SCORES = 40
+_STEP = 0.3
+_RECENT_SCORES = 10
 _LEAST_OPTION_WEIGHT = 0.01
 
 

@@ -13,6 +13,8 @@ _EVEN_PART = 1 / 3
 _SHARPNESS = 12
 _SCORE_DECAY = 0.7
 """With each wave."""
+_FINEST_PRICE = 25
+"""With such prices, so few mixes spend the very most that none could be chosen."""
 _MOST_DEBT = 3
 """In budgets. More is forgiven, since the prices may make a share impossible."""
 
@@ -26,7 +28,9 @@ class Offer(NamedTuple):
 
 def spend(offers: Sequence[Offer], budget: int, lean: float) -> list[str]:
     """The species of each agent. `lean` is 0 for even shares, and 1 to favour the best fully."""
-    is_reachable = [True] + [False] * budget
+    cheapest = min(offer.price for offer in offers)
+    slack = cheapest - 1 if cheapest >= _FINEST_PRICE else 0
+    is_reachable = [total <= slack for total in range(budget + 1)]
     for offer in offers:
         for total in range(offer.price, budget + 1):
             is_reachable[total] |= is_reachable[total - offer.price]
@@ -37,12 +41,15 @@ def spend(offers: Sequence[Offer], budget: int, lean: float) -> list[str]:
         population.score_count *= _SCORE_DECAY
         population.score_total *= _SCORE_DECAY
     wave = []
-    while left:
+    while left > slack:
         fitting = (o for o in offers if o.price <= left and is_reachable[left - o.price])
         chosen = max(fitting, key=lambda offer: offer.population.owed - offer.price / 2)
         chosen.population.owed -= chosen.price
         left -= chosen.price
         wave.append(chosen.species)
+    unspent = sum(offer.population.owed for offer in offers) / len(offers)
+    for offer in offers:
+        offer.population.owed -= unspent
     return wave
 
 
