@@ -1,5 +1,7 @@
-"""Lays out a Godot 3 project: the core as it ships, and the adapter rewritten for Godot 3."""
+"""Finds Godot 4, and lays out a project that has the add-on."""
 
+import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -9,73 +11,60 @@ from tests.support.processes import require
 HERE = Path(__file__).parent
 PACKAGE = HERE.parents[2] / "clients" / "godot"
 ADDON = PACKAGE / "addons" / "evenmatch"
-STAND_INS = {
-    "FileAccess": "file_access",
-    "DirAccess": "dir_access",
-    "Json4": "json4",
-}
-REWRITES = [
-    (r"^@tool\n", ""),
-    (r"^@export ", "export "),
-    (r"^class_name \w+\n", ""),
-    (r"(:| ->) (Evenmatch(Agent|Encounter|Client)|Signal|EditorExportPlugin)\b", ""),
-    (r"^extends EditorPlugin", 'extends "res://editor_plugin.gd"'),
-    (r"^extends EditorExportPlugin", 'extends "res://editor_export_plugin.gd"'),
-    (r"^(signal \w+\(\w+): \w+\)", r"\1)"),
-    (r"\bRefCounted\b", "Reference"),
-    (r"\bPacked(String|Byte)Array\b", r"Pool\1Array"),
-    (r"\.is_empty\(\)", ".empty()"),
-    (r"\.to_utf8_buffer\(\)", ".to_utf8()"),
-    (r"\.path_join\(", ".plus_file("),
-    (r"ProjectSettings\.set_as_basic\(.*", "pass"),
-    (r"\bminf\(", "min("),
-    (r"\berror_string\(", "str("),
-    (r"\bTime\.get_ticks", "OS.get_ticks"),
-    (r"\bJSON\.new\(\)", "Json4.new()"),
-    (r"\bget_setting_with_override\b", "get_setting"),
-    (r"process_mode = Node.PROCESS_MODE_ALWAYS", "pause_mode = Node.PAUSE_MODE_PROCESS"),
-    (r"accept_gzip = false", "pass"),
-    (r"RESULT_TLS_", "RESULT_SSL_"),
-    (r"NOTIFICATION_APPLICATION_PAUSED", "MainLoop.NOTIFICATION_APP_PAUSED"),
-    (r"NOTIFICATION_(APPLICATION|WM_WINDOW)_FOCUS_OUT", "MainLoop.NOTIFICATION_WM_FOCUS_OUT"),
-    (r"headers, HTTPClient.METHOD_POST", "headers, true, HTTPClient.METHOD_POST"),
-    (r"\b(\w+)\.emit\(\)", r'emit_signal("\1")'),
-    (r"\b(\w+)\.emit\(", r'emit_signal("\1", '),
-    (r"await get_tree\(\).process_frame", 'yield(get_tree(), "idle_frame")'),
-    (r"await (\w+)\.(\w+)$", r'yield(\1, "\2")'),
-    (r"return _waiter\.readied", "return _waiter"),
-    (r"await (\S*begin_encounter\(.*\))$", r'yield(\1, "readied")'),
-    (r"(begin_encounter\(.*\))\.connect\((\w+)\)", r'\1.connect("readied", self, "\2")'),
-    (r"(\w+)\.(\w+)\.connect\((\w+)\)", r'\1.connect("\2", self, "\3")'),
-    (r"\b(\w+)\.connect\((\w+)\)", r'connect("\1", self, "\2")'),
-    (r"\bEvenmatchClient\b", 'load("res://addons/evenmatch/client.gd")'),
-    (r"(LONGEST_DRAIN_MSEC =) \d+", r"\1 60000"),  # A loaded machine must not lose the race.
-]
+FETCHED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "evenmatch" / "godot"
+"""Where `scripts/fetch_godot.sh` puts it."""
+README = (PACKAGE / "README.md").read_text()
+FOREST = re.search(r"```toml\n(.*?)```", (HERE.parents[2] / "README.md").read_text(), re.DOTALL)[1]
 
 
-def for_godot_3(source):
-    for pattern, replacement in REWRITES:
-        source = re.sub(pattern, replacement, source, flags=re.MULTILINE)
-    used = (name for name in STAND_INS if f"{name}." in source)
-    constants = "".join(f'const {n} = preload("res://{STAND_INS[n]}.gd")\n' for n in used)
-    return re.sub(r"^extends .*\n", lambda line: line[0] + constants, source, count=1, flags=re.M)
+def find(program):
+    found = shutil.which(program, path=FETCHED) or shutil.which(program)
+    return found or require(f"{program}: version 4 on the PATH, or run scripts/fetch_godot.sh")
 
 
 def environment(folder):
-    """Keeps `user://` in the folder. In the C locale, Godot 3 prints errors."""
-    homes = (f"XDG_{kind}_HOME" for kind in ("DATA", "CONFIG", "CACHE"))
-    return {"LANG": "en_US.UTF-8"} | dict.fromkeys(homes, str(folder))
+    """Keeps `user://` and the editor's settings in the folder."""
+    return {f"XDG_{kind}_HOME": str(folder) for kind in ("DATA", "CONFIG", "CACHE")}
 
 
-def lay_out(folder, settings=""):
-    """The command that runs Godot in the new project."""
-    godot = require("godot3-server")
-    addon = folder / "addons" / "evenmatch"
-    shutil.copytree(ADDON, addon)
-    for script in addon.rglob("*.gd"):
-        if script.parent.name != "core":
-            script.write_text(for_godot_3(script.read_text()))
-    shutil.copytree(HERE / "godot3", folder, dirs_exist_ok=True)
-    no_log_file = "[logging]\nfile_logging/enable_file_logging.pc=false\n"
-    (folder / "project.godot").write_text(f"config_version=4\n{no_log_file}{settings}")
-    return ["bash", str(HERE / "stop_at_error.sh"), godot, "--path", str(folder)]
+def write(folder, files, settings):
+    """A new project, as it is before the editor has opened it. Settings go by their full names."""
+    shutil.copytree(ADDON, folder / "addons" / "evenmatch")
+    usual = {"application/config/name": "Test", "debug/file_logging/enable_file_logging.pc": False}
+    lines = [f"{name}={json.dumps(value)}\n" for name, value in (usual | settings).items()]
+    for name, text in {"project.godot": "".join(["config_version=5\n", *lines]), **files}.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def list_classes(folder):
+    """Writes the list of global classes, which the editor would take seconds to make."""
+    classes = [
+        {
+            "class": found[1],
+            "base": found[2],
+            "path": f"res://{path.relative_to(folder).as_posix()}",
+        }
+        | {"language": "GDScript", "icon": "", "is_abstract": False, "is_tool": False}
+        for path in folder.rglob("*.gd")
+        if (found := re.match(r"class_name (\w+)\nextends (\w+)", path.read_text()))
+    ]
+    (folder / ".godot").mkdir()
+    (folder / ".godot" / "global_script_class_cache.cfg").write_text(f"list={json.dumps(classes)}")
+
+
+def command(program, *arguments):
+    return [
+        "bash",
+        str(HERE / "stop_at_error.sh"),
+        str(program),
+        "--headless",
+        *map(str, arguments),
+    ]
+
+
+def lay_out(folder, files, settings):
+    """The command that runs Godot in a new project."""
+    write(folder, files, settings)
+    list_classes(folder)
+    return command(find("godot"), "--path", folder)

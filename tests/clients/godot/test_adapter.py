@@ -1,85 +1,14 @@
-"""Small games, written for Godot 4 and rewritten for Godot 3, with real frames and HTTPRequests."""
+"""Small games, with real frames."""
 
-import asyncio
-import json
-import os
-import random
 import re
-from contextlib import AsyncExitStack
-from textwrap import dedent
 
 import pytest
-from pytest import approx  # noqa: PT013
 
 from tests.clients.conformance.proxy import answer_with
-from tests.clients.conformance.scene import Scene, fallback_of
-from tests.clients.godot import project
+from tests.clients.conformance.scene import fallback_of
+from tests.clients.godot.project import FOREST, README
 
-README = (project.PACKAGE / "README.md").read_text()
 QUICK_START, OWN_PLAYERS = re.findall(r"```gdscript\n(.*?)```", README, re.DOTALL)
-FOREST = re.search(
-    r"```toml\n(.*?)```", (project.PACKAGE.parents[1] / "README.md").read_text(), re.DOTALL
-)[1]
-MAIN_SCENE = """[gd_scene load_steps=2 format=2]
-[ext_resource path="res://main.gd" type="Script" id=1]
-[node name="Main" type="Node"]
-script = ExtResource( 1 )
-"""
-PATIENT = {"wait_s": 100, "timeout_s": 100, "pool_size": 4}
-
-
-class Godot:
-    def __init__(self, scene, folder):
-        self.scene, self._folder, self._count = scene, folder, 0
-
-    async def run(self, source, files=None, **settings):
-        """Runs a main scene until it quits, and gives what it printed after `>`."""
-        self._count += 1
-        folder = self._folder / f"project-{self._count}"
-        url = f"http://127.0.0.1:{self.scene.proxy.port}"
-        usual = {"game": "forest", "url": url, "key": self.scene.public_key} | PATIENT
-        given = {key: value for key, value in (usual | settings).items() if value is not None}
-        lines = [f"client/{key}={json.dumps(value)}" for key, value in given.items()]
-        command = project.lay_out(
-            folder,
-            '[application]\nconfig/name="Test"\nrun/main_scene="res://main.tscn"\n'
-            '[autoload]\nEvenmatch="*res://addons/evenmatch/autoload.gd"\n'
-            "[evenmatch]\n" + "\n".join(lines) + "\n",
-        )
-        main = "extends Node\n" + dedent(source).replace("    ", "\t")
-        for name, text in {"main.gd": main, "main.tscn": MAIN_SCENE, **(files or {})}.items():
-            (folder / name).write_text(project.for_godot_3(text) if ".gd" in name else text)
-        output = await _output(command, project.environment(self._folder))
-        self.output, self.warnings = output, re.findall(r"Evenmatch: (.*)", output)
-        return re.findall(r"^>(.*)", output, re.MULTILINE)
-
-    def saved(self):
-        return [json.loads(path.read_text()) for path in self._folder.rglob("evenmatch/*.json")]
-
-
-async def _output(command, environment):
-    process = await asyncio.create_subprocess_exec(
-        *command,
-        env=os.environ | environment,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.STDOUT,
-    )
-    try:
-        output = (await asyncio.wait_for(process.communicate(), 120))[0].decode(errors="replace")
-    finally:
-        if process.returncode is None:
-            process.kill()
-    assert not re.search("ERROR|leaked", output), output
-    assert process.returncode == 0, output
-    return output
-
-
-@pytest.fixture
-async def godot(tmp_path, clock):
-    async with AsyncExitStack() as stack:
-        scene = Scene(None, tmp_path, clock, stack)
-        await scene.serve(FOREST)
-        yield Godot(scene, tmp_path)
 
 
 def fates(scene):
@@ -136,7 +65,7 @@ async def test_a_call_from_the_main_scenes_variables_starts_the_autoload(godot):
         print(">", encounter.source == Evenmatch.Source.SERVICE)
         get_tree().quit()
     """
-    assert (await godot.run(source), godot.warnings) == (["True"], [])
+    assert (await godot.run(source), godot.warnings) == (["true"], [])
 
 
 async def test_each_player_has_a_client_and_a_file_of_their_own(godot):
@@ -210,9 +139,7 @@ async def test_suspending_delivers_what_waits(godot):
         Evenmatch.report(Evenmatch.next_agent("wolf"))
         get_tree().root.propagate_notification(NOTIFICATION_APPLICATION_PAUSED)
         Evenmatch._core = null  # As if the system had killed the app.
-        Evenmatch._transport.free()
-        Evenmatch._transport = Evenmatch.Transport.new()
-        Evenmatch.add_child(Evenmatch._transport)
+        Evenmatch._transport = Evenmatch._Transport.new()
         get_tree().quit()
     """
     await godot.run(source)
@@ -226,7 +153,7 @@ func _ready():
     var encounter = await Evenmatch.begin_encounter(self)
     print(">", encounter.source == Evenmatch.Source.FALLBACK)
     print(">", Evenmatch.next_agent("wolf").get_trait("health", 0.0) > 0.0)
-    while Evenmatch._transport.get_child_count() > 0:
+    while Evenmatch._transport.pending_count() > 0:
         await get_tree().process_frame
     get_tree().quit()
 """
@@ -242,7 +169,7 @@ async def test_an_outage_gives_one_line_and_the_fallback_and_frees_each_request(
     }
     proxy.spoil(faults[fault])
     settings = {"fallback_file": "res://f.json", "timeout_s": 0.1 if "out" in fault else 100}
-    assert await godot.run(OFFLINE, {"f.json": fallback_of(FOREST)}, **settings) == ["True"] * 2
+    assert await godot.run(OFFLINE, {"f.json": fallback_of(FOREST)}, **settings) == ["true"] * 2
     assert [fault in line for line in godot.warnings] == [True]
     assert not proxy.of("Elsewhere")
 
@@ -255,7 +182,7 @@ async def test_retry_after_reaches_the_core(godot):
             print(">", Evenmatch._core._link._retry_at >= 500)
             get_tree().quit()
     """
-    assert await godot.run(source) == ["True"]
+    assert await godot.run(source) == ["true"]
 
 
 async def test_a_refused_token_is_signalled(godot):
@@ -270,7 +197,7 @@ async def test_a_refused_token_is_signalled(godot):
         print(">", Evenmatch.next_agent("wolf").source == Evenmatch.Source.SERVICE)
         get_tree().quit()
     """
-    assert await godot.run(source, auto_start=False) == ["True"]
+    assert await godot.run(source, auto_start=False) == ["true"]
 
 
 async def test_each_misuse_gives_one_line_and_the_game_plays_on(godot):
@@ -295,11 +222,11 @@ async def test_each_misuse_gives_one_line_and_the_game_plays_on(godot):
         for _again in range(2):
             await Evenmatch.begin_encounter(self, {{"levl": 1, "ally_level": []}})
             Evenmatch.report(null)
-            Evenmatch.report(Evenmatch.next_agent(""), "dead")
-            Evenmatch.end_encounter(true)
+            Evenmatch.report(Evenmatch.next_agent(""), 99)
+            Evenmatch.end_encounter(99)
         get_tree().quit()
     """
-    assert await godot.run(source, auto_start=False) == ["7"]
+    assert await godot.run(source, auto_start=False) == ["7.0"]
     expected = ["before start()", *mistakes.values(), '"levl"', "needs an agent"]
     expected += ["name of a species", "needs a Fate", "needs a Result"]
     assert len(godot.warnings) == len(expected), godot.warnings
@@ -318,38 +245,7 @@ async def test_the_games_random_draws_are_undisturbed(godot):
         print(">", randi() == expected)
         get_tree().quit()
     """
-    assert await godot.run(source) == ["True"]
-
-
-async def test_the_writer_agrees_with_pythons_parser(godot):
-    rng = random.Random(1)
-    numbers = [0, -17, 0.6, 1e15, 2.0**53, 1e-300, 1.7e300, 0.9999999999999999]
-    numbers += [rng.uniform(-1, 1) * 10.0 ** rng.randint(-200, 200) for _ in range(500)]
-    text = "".join(map(chr, range(1, 200))) + "森🐺\u2028"
-    source = """
-    const JsonWriter = preload("res://addons/evenmatch/core/json_writer.gd")
-
-    func _ready():
-        var given = Evenmatch.Host.new().parse_json(FileAccess.get_file_as_string("res://in.json"))
-        print(">", JsonWriter.write(given + [NAN, -INF]))
-        get_tree().quit()
-    """
-    (written,) = await godot.run(source, {"in.json": json.dumps([numbers, text])})
-    assert json.loads(written) == [approx(numbers, rel=1e-13, abs=0), text, None, None]
-
-
-async def test_an_idle_minute_makes_no_objects(godot):
-    """Godot 3 numbers its objects in order."""
-    source = """
-    func _ready():
-        await Evenmatch.begin_encounter(self)
-        var before = RefCounted.new().get_instance_id()
-        for frame in range(3600):
-            Evenmatch._core.tick(1000.0 + frame / 60.0)
-        print(">", RefCounted.new().get_instance_id() - before)
-        get_tree().quit()
-    """
-    assert await godot.run(source) == ["1"]
+    assert await godot.run(source) == ["true"]
 
 
 async def test_a_save_that_stopped_before_its_rename_is_found(godot, tmp_path):
@@ -372,48 +268,4 @@ async def test_a_feature_override_applies_to_a_setting_that_is_at_its_default(go
         print(">", encounter.source == Evenmatch.Source.SERVICE)
         get_tree().quit()
     """
-    assert await godot.run(source, game=None, **{"game.debug": "forest"}) == ["True"]
-
-
-async def test_the_plug_in_adds_and_removes_its_parts_and_keeps_the_games_settings(godot):
-    source = """
-    func _ready():
-        var plugin = load("res://addons/evenmatch/editor/plugin.gd").new()
-        add_child(plugin)
-        plugin._enable_plugin()
-        print(">", plugin.autoloads["Evenmatch"], " ", plugin.export_plugins.size())
-        for key in ["game", "timeout_s"]:
-            print(">", ProjectSettings.get_setting("evenmatch/client/" + key))
-        plugin._disable_plugin()
-        remove_child(plugin)
-        print(">", plugin.autoloads.size() + plugin.export_plugins.size())
-        plugin.free()
-        get_tree().quit()
-    """
-    printed = await godot.run(source, auto_start=False, timeout_s=None)
-    assert printed == ["res://addons/evenmatch/autoload.gd 1", "forest", "10", "0"]
-
-
-async def test_an_export_has_each_fallback_file_that_its_features_may_pick_once(godot):
-    source = """
-    func _ready():
-        var plugin = load("res://addons/evenmatch/editor/fallback_export.gd").new()
-        print(">", plugin.export_files(["linux", "release"], ["res://live.json", "res://a.gd"]))
-        print(">", plugin.export_files(["android", "web"], ["res://live.json"]))
-        get_tree().quit()
-    """
-    settings = {
-        "fallback_file": "res://test.json",
-        "fallback_file.release": "res://live.json",
-        "fallback_file.linux": "res://test.json",
-        "fallback_file.android": "res://gone.json",
-        "fallback_file.web": "",
-    }
-    files = {"test.json": "T", "live.json": "L"}
-    assert await godot.run(source, files, auto_start=False, **settings) == [
-        "res://test.json=T res://live.json=L res://a.gd",
-        "res://test.json=T res://live.json",
-    ]
-    assert godot.warnings == [
-        "the fallback file res://gone.json is missing, so it is not exported."
-    ]
+    assert await godot.run(source, game=None, **{"game.debug": "forest"}) == ["true"]

@@ -1,4 +1,4 @@
-extends "client.gd"
+extends EvenmatchClient
 ## The Evenmatch autoload: a client that starts itself from the project settings.
 
 
@@ -8,4 +8,4 @@ func _enter_tree() -> void:
 
 
 func _starts_itself() -> bool:
-	return Configuration.read("auto_start")
+	return _Configuration.read("auto_start")

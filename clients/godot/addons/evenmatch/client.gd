@@ -11,45 +11,44 @@ signal offline_changed(is_offline: bool)
 ## The token from your back end was refused: fetch another, and call [method set_key].
 signal key_needed
 
-const Configuration = preload("configuration.gd")
-const Documents = preload("core/documents.gd")
-const Enums = preload("core/enums.gd")
-const FileStorage = preload("file_storage.gd")
-const GameClient = preload("core/game_client.gd")
-const Host = preload("host.gd")
-const Transport = preload("transport.gd")
-const Waiter = preload("waiter.gd")
+const _Configuration := preload("configuration.gd")
+const _Documents := preload("core/documents.gd")
+const _Enums := preload("core/enums.gd")
+const _FileStorage := preload("file_storage.gd")
+const _GameClient := preload("core/game_client.gd")
+const _Host := preload("host.gd")
+const _Transport := preload("transport.gd")
+const _Waiter := preload("waiter.gd")
 
 # gdlint: disable=constant-name
-const Fate = Enums.Fate
-const Result = Enums.Result
-const Source = Enums.Source
+const Fate := _Enums.Fate
+const Result := _Enums.Result
+const Source := _Enums.Source
 # gdlint: enable=constant-name
 
-var _core = null
-var _transport = Transport.new()
+var _core: _GameClient
+var _transport := _Transport.new()
 ## Kept even after a close, since awaiting the signal of a freed object is an error.
-var _waiter = null
-var _was_offline: bool = false
-var _needed_key: bool = false
+var _waiter: _Waiter
+var _was_offline := false
+var _needed_key := false
 
 
 func _init() -> void:
 	process_mode = Node.PROCESS_MODE_ALWAYS  # Death screens pause just when a result is due.
-	add_child(_transport)
 
 
 ## Starts with the project settings, under those given. It closes what was started before.
 ## Anonymous players who share a device each need a [code]"slot"[/code] of their own.
 func start(overrides: Dictionary = {}) -> void:
 	close()
-	var host = Host.new()
-	var settings: Dictionary = Configuration.settings(overrides, host)
-	var game: String = Documents.as_name(settings["game"])
-	var player: String = Documents.as_name(settings.get("player"))
-	var path: String = FileStorage.path_for(game, player, Documents.as_name(settings.get("slot")))
+	var host := _Host.new()
+	var settings := _Configuration.settings(overrides, host)
+	var game := _Documents.as_name(settings["game"])
+	var player := _Documents.as_name(settings.get("player"))
+	var path := _FileStorage.path_for(game, player, _Documents.as_name(settings.get("slot")))
 	settings.erase("slot")
-	_core = GameClient.new(settings, FileStorage.new(path), _transport, host)
+	_core = _GameClient.new(settings, _FileStorage.new(path), _transport, host)
 	_needed_key = false
 
 
@@ -59,7 +58,7 @@ func next_agent(species: String) -> EvenmatchAgent:
 
 
 ## Closes the agent with its stats. Only an agent's first report counts.
-func report(agent: EvenmatchAgent, fate = Fate.DIED) -> void:
+func report(agent: EvenmatchAgent, fate: Fate = Fate.DIED) -> void:
 	_started().report(agent, fate)
 
 
@@ -67,13 +66,13 @@ func report(agent: EvenmatchAgent, fate = Fate.DIED) -> void:
 ## frame. It never comes if [param caller] leaves the tree or the encounter is ended first.
 ## An encounter that is still open ends as a quit.
 func begin_encounter(caller: Object, brief: Dictionary = {}) -> Signal:
-	_waiter = Waiter.new(self if caller == null else caller)
+	_waiter = _Waiter.new(self if caller == null else caller)
 	_started().begin_encounter(_waiter, brief)
 	return _waiter.readied
 
 
 ## Also reports the encounter's survivors. [param margin] is how decisive it was, from 0 to 1.
-func end_encounter(result, margin = null, assisted: bool = false) -> void:
+func end_encounter(result: Result, margin: Variant = null, assisted: bool = false) -> void:
 	_started().end_encounter(result, margin, assisted)
 
 
@@ -113,10 +112,11 @@ func close() -> void:
 
 
 func _process(_delta: float) -> void:
-	var core = _core  # Held, in case a callback starts another.
+	var core := _core  # Held, in case a callback starts another.
 	if core == null:
 		return
-	var earlier = core.get_encounter()
+	_transport.poll()
+	var earlier := get_encounter()
 	core.tick(Time.get_ticks_usec() / 1000000.0)
 	if earlier == null and get_encounter() != null:
 		encounter_ready.emit(get_encounter())
@@ -152,13 +152,13 @@ func _starts_itself() -> bool:
 
 
 ## Before [method start], a client with no game serves, so that the game's own defaults apply.
-func _started():
+func _started() -> _GameClient:
 	if _core == null and _starts_itself():
 		start()  # The main scene's variables are set before any node enters the tree.
 	if _core == null:
-		var host = Host.new()
+		var host := _Host.new()
 		host.warn("Evenmatch: the client was used before start(), so the game's defaults apply.")
 		host.is_silent = true
-		var storage = FileStorage.new(FileStorage.path_for("", "", ""))
-		_core = GameClient.new({}, storage, _transport, host)
+		var storage := _FileStorage.new(_FileStorage.path_for("", "", ""))
+		_core = _GameClient.new({}, storage, _transport, host)
 	return _core

@@ -1,10 +1,10 @@
 extends RefCounted
 ## Keeps a client's saved state in one file.
 
-const JsonWriter = preload("core/json_writer.gd")
+const _JsonWriter := preload("core/json_writer.gd")
 
 ## Why the last call failed, or empty.
-var problem: String = ""
+var problem := ""
 
 var _path: String
 var _unfinished: String
@@ -17,17 +17,17 @@ func _init(path: String) -> void:
 
 ## A hash, since names may hold anything, and file systems may ignore case.
 static func path_for(game: String, player: String, slot: String) -> String:
-	var digest: String = JsonWriter.write([game, player, slot]).sha256_text()
+	var digest := _JsonWriter.write([game, player, slot]).sha256_text()
 	return "user://evenmatch/%s.json" % digest.substr(0, 32)
 
 
 func read() -> String:
 	problem = ""
 	# On Windows, Godot renames by deleting the old file first, and may be stopped in between.
-	var path = _path if FileAccess.file_exists(_path) else _unfinished
+	var path := _path if FileAccess.file_exists(_path) else _unfinished
 	if not FileAccess.file_exists(path):
 		return ""
-	var file = FileAccess.open(path, FileAccess.READ)
+	var file := FileAccess.open(path, FileAccess.READ)
 	if file == null:
 		problem = error_string(FileAccess.get_open_error())
 		return ""
@@ -35,14 +35,13 @@ func read() -> String:
 
 
 func write(text: String) -> void:
-	var error: int = _replace(text.to_utf8_buffer())
+	var error := _replace(text.to_utf8_buffer())
 	problem = "" if error == OK else error_string(error)
 
 
-func _replace(bytes: PackedByteArray) -> int:
-	if not DirAccess.dir_exists_absolute(_path.get_base_dir()):
-		DirAccess.make_dir_recursive_absolute(_path.get_base_dir())
-	var file = FileAccess.open(_unfinished, FileAccess.WRITE)
+func _replace(bytes: PackedByteArray) -> Error:
+	DirAccess.make_dir_recursive_absolute(_path.get_base_dir())
+	var file := FileAccess.open(_unfinished, FileAccess.WRITE)
 	if file == null:
 		return FileAccess.get_open_error()
 	file.store_buffer(bytes)

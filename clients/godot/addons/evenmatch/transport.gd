@@ -1,43 +1,62 @@
-extends Node
-## Sends each request with an HTTPRequest of its own, since one takes a single request at a time.
+extends RefCounted
+## Sends requests on kept-alive connections, and opens another when all are busy.
+##
+## It follows no redirect, since that would hand the key to wherever it points.
 
-const HttpCall = preload("http_call.gd")
-const LastPost = preload("last_post.gd")
+const _Connection := preload("connection.gd")
+const _Request := preload("core/request.gd")
 
-const LONGEST_DRAIN_MSEC = 500
+const MOST_IDLE := 4
+## Time spent loading a level, or suspended, must not time out what had no chance to finish.
+const LONGEST_POLL_S := 1.0
 
-## Those that came when this node was not in the tree, where an HTTPRequest cannot work.
-var _unsent: Array = []
+## The longest that [method drain] blocks.
+static var drain_s := 0.5
 
-
-func send(request) -> void:
-	if not is_inside_tree():
-		_unsent.append(request)
-		return
-	var http = HttpCall.new()
-	http.sent = request
-	add_child(http)
-
-
-func _process(_delta: float) -> void:
-	while not _unsent.is_empty():
-		send(_unsent.pop_front())
+var _busy: Array[_Connection] = []
+var _idle: Array[_Connection] = []
+var _polled_at_s := 0.0
 
 
-## Blocks briefly to deliver the open reports and results, for when no frame will follow.
+func send(request: _Request) -> void:
+	var origin := _Connection.origin_of(request.url)
+	var index := _idle.rfind_custom(func(idle: _Connection) -> bool: return idle.origin == origin)
+	var connection: _Connection = _Connection.new(origin) if index < 0 else _idle.pop_at(index)
+	if _busy.is_empty():
+		_polled_at_s = _now_s()
+	connection.send(request)
+	_busy.append(connection)
+
+
+func pending_count() -> int:
+	return _busy.size()
+
+
+## Call it every frame. It goes by real time, whatever the game's time scale.
+func poll() -> void:
+	var elapsed_s := minf(_now_s() - _polled_at_s, LONGEST_POLL_S)
+	_polled_at_s = _now_s()
+	var connections := _idle + _busy
+	_idle.clear()
+	_busy.clear()
+	for connection: _Connection in connections:
+		connection.poll(elapsed_s)
+		if connection.request != null:
+			_busy.append(connection)
+		elif connection.is_open() and _idle.size() < MOST_IDLE:
+			_idle.append(connection)
+
+
+## Blocks briefly to deliver the results that are on their way, for when no frame will follow.
 func drain() -> void:
 	if OS.has_feature("web"):
 		return  # A browser does nothing until the frame ends.
-	var requests: Array = _unsent.duplicate()
-	for http in get_children():
-		requests.append(http.sent)
-	var posts = []
-	for request in requests:
-		if request.is_outcome and not request.is_finished:
-			posts.append(LastPost.new(request))
-	var deadline_msec: int = Time.get_ticks_msec() + LONGEST_DRAIN_MSEC
-	while not posts.is_empty() and Time.get_ticks_msec() < deadline_msec:
-		for post in posts.duplicate():
-			if not post.advance():
-				posts.erase(post)
+	var deadline_s := _now_s() + drain_s
+	var has_outcome := func(busy: _Connection) -> bool: return busy.request.is_outcome
+	while _busy.any(has_outcome) and _now_s() < deadline_s:
+		poll()
 		OS.delay_msec(1)
+
+
+func _now_s() -> float:
+	return Time.get_ticks_usec() / 1e6

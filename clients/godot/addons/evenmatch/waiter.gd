@@ -1,10 +1,10 @@
 extends RefCounted
 ## Tells one caller that its encounter is ready, unless the caller has gone.
 
-signal readied(encounter)
+signal readied(encounter: EvenmatchEncounter)
 
 var _caller: WeakRef
-var _was_in_tree: bool = false
+var _was_in_tree: bool
 
 
 func _init(caller: Object) -> void:
@@ -13,16 +13,16 @@ func _init(caller: Object) -> void:
 
 
 func is_alive() -> bool:
-	var caller = _caller.get_ref()
+	var caller: Object = _caller.get_ref()
 	if caller == null or caller.is_queued_for_deletion():
 		return false
 	# A scene that is being changed leaves the tree some time before it is freed.
 	return _is_in_tree(caller) or not _was_in_tree
 
 
-func on_ready(encounter) -> void:
+func on_ready(encounter: EvenmatchEncounter) -> void:
 	readied.emit(encounter)
 
 
-func _is_in_tree(caller) -> bool:
-	return caller is Node and caller.is_inside_tree()
+func _is_in_tree(caller: Object) -> bool:
+	return caller is Node and (caller as Node).is_inside_tree()

@@ -5,4 +5,5 @@ ENV = {}
 
 def command(folder):
     ENV.update(project.environment(folder))
-    return [*project.lay_out(folder), "-s", "driver.gd"]
+    files = {"driver.gd": (project.HERE / "driver.gd").read_text()}
+    return [*project.lay_out(folder, files, {}), "--script", "driver.gd"]

@@ -1,4 +1,5 @@
 class_name EvenmatchAgent
+extends RefCounted
 ## One enemy, as a game holds it.
 
 const Documents = preload("documents.gd")

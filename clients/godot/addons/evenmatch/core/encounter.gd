@@ -1,4 +1,5 @@
 class_name EvenmatchEncounter
+extends RefCounted
 ## One attempt that is won or lost, as a game holds it.
 
 const Documents = preload("documents.gd")

@@ -68,6 +68,6 @@ func _number(given: Dictionary, name: String, least: float, logger) -> float:
 	var value = Documents.finite(given.get(name, DEFAULTS[name]))
 	if value != null and value >= least:
 		return value
-	var facts = [name, least, DEFAULTS[name]]
+	var facts = [name, JsonWriter.write(least) if least >= 1 else least, DEFAULTS[name]]
 	logger.once("setting " + name, "`%s` must be a number of at least %s, so %s is used." % facts)
 	return DEFAULTS[name] * 1.0

@@ -2,11 +2,11 @@
 extends EditorExportPlugin
 ## Puts the fallback file in every export, whatever the preset's filters say.
 
-const Configuration = preload("../configuration.gd")
+const _Configuration := preload("../configuration.gd")
 
-const SETTING = Configuration.PREFIX + "fallback_file"
+const SETTING := _Configuration.PREFIX + "fallback_file"
 
-var _added_paths: Array = []
+var _added_paths: Array[String] = []
 
 
 func _get_name() -> String:
@@ -17,7 +17,7 @@ func _get_name() -> String:
 func _export_begin(
 	features: PackedStringArray, _is_debug: bool, _path: String, _flags: int
 ) -> void:
-	_added_paths = []
+	_added_paths.clear()
 	_add_file_of(SETTING)
 	for feature in features:
 		_add_file_of(SETTING + "." + feature)

@@ -5,7 +5,7 @@ const Enums = preload("addons/evenmatch/core/enums.gd")
 const FileStorage = preload("addons/evenmatch/file_storage.gd")
 const GameClient = preload("addons/evenmatch/core/game_client.gd")
 const JsonWriter = preload("addons/evenmatch/core/json_writer.gd")
-const Post = preload("post.gd")
+const Transport = preload("addons/evenmatch/transport.gd")
 
 var client
 var listener
@@ -21,18 +21,6 @@ class Host:
 
 	func warn(line: String) -> void:
 		lines.append(line)
-
-
-class Transport:
-	var posts = []
-
-	func send(request):
-		posts.append(Post.new(request))
-
-	func poll():
-		for post in posts.duplicate():
-			if post.is_over():
-				posts.erase(post)
 
 
 class Waiter:
@@ -52,35 +40,26 @@ class Waiter:
 func _initialize():
 	var control = StreamPeerTCP.new()
 	control.connect_to_host("127.0.0.1", int(OS.get_environment("CONTROL_PORT")))
-	while control.get_status() == StreamPeerTCP.STATUS_CONNECTING:
+	while control.poll() == OK and control.get_status() == StreamPeerTCP.STATUS_CONNECTING:
 		OS.delay_usec(200)
 	control.set_no_delay(true)
-	var line = PoolByteArray()
-	while control.get_status() == StreamPeerTCP.STATUS_CONNECTED:
-		transport.poll()
-		# With no request to attend to, it blocks until the next command.
-		var count = control.get_available_bytes()
-		var received = control.get_partial_data(1)
-		if count == 0 and received[1].size() == 0 and transport.posts.empty():
-			received = control.get_data(1)
-		elif count > 1:
-			line.append_array(received[1])
-			received = control.get_data(count - 1)
+	var line = PackedByteArray()
+	while true:
+		var received = control.get_data(maxi(1, control.get_available_bytes()))
 		if received[0] != OK:
 			break
 		line.append_array(received[1])
-		if line.size() > 0 and line[line.size() - 1] == 10:
+		if line[-1] == 10:
 			var command = host.parse_json(line.get_string_from_utf8())
-			line = PoolByteArray()
-			control.put_data((JsonWriter.write(answer(command)) + "\n").to_utf8())
-		elif received[1].size() == 0:
-			OS.delay_usec(200)
+			line.clear()
+			control.put_data((JsonWriter.write(answer(command)) + "\n").to_utf8_buffer())
 	quit()
 
 
 func answer(command):
 	var result = call("do_" + command["do"], command)
-	var fields = {"result": result, "pending": transport.posts.size()}
+	transport.poll()
+	var fields = {"result": result, "pending": transport.pending_count()}
 	fields["log"] = host.lines.duplicate()
 	fields["ready"] = readied.duplicate()
 	host.lines.clear()
