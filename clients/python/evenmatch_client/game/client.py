@@ -12,7 +12,7 @@ from evenmatch_client.game.documents import Document, number, parse, text, write
 from evenmatch_client.game.encounter import Brief, Encounter, fractions
 from evenmatch_client.game.link import Link
 from evenmatch_client.game.log import Log
-from evenmatch_client.game.plan import Plan
+from evenmatch_client.game.plan import Plan, Source
 from evenmatch_client.game.play import Play
 from evenmatch_client.game.saving import Saving
 from evenmatch_client.game.settings import Settings
@@ -126,9 +126,7 @@ class GameClient:
         self._play.abandon()
         deadline = self._link.now + self._settings.wait_s
         self._waiting = _Waiting((brief or Brief()).write(), deadline, on_ready, is_alive)
-        self._link.hurry()
-        self._syncing.hurry()
-        self._syncing.disown_quote()
+        self._syncing.hurry_encounter()
 
     def end_encounter(
         self,
@@ -187,7 +185,8 @@ class GameClient:
         if was_calling and not self._link.is_calling and answer is None:
             self._syncing.hurry()
         if player and not self.player:  # They were deleted, so what was saved of them goes too.
-            self._start({})
+            met = self._play.encounter
+            self._start({"encounter": met.document, "counted": [met.id]} if met else {})
         waiting = self._waiting
         if waiting and waiting.is_alive and not waiting.is_alive():
             waiting = self._waiting = None
@@ -261,10 +260,13 @@ class GameClient:
         self._syncing.send(current.brief if current else None)
 
     def _save(self) -> None:
+        if self._is_closed:  # Another client may have the storage by now.
+            return
         self._save_at = self._link.now + SAVE_INTERVAL_S
         plan, play = self._plan, self._play
         state = {"player": self.player, "playerKey": self._link.player_key}
         state |= {"fallbackVersion": plan.fallback_version}
         written = {"rules": plan.saved_rules, "rungs": play.ladders.saved()}
         written["outbox"] = play.outbox.saved()
-        self._saving.save({**state, "model": plan.model, **play.saved()}, written)
+        model = plan.model if plan.source is Source.SAVED else {}
+        self._saving.save({**state, "model": model, **play.saved()}, written)

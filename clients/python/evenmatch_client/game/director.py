@@ -21,7 +21,7 @@ from evenmatch_client.game.documents import (
     text,
     texts,
 )
-from evenmatch_client.game.plan import Plan, between, named, value_of
+from evenmatch_client.game.plan import Plan, Source, between, named, value_of
 
 MOST_CONTENTS = 128
 _USUAL_SLOPE = 8.2
@@ -58,12 +58,12 @@ class Director:
     def evolution_share(self) -> float:
         return clip(number(self._standing, "evolutionShare", 1.0))
 
-    def follow(self, answer: Document, content: str) -> None:
-        """For an answer that has heard of every result."""
-        if standing := child(answer, "standing"):
+    def follow(self, answer: Document, content: str, is_current: bool) -> None:
+        """An answer that has not heard of every result is good only for a content that is new."""
+        if is_current and (standing := child(answer, "standing")):
             skills = child(self._standing, "skills") | child(standing, "skills")
             self._standing = standing | {"skills": skills}
-        if child(answer, "content"):
+        if child(answer, "content") and (is_current or content not in self._contents):
             self._keep(content, child(answer, "content"))
 
     def choose(self, brief: Document) -> Document:
@@ -87,8 +87,7 @@ class Director:
 
     def knobs(self, content: str, opponent_level: float, ally_level: float) -> dict[str, float]:
         values, own = {}, children(self._content(content), "knobs")
-        for usual in children(self._plan.director, "knobs"):
-            knob = named(own, text(usual, "name")) or usual
+        for knob in children(self._plan.director, "knobs") + own:
             level = ally_level if text(knob, "follows") == "ally" else opponent_level
             row = version_1.nearest_row(knob, level)
             values[text(knob, "name")] = number(row, "value", value_of(knob, level))
@@ -162,7 +161,12 @@ class Director:
         return Belief(clip(mean, -2.0, 3.0), clip(variance, 0.0, _LARGEST_VARIANCE))
 
     def _content(self, name: str) -> Document:
-        return child(self._contents, name) or child(child(self._plan.fallback, "contents"), name)
+        """Unless the service has spoken, this build's target and knobs replace saved ones."""
+        shipped = child(child(self._plan.fallback, "contents"), name)
+        kept = child(self._contents, name)
+        if self._plan.source is Source.SAVED:
+            return kept or shipped
+        return shipped | {key: kept[key] for key in ("difficulty", "lossesInARow") if key in kept}
 
     def _keep(self, name: str, content: Document) -> None:
         self._contents.pop(name, None)

@@ -43,8 +43,11 @@ class Ladders:
         self._kept: list[tuple[Step, str]] = []
         """Each with its JSON, the latest last."""
 
-    @property
-    def brain_ids(self) -> list[str]:
+    def trim(self) -> list[str]:
+        """Drops the oldest, and returns the ids of the rest, which an answer may count on."""
+        self._kept = self._kept[-MOST_KEPT:]
+        while len(self._kept) > 2 and len(self.saved()) > MOST_KEPT_CHARACTERS:
+            del self._kept[0]
         return [step.rung.brain_id for step, _ in self._kept]
 
     def saved(self) -> str:
@@ -52,11 +55,8 @@ class Ladders:
 
     def follow(self, update: Document) -> None:
         """Takes the rungs of an answer or a saved state."""
-        for row in children(update, "rungs"):
-            if step := _read(row):
-                self._kept = [*self._kept, (step, write(row))][-MOST_KEPT:]
-                while len(self._kept) > 2 and len(self.saved()) > MOST_KEPT_CHARACTERS:
-                    del self._kept[0]
+        rows = children(update, "rungs")
+        self._kept += [(step, write(row)) for row in rows if (step := _read(row))]
 
     def nearest(self, axis: str, level: float, low: float = 0.0, high: float = 1.0) -> Step | None:
         """From low to high, if any is. The latest wins a tie."""

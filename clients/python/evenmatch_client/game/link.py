@@ -30,6 +30,7 @@ _LONGEST_TICK_S = 1.0
 """Time spent loading a level, or suspended, must not time out what had no chance to finish."""
 _RENEW_AFTER = 0.8
 """Of a token's life."""
+_LARGEST_SIGN_IN_BYTES = 4096
 _PUBLIC_KEY_PREFIX = "em_public_"
 _TOKEN_PREFIX = "eyJ"
 
@@ -92,9 +93,9 @@ class Link:
         self._held_until = self._retry_at = 0.0
 
     def hurry(self) -> None:
-        """A player is waiting. Only a sign-in is let finish, or it would make a second player."""
+        """A player is waiting. A first sign-in is let finish, or it would make a second player."""
         self._retry_at = self._held_until
-        if self._call and not (self._call.is_sign_in or self.is_offline):
+        if self.player and not self.is_offline:
             self._call = None
 
     def send(self, request: Document, events: list[str]) -> None:
@@ -105,6 +106,8 @@ class Link:
         if call.is_sign_in:
             path, key = "AccessService/SignIn", self.player_key or self._key
             body = write({"game": settings.game, "sync": request})
+            if len(body.encode()) > _LARGEST_SIGN_IN_BYTES:
+                body = write({"game": settings.game})
         else:
             path, key = "SyncService/Sync", self._token if self.is_anonymous else self._key
             body = write(request, {"events": f"[{','.join(events)}]"})
@@ -137,7 +140,7 @@ class Link:
         self._fail(response, document, call.is_sign_in)
         return None
 
-    def _succeed(self, answer: Document, is_sign_in: bool) -> Document:
+    def _succeed(self, answer: Document, is_sign_in: bool) -> Document | None:
         self._failure_count, self.needs_key = 0, False
         self._log.forget("outage")
         if self._key and not self._key.startswith((_PUBLIC_KEY_PREFIX, _TOKEN_PREFIX)):
@@ -148,7 +151,7 @@ class Link:
         self.player, self.player_key = text(answer, "player"), text(answer, "playerKey")
         self._token = text(answer, "token")
         self._renew_at = self._clock() + _RENEW_AFTER * max(number(answer, "lifetimeS"), 60.0)
-        return child(answer, "sync")
+        return child(answer, "sync") or None
 
     def _fail(self, response: Response, error: Document, is_sign_in: bool) -> None:
         details = children(error, "details") or [{}]

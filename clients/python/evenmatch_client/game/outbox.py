@@ -26,6 +26,7 @@ class _Event(NamedTuple):
 class Outbox:
     def __init__(self, saved: Document, clock: Callable[[], float], has_service: bool) -> None:
         self.device = text(saved, "device") or secrets.token_hex(4)
+        self._is_inherited = bool(text(saved, "device"))
         self.last_number = number(saved, "lastNumber")
         self._clock = clock
         self.has_service = has_service
@@ -37,6 +38,11 @@ class Outbox:
 
     def __len__(self) -> int:
         return len(self._events)
+
+    @property
+    def has_result(self) -> bool:
+        """If so, what the service says of the player is out of date."""
+        return bool(self._events) and self._last_result >= self._events[0].number
 
     def saved(self) -> str:
         return f"[{','.join(event.body for event in self._events)}]"
@@ -50,6 +56,9 @@ class Outbox:
         return f"{self.device}.{self.next_number():.0f}"
 
     def add(self, kind: str, event: Document) -> None:
+        """A saved state may be on two devices, so a run takes its own id as soon as it can."""
+        if self._is_inherited and not self._events:
+            self.device, self._is_inherited = secrets.token_hex(4), False
         if self.has_service:
             self._keep({"number": self.next_number(), kind: event})
 
@@ -63,12 +72,6 @@ class Outbox:
             bodies.append(event.body)
             last = event.number
         return bodies, last
-
-    def has_result_after(self, event_number: float) -> bool:
-        """If so, a plan that was made from the events up to that one is out of date."""
-        return bool(self._events) and self._last_result >= max(
-            self._events[0].number, event_number + 1
-        )
 
     def acknowledge(self, event_number: float) -> None:
         while self._events and self._events[0].number <= event_number:

@@ -46,4 +46,5 @@ class Settings:
                 log.once(
                     name, f"`{name}` must be a number of at least {least}, so {usual} is used."
                 )
+        changes["pool_size"] = int(changes.get("pool_size", self.pool_size))
         return replace(self, **changes)

@@ -17,7 +17,7 @@ from evenmatch_client.game.settings import Settings
 MOST_POOLS = 16
 MOST_TICKETS = 15
 LEAST_GAP_S = 1.0
-LONGEST_GAP_S = 60.0
+LONGEST_GAP_S = 120.0
 """While an encounter is open, deaths wait this long for its end."""
 _TICKET_USE_S = 1800
 """Half of a ticket's life."""
@@ -40,6 +40,7 @@ class Syncing:
         self._clock = clock
         self._log = log
         self._is_urgent = True
+        self._is_quote_wanted = False
         self._sent: Document = {}
         self._sent_number = 0.0
         self._sent_at = 0.0
@@ -67,9 +68,10 @@ class Syncing:
     def hurry(self) -> None:
         self._is_urgent = True
 
-    def disown_quote(self) -> None:
-        """Whatever is in flight was asked for an earlier encounter."""
-        self._sent.pop("brief", None)
+    def hurry_encounter(self) -> None:
+        """Whatever is in flight was asked for an earlier one."""
+        self._is_urgent, self._is_quote_wanted = True, False
+        self._link.hurry()
 
     def ticket_for(self, holder: str) -> str:
         ticket, made_at = self._tickets.get(holder, ("", -math.inf))
@@ -92,12 +94,12 @@ class Syncing:
             "rulesVersion": self._plan.version,
             "genomeCounts": dict(counts[:MOST_POOLS]),
             "otherGenomeCount": 0 if settings.species else min(settings.pool_size, LARGEST_POOL),
-            "brainIds": play.ladders.brain_ids,
+            "brainIds": play.ladders.trim(),
             "ticketHolders": self._holders,
         }
-        if brief is not None and not play.outbox.has_result_after(self._sent_number):
-            self._sent["brief"] = brief
-        self._is_urgent, self._sent_at = False, self._link.now
+        if brief is not None or self._link.must_sign_in:  # An encounter may need its brains.
+            self._sent["brief"] = brief or {}
+        self._is_urgent, self._is_quote_wanted, self._sent_at = False, True, self._link.now
         self._link.send(self._sent, events)
 
     def take(self, answer: Document) -> Document:
@@ -115,11 +117,8 @@ class Syncing:
             play.population(species).refill(child(pools, species))
         for holder in child(answer, "tickets"):
             self._tickets[holder] = text(child(answer, "tickets"), holder), self._clock()
-        self._holders = []
-        if play.outbox.has_result_after(0):
-            self.hurry()
-            return {}
-        if "brief" not in self._sent:
-            answer = {"standing": child(answer, "standing")}
-        play.director.follow(answer, text(child(self._sent, "brief"), "content"))
-        return child(answer, "levels")
+        self._holders = [each for each in self._holders if each not in self._sent["ticketHolders"]]
+        is_current = not play.outbox.has_result
+        self._is_urgent |= not is_current
+        play.director.follow(answer, text(child(self._sent, "brief"), "content"), is_current)
+        return child(answer, "levels") if is_current and self._is_quote_wanted else {}
