@@ -59,6 +59,11 @@ def recognise(secret: bytes, text: str) -> tuple[int, int] | None:
     return None
 
 
+def nonce_for(text: str) -> int:
+    """Stands for an id that a device made."""
+    return digest(text) >> 32
+
+
 def teammates_in(text: str) -> list[str]:
     """Of an id that has been recognised."""
     return [urlsafe_b64decode(part).decode() for part in text.split(".")[1:]]

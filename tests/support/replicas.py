@@ -10,7 +10,14 @@ import grpc
 from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message_factory import GetMessageClass
 
-from evenmatch.v1 import access_pb2, admin_pb2, admin_pb2_grpc, difficulty_pb2, insight_pb2
+from evenmatch.v1 import (
+    access_pb2,
+    admin_pb2,
+    admin_pb2_grpc,
+    difficulty_pb2,
+    insight_pb2,
+    sync_pb2,
+)
 from evenmatch_client.channel import key_metadata, open_channel
 from evenmatch_client.errors import reason_of
 from evenmatch_service.engine.engine import Engine
@@ -25,7 +32,7 @@ from tests.support.games import FOREST_TEXT
 ADMIN_KEY = "the-admin-key-of-the-tests"
 METHODS = {
     method.name: method
-    for module in (difficulty_pb2, access_pb2, admin_pb2, insight_pb2)
+    for module in (difficulty_pb2, access_pb2, admin_pb2, insight_pb2, sync_pb2)
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods
 }

@@ -623,12 +623,14 @@ class TraitRules(_message.Message):
     trade_off: _builtins.int
     """Traits that have the same number above 0 form a trade-off."""
     follows: _builtins.str
-    """A knob's: "opponent" or "ally"."""
+    """A knob's: "ally", or empty for the opponent."""
     @_builtins.property
     def range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
     def bounds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """The least and the greatest value: of a knob, or of a trait with no level."""
+        """The least and the greatest value: of a trait with no level, or of a knob that rounding could
+        take out of its range. Other knobs have none.
+        """
 
     @_builtins.property
     def scale(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:

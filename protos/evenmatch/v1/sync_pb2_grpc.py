@@ -31,6 +31,7 @@ class SyncServiceStub:
 
     Builds stay in players' hands for years, so fields and enum values that are not known here are
     passed over, in JSON too. The clients have JSON readers of their own, so maps are safe.
+    In an answer's JSON, a double is always written. Other fields are left out at their defaults.
     """
 
     def __init__(self, channel):
@@ -52,6 +53,7 @@ class SyncServiceServicer:
 
     Builds stay in players' hands for years, so fields and enum values that are not known here are
     passed over, in JSON too. The clients have JSON readers of their own, so maps are safe.
+    In an answer's JSON, a double is always written. Other fields are left out at their defaults.
     """
 
     def Sync(self, request, context):
@@ -83,6 +85,7 @@ class SyncService:
 
     Builds stay in players' hands for years, so fields and enum values that are not known here are
     passed over, in JSON too. The clients have JSON readers of their own, so maps are safe.
+    In an answer's JSON, a double is always written. Other fields are left out at their defaults.
     """
 
     @staticmethod

@@ -32,6 +32,7 @@ class SyncServiceStub:
 
     Builds stay in players' hands for years, so fields and enum values that are not known here are
     passed over, in JSON too. The clients have JSON readers of their own, so maps are safe.
+    In an answer's JSON, a double is always written. Other fields are left out at their defaults.
     """
 
     @_typing.overload
@@ -48,6 +49,7 @@ class SyncServiceAsyncStub(SyncServiceStub):
 
     Builds stay in players' hands for years, so fields and enum values that are not known here are
     passed over, in JSON too. The clients have JSON readers of their own, so maps are safe.
+    In an answer's JSON, a double is always written. Other fields are left out at their defaults.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -60,6 +62,7 @@ class SyncServiceServicer(metaclass=_abc_1.ABCMeta):
 
     Builds stay in players' hands for years, so fields and enum values that are not known here are
     passed over, in JSON too. The clients have JSON readers of their own, so maps are safe.
+    In an answer's JSON, a double is always written. Other fields are left out at their defaults.
     """
 
     @_abc_1.abstractmethod

@@ -30,16 +30,16 @@ def fallback(
 ) -> None:
     """Write the agents and levels that a build plays with if the service never answers."""
     from evenmatch_service.cli.game_files import read_game
-    from evenmatch_service.game.fallback import default_genomes, fallback_document
     from evenmatch_service.game.wording import show
+    from evenmatch_service.server.fallback import fallback_document
 
     game = read_game(file)
     _check_may_replace(output)
-    genomes = {name: default_genomes(species) for name, species in game.species.items()}
+    genomes = {}
     if population is not None:
         if not game.adapts:
             fail(f"--population: {file} has adapt = false, so it plays only its defaults.")
-        genomes |= _evolved(game, population, server)
+        genomes = _evolved(game, population, server)
     text = json.dumps(fallback_document(game, genomes), separators=(",", ":"))
     with file_errors(output):
         output.write_text(f"{text}\n", "ascii")
@@ -51,7 +51,11 @@ def _check_may_replace(output: Path) -> None:
     check_destination(output)
     with file_errors(output):
         old = output.read_bytes() if output.is_file() else b""
-    if old.strip() and not (b'"format_version"' in old and b'"species"' in old):
+    if old.strip() and not (
+        b'"format_version"' in old
+        and b'"game"' in old
+        and (b'"species"' in old or b'"rules"' in old)
+    ):
         fail(f"--out: {output} exists and is not a fallback file, so it was left as it is.")
 
 

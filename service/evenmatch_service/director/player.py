@@ -44,6 +44,8 @@ class Opening(NamedTuple):
     now: float
     use_defaults: bool = False
     roster: int = 0
+    played_levels: tuple[float, float] | None = None
+    """Of an encounter that a device has played already. They stand in for those chosen."""
 
 
 @dataclass(slots=True)
@@ -73,6 +75,10 @@ class Player:
     carried: Carried | None = None
     party_levels: Levels = (None, None)
     """Where a party's next step starts, so that `max_step` does not drag the solo game along."""
+    last_numbers: dict[int, int] = field(default_factory=dict)
+    hosts_last_numbers: dict[int, int] = field(default_factory=dict)
+    encounter_marks: bytes = b""
+    """These three tell which events of Sync have been counted."""
 
     @classmethod
     def new(cls, secret: bytes, seed: int, config: DirectorConfig) -> Player:
@@ -106,11 +112,13 @@ class Player:
                 learned.append((encounter, self._learn(direction, model, encounter, 0.0)))
         return tuple(learned)
 
-    def outlook(self, opening: Opening, model: Model, rating: Rating | None) -> Member:
+    def outlook(
+        self, opening: Opening, model: Model, rating: Rating | None, in_party: bool = True
+    ) -> Member:
         """What the player would bring to a party. It changes nothing."""
         skill = self.skill.copy()
         self._bring_up_to_date(skill, opening, model, rating)
-        return Member(forecast(skill, model, rating, in_party=True), skill.usuals)
+        return Member(forecast(skill, model, rating, in_party), skill.usuals)
 
     def begin(
         self, opening: Opening, model: Model, rating: Rating | None, party: Party | None = None
@@ -132,7 +140,9 @@ class Player:
         if opening.use_defaults or not direction.adapt:
             asked = _as_authored(direction, asked)
         tag = _try_tag(brief, opening.roster)
-        choice = choose(self.skill, steering, model, direction, asked, odds, tag)
+        choice = choose(
+            self.skill, steering, model, direction, asked, odds, tag, opening.played_levels
+        )
         if party_id:
             self.party_levels = steering.last_levels
         encounter = Encounter(

@@ -81,6 +81,7 @@ def choose(
     brief: Brief,
     odds: Forecast,
     try_tag: int,
+    played: tuple[float, float] | None = None,
 ) -> Choice:
     """Picks the levels for the content in hand, and notes in `steering` where they leave off."""
     curve = model.curve
@@ -121,6 +122,8 @@ def choose(
     chance_at = partial(odds.win_chance, model=model)
     turn = skill.encounter_count
     opponent, ally = levels_for(curve, wanted, opponents, allies, ally, chance_at, turn)
+    if played:
+        opponent, ally = played[0], played[1] if direction.ally else ally
 
     if brief.opponent_level is None:
         last_opponent = opponent

@@ -27,6 +27,7 @@ from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName, Populations
 from evenmatch_service.engine.play.waves import Waves
 from evenmatch_service.engine.sign_in import AnonymousPlayers, SignInLimits
+from evenmatch_service.engine.sync.syncing import Syncing
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
 from evenmatch_service.evolution.outcomes import Fate, Outcome, Receipt
@@ -82,6 +83,9 @@ class Engine:
         self.waves = Waves(self.games, records, self.events, self.populations, clock)
         self.encounters = Encounters(
             self.games, records, self.events, self.populations, seed, clock
+        )
+        self.syncing = Syncing(
+            self.games, records, self.events, self.populations, self.encounters, clock
         )
         self.catalogue = Catalogue(opened, records, self.games, clock)
         self.editing = Editing(opened, records, self.catalogue, clock)

@@ -7,7 +7,7 @@ import math
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -88,6 +88,10 @@ class Population:
     recent_count: int = 0
     recent_total: float = 0.0
     """If the species has a cost: its scores since it was last in a wave, and their sum."""
+    pool_count: int = 0
+    """How many times it has bred for a device."""
+    last_numbers: dict[int, int] = field(default_factory=dict)
+    """By device: the last of its events that was counted."""
     config: EvolutionConfig = DEFAULT_CONFIG
     """Not stored: `follow` sets it."""
 
@@ -243,14 +247,18 @@ class Population:
         if not scored:
             return Reported(receipts)
         closed = before[np.fromiter(scored, np.intp)]
-        # Agents that are nearly as authored would only push what was learned out of memory.
-        if learns and not self.frozen and self.evolution_share >= self.config.least_learning_share:
-            self.selection.learn(self._context(), closed)
-            self.scored_count += len(scored)
-            if species and species.cost:
-                self.recent_count += len(scored)
-                self.recent_total = bounded(sum(closed.rows["fitness"].tolist(), self.recent_total))
+        if species and learns:
+            self.learn(species, closed)
         return Reported(receipts, closed, list(scored.values()))
+
+    def learn(self, species: Species, scored: Agents) -> None:
+        # Agents that are nearly as authored would only push what was learned out of memory.
+        if not self.frozen and self.evolution_share >= self.config.least_learning_share:
+            self.selection.learn(self._context(), scored)
+            self.scored_count += len(scored)
+            if species.cost:
+                self.recent_count += len(scored)
+                self.recent_total = bounded(sum(scored.rows["fitness"].tolist(), self.recent_total))
 
     def _record(self, scorer: Scorer | None, row: int, outcome: Outcome) -> Receipt:
         def invalid(message: str) -> Receipt:

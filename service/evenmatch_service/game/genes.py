@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -133,6 +134,24 @@ class Layout:
             keys[:, first_choice:] = genomes[:, self.choice_columns]
         result: list[FamilyKey] = keys.view(f"V{self.gene_count}").ravel().tolist()
         return result
+
+    def from_names(self, named: Sequence[tuple[Mapping[str, float], Mapping[str, str]]]) -> Genomes:
+        """From each agent's finite genes and choices. What is missing is as `inherit` makes it."""
+        middle = [1 / len(group) for group in self.trade_offs for _ in group]
+        numbers = list(zip(self.columns, middle + [0.5] * len(self.free), strict=False))
+        rows = [
+            [min(max(genes.get(name, usual), 0.0), 1.0) for name, usual in numbers]
+            + [
+                options.index(chosen[name]) if chosen.get(name) in options else turn % len(options)
+                for name, options in self.choices
+            ]
+            for turn, (genes, chosen) in enumerate(named)
+        ]
+        genomes = np.array(rows, np.float32)
+        for group in self.trade_off_columns:
+            shares = genomes[:, group] + 1e-9  # Shares that are all zero become equal.
+            genomes[:, group] = shares / shares.sum(axis=1, keepdims=True)
+        return genomes
 
     def inherit(self, genomes: Genomes, old: Layout) -> Genomes:
         """Carries genomes over from before an edit of the game, matching traits by name.

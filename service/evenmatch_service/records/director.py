@@ -170,6 +170,9 @@ class StoredPlayer(Struct):
     pinned_levels: _Levels = (None, None)
     carried: StoredCarried | None = None
     party_levels: _Levels = (None, None)
+    last_numbers: dict[int, Count] = {}
+    hosts_last_numbers: dict[int, Count] = {}
+    encounter_marks: bytes = b""
 
 
 @dataclass

@@ -73,6 +73,8 @@ class StoredPopulation(Struct):
     evolution_share: Annotated[float, Meta(ge=0, le=1)] = 1.0
     recent_count: Count = 0
     recent_total: Amount = 0.0
+    pool_count: Count = 0
+    last_numbers: dict[int, Count] = {}
 
 
 class StoredShared(Struct):

@@ -9,6 +9,7 @@ from evenmatch_service.server.handlers.access import AccessHandlers
 from evenmatch_service.server.handlers.admin import AdminHandlers
 from evenmatch_service.server.handlers.difficulty import DifficultyHandlers
 from evenmatch_service.server.handlers.insight import InsightHandlers
+from evenmatch_service.server.handlers.sync import SyncHandlers
 from evenmatch_service.server.health import Health
 from evenmatch_service.server.methods import Handlers, methods_of
 from evenmatch_service.server.metrics.page import Metrics
@@ -24,8 +25,9 @@ class Replica:
         self.admission = Admission(keyring, player_rate)
         services: list[Handlers] = [
             DifficultyHandlers(engine),
+            sync := SyncHandlers(engine, self.admission),
             InsightHandlers(engine),
-            AccessHandlers(engine, keyring),
+            AccessHandlers(engine, keyring, sync),
             AdminHandlers(engine),
         ]
         self.methods = [

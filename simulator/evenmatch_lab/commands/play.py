@@ -96,14 +96,14 @@ def _if_free(port: int) -> int:
 
 
 def _pages(game: Game, player: str) -> Pages:
-    from evenmatch_service.game.fallback import fallback_document
+    from evenmatch_service.server.fallback import fallback_document
     from evenmatch_service.server.http.pages import page_of, pages_in
     from evenmatch_sim.swarm.browser_game import PAGE_FOLDER, SDK_FOLDER, ancestors
 
     setup = {
         "game": game.name,
         "player": player,
-        "fallback": fallback_document(game, {}),
+        "fallback": fallback_document(game),
         "ancestors": ancestors(),
     }
     return {

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -25,7 +25,12 @@ from evenmatch_service.engine import limits
 from evenmatch_service.engine.events import EncounterBegun, EncounterEnded, Events
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.briefs import check_brief, check_same_arguments
-from evenmatch_service.engine.play.learning import LONGEST_WAIT_S, AnonymousLearning, Learning
+from evenmatch_service.engine.play.learning import (
+    LONGEST_WAIT_S,
+    AnonymousLearning,
+    Learning,
+    Rater,
+)
 from evenmatch_service.engine.play.players import PlayerName, Players, each
 from evenmatch_service.engine.play.populations import Populations
 from evenmatch_service.errors import Reason, RefusalError
@@ -46,7 +51,21 @@ class BeginResult(NamedTuple):
     """For each axis that has a ladder."""
 
 
-class _Opened(NamedTuple):
+class Setting(NamedTuple):
+    """All that an encounter needs, apart from its players' records."""
+
+    opening: Opening
+    model: Model
+    rate: Rater | None
+
+    def rating_for(self, player: Player | None) -> Rating | None:
+        # Under `equalise` a content sets the level directly, so its bound must not follow.
+        follows = self.opening.direction.content == "preserve"
+        near = player.skill.neighbourhood if player and follows else 0.0
+        return self.rate(near) if self.rate else None
+
+
+class Opened(NamedTuple):
     player: Player
     encounter: Encounter
     is_repeat: bool = False
@@ -55,7 +74,7 @@ class _Opened(NamedTuple):
     """Set if the player's populations must hear of it."""
 
 
-class _Closed(NamedTuple):
+class Closed(NamedTuple):
     event: EncounterEnded
     party_id: int | None
     evolution_share: float | None = None
@@ -88,49 +107,28 @@ class Encounters:
         limits.check_id("player", name.player)
         request = limits.request_digest(request_id)
         check_brief(brief, direction)
-        if (target := game.content_target(brief.content)) is not None:
-            direction = direction.held_at(target)
         members = {}
         if brief.teammates:
             members = await self.players.party(name, brief.teammates, from_device)
-        learning = self._learning_of(name)
-        model = await learning.model()
-        rate = await learning.rater(brief.content, model) if brief.content else None
-
-        def rating_for(player: Player | None) -> Rating | None:
-            # Under `equalise` a content sets the level directly, so its bound must not follow.
-            near = player.skill.neighbourhood if player and direction.content == "preserve" else 0.0
-            return rate(near) if rate else None
-
         teammates = [member.player for member in members][1:]
-        roster = ids.roster_of(name.player, teammates) if teammates else 0
-        opening = Opening(
-            direction,
-            brief._replace(teammates=(), conditions=dict(brief.conditions)),
-            request,
-            secrets.randbits(32),
-            self._clock(),
-            self._games.uses_defaults(name.game),
-            roster,
-        )
-        party = (
-            self._gather(members, opening, rating_for(members[name]), model) if members else None
-        )
+        setting = await self.setting(name, brief, teammates, request)
+        opening, model, roster = setting.opening, setting.model, setting.opening.roster
+        party = self.gather(members, setting) if members else None
 
-        def decide(record: Record[Player]) -> _Opened:
+        def decide(record: Record[Player]) -> Opened:
             player = record.state or self.players.newcomer(name)
             if request and (earlier := player.begun_for(request)):
                 same_roster = roster == (earlier.context.roster if earlier.context else 0)
                 check_same_arguments(earlier.brief, opening.brief, same_roster, request_id)
-                return _Opened(player, earlier, is_repeat=True)
+                return Opened(player, earlier, is_repeat=True)
             share = player.steering.evolution_share
             presumed = player.presume_losses(opening, model)
-            encounter = player.begin(opening, model, rating_for(player), party)
+            encounter = player.begin(opening, model, setting.rating_for(player), party)
             self.players.save(record, player)
-            return _Opened(player, encounter, False, presumed, _news_of_share(player, share))
+            return Opened(player, encounter, False, presumed, news_of_share(player, share))
 
         opened = await self._records.decide(name.key, PLAYER, decide)
-        await self._after_opening(name, opened, model, from_device)
+        await self.after_opening(name, opened, model, from_device)
         encounter = opened.encounter
         if party:
             await self._join(members, party, opening, encounter, model, from_device)
@@ -154,10 +152,10 @@ class Encounters:
         game = self._games.game(name.game)
         limits.check_id("player", name.player)
         direction = None if self._games.uses_defaults(name.game) else game.director
-        model = await self._learning_of(name).model()
+        model = await self.model_for(name)
         close = partial(self._close, name, request, direction, model, None)
         closed = await self._records.decide(name.key, PLAYER, close)
-        await self._after_closing(name, closed, model, from_device)
+        await self.after_closing(name, closed, model, from_device)
         if closed.party_id:
             await self._end_for_teammates(name.game, request, direction, closed.party_id)
         result = closed.event.result
@@ -166,6 +164,36 @@ class Encounters:
                 message="the game no longer has a director, so this did not count"
             )
         return result
+
+    async def setting(
+        self, name: PlayerName, brief: Brief, teammates: Sequence[str], request: int = 0
+    ) -> Setting:
+        """For a brief that has been checked, and the ids of its teammates."""
+        direction, learning = self._games.direction(name.game), self._learning_of(name)
+        if (target := self._games.game(name.game).content_target(brief.content)) is not None:
+            direction = direction.held_at(target)
+        model = await learning.model()
+        rate = await learning.rater(brief.content, model) if brief.content else None
+        opening = Opening(
+            direction,
+            brief._replace(teammates=(), conditions=dict(brief.conditions)),
+            request,
+            secrets.randbits(32),
+            self._clock(),
+            self._games.uses_defaults(name.game),
+            ids.roster_of(name.player, teammates) if teammates else 0,
+        )
+        return Setting(opening, model, rate)
+
+    def gather(self, members: Mapping[PlayerName, Player | None], setting: Setting) -> Party:
+        opening, model = setting.opening, setting.model
+        rating = setting.rating_for(next(iter(members.values())))
+        players = [player or self.players.newcomer(name) for name, player in members.items()]
+        outlooks = [player.outlook(opening, model, rating) for player in players]
+        return gather(outlooks, opening.brief.conditions, opening.direction.conditions, model)
+
+    async def model_for(self, name: PlayerName) -> Model:
+        return await self._learning_of(name).model()
 
     def rung_of(self, game: str, brain_id: str) -> tuple[Ladder, int]:
         ladders = self._games.direction(game).ladders.values()
@@ -202,17 +230,6 @@ class Encounters:
     def _learning_of(self, name: PlayerName) -> Learning:
         return self.learning(name.game, ids.is_anonymous(name.player))
 
-    def _gather(
-        self,
-        members: Mapping[PlayerName, Player | None],
-        opening: Opening,
-        rating: Rating | None,
-        model: Model,
-    ) -> Party:
-        players = [player or self.players.newcomer(name) for name, player in members.items()]
-        outlooks = [player.outlook(opening, model, rating) for player in players]
-        return gather(outlooks, opening.brief.conditions, opening.direction.conditions, model)
-
     async def _join(
         self,
         members: Mapping[PlayerName, Player | None],
@@ -226,9 +243,9 @@ class Encounters:
         assert hosted.context
         party_id = hosted.context.party_id
         teammates = list(members)[1:]
-        models = {name: await self._learning_of(name).model() for name in teammates}
+        models = {name: await self.model_for(name) for name in teammates}
 
-        def decide(name: PlayerName, place: int, record: Record[Player]) -> _Opened | None:
+        def decide(name: PlayerName, place: int, record: Record[Player]) -> Opened | None:
             if members[name] and not record.state:
                 return None  # They were deleted a moment ago.
             player = record.state or self.players.newcomer(name)
@@ -239,7 +256,7 @@ class Encounters:
             context = party.context_of(place, model, opening.roster, party_id)
             encounter = player.join(opening, models[name], hosted._replace(context=context))
             self.players.save(record, player)
-            return _Opened(player, encounter, False, presumed, _news_of_share(player, share))
+            return Opened(player, encounter, False, presumed, news_of_share(player, share))
 
         joined = await each(
             {
@@ -249,21 +266,21 @@ class Encounters:
         )
         for name, opened in joined.items():
             if opened:
-                await self._after_opening(name, opened, models[name], from_device)
+                await self.after_opening(name, opened, models[name], from_device)
 
     async def _end_for_teammates(
         self, game: str, request: EndRequest, direction: Direction | None, party_id: int
     ) -> None:
         teammates = [PlayerName(game, name) for name in ids.teammates_in(request.encounter_id)]
-        models = {name: await self._learning_of(name).model() for name in teammates}
+        models = {name: await self.model_for(name) for name in teammates}
 
-        def step(name: PlayerName) -> Awaitable[_Closed]:
+        def step(name: PlayerName) -> Awaitable[Closed]:
             close = partial(self._close, name, request, direction, models[name], party_id)
             return self._records.decide(name.key, PLAYER, close)
 
         for name, closed in (await each({name: partial(step, name) for name in teammates})).items():
             if closed.event.result.encounter:
-                await self._after_closing(name, closed, models[name], from_device=False)
+                await self.after_closing(name, closed, models[name], from_device=False)
 
     def _close(
         self,
@@ -273,27 +290,27 @@ class Encounters:
         model: Model,
         party_id: int | None,
         record: Record[Player],
-    ) -> _Closed:
+    ) -> Closed:
         """A teammate's copy is found by its party's id, and the host's own by the request's."""
         now = int(self._clock())
         if (player := record.state) is None:
             if party_id is None:
                 self._games.direction(name.game)  # Refuses a game that never had one.
-            return _Closed(EncounterEnded(*name, 0, now, request, NOT_ISSUED, None), None)
+            return Closed(EncounterEnded(*name, 0, now, request, NOT_ISSUED, None), None)
         share = player.steering.evolution_share
         if party_id is None:
             result, party_id = player.end(direction, model, request)
         else:
             result = player.close(direction, model, player.joined(party_id), request)
         if result.status is not Status.RECORDED:
-            return _Closed(EncounterEnded(*name, player.tag, now, request, result, None), party_id)
+            return Closed(EncounterEnded(*name, player.tag, now, request, result, None), party_id)
         self.players.save(record, player)
         skill = estimate(player.skill, model)
         event = EncounterEnded(*name, player.tag, now, request, result, skill)
-        return _Closed(event, party_id, _news_of_share(player, share))
+        return Closed(event, party_id, news_of_share(player, share))
 
-    async def _after_opening(
-        self, name: PlayerName, opened: _Opened, model: Model, from_device: bool
+    async def after_opening(
+        self, name: PlayerName, opened: Opened, model: Model, from_device: bool
     ) -> None:
         if opened.is_repeat:
             return
@@ -304,8 +321,8 @@ class Encounters:
         if opened.presumed and opened.evolution_share is not None:
             await self._populations.set_evolution_share(*name, opened.evolution_share)
 
-    async def _after_closing(
-        self, name: PlayerName, closed: _Closed, model: Model, from_device: bool
+    async def after_closing(
+        self, name: PlayerName, closed: Closed, model: Model, from_device: bool
     ) -> None:
         self._events.publish(closed.event)
         result = closed.event.result
@@ -330,7 +347,7 @@ class Encounters:
         self._learning_of(name).teach(encounter, lesson, model, from_device)
 
 
-def _news_of_share(player: Player, before: float) -> float | None:
+def news_of_share(player: Player, before: float) -> float | None:
     """Populations hear of every share below 1, so that a copy that failed is made again."""
     share = player.steering.evolution_share
     return share if min(share, before) < 1 else None

@@ -69,6 +69,18 @@ class Players:
         expires_at = math.ceil(self._clock() + lifetime_s)
         return Ticket.issue(secret, name.player, holder, expires_at).text, lifetime_s
 
+    async def create_tickets(self, name: PlayerName, holders: Sequence[str]) -> dict[str, str]:
+        """By holder, each for the usual time. Only a newcomer's record is written."""
+
+        def decide(record: Record[Player]) -> bytes:
+            if (player := record.state) is None:
+                self.save(record, player := self.newcomer(name))
+            return player.secret
+
+        secret = await self._records.decide(name.key, PLAYER, decide)
+        expires_at = math.ceil(self._clock() + USUAL_LIFETIME_S)
+        return {each: Ticket.issue(secret, name.player, each, expires_at).text for each in holders}
+
     async def population_for(self, game: str, population: str, holder: str | None) -> str:
         """The player whom a ticket stands for. A plain name stands for itself."""
         if (ticket := Ticket.read(population)) is None:
@@ -80,9 +92,12 @@ class Players:
         return ticket.player
 
     async def party(
-        self, host: PlayerName, teammates: Sequence[str], from_device: bool
+        self, host: PlayerName, teammates: Sequence[str], from_device: bool, grace_s: float = 0.0
     ) -> dict[PlayerName, Player | None]:
-        """The members, host first, as they are stored: only to be read. A newcomer is None."""
+        """The members, host first, as they are stored: only to be read. A newcomer is None.
+
+        A ticket still holds for `grace_s` after it has expired.
+        """
         tickets = _read_teammates(host, teammates, from_device)
         names = [host, *tickets]
         players = await each(
@@ -91,7 +106,7 @@ class Players:
         for place, (name, ticket) in enumerate(tickets.items()):
             field = f"teammates[{place}]"
             if ticket:
-                ticket.check(field, players[name], host.player, self._clock())
+                ticket.check(field, players[name], host.player, self._clock() - grace_s)
             elif not (players[name] or await self._can_be_new(name)):
                 message = f"{field} is {show(name.player)}, who never signed in or was deleted"
                 raise RefusalError(Reason.RECORD_NOT_FOUND, message)
@@ -125,6 +140,11 @@ async def each(
     if refusals:
         raise refusals[0]
     return answers
+
+
+def copy_of(player: Player | None) -> Player | None:
+    """Several times as fast as `deepcopy`."""
+    return player and PLAYER.decode(PLAYER.encode(player))
 
 
 def _itself(player: Player | None) -> Player | None:

@@ -28,7 +28,7 @@ from evenmatch_service.evolution.population import (
     Summary,
     not_issued,
 )
-from evenmatch_service.evolution.selection import Offspring
+from evenmatch_service.evolution.selection import Floats, Offspring
 from evenmatch_service.evolution.waves.scores import Tally
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent
@@ -143,6 +143,27 @@ class Populations:
             self._sharing(name, species).contribute(contribution)
         return receipts
 
+    async def change(
+        self, name: PopulationName, change: Callable[[Population], Answer | None]
+    ) -> Answer | None:
+        """Creates the population if need be. `change` answers None if it has changed nothing."""
+        species = self._species(name)
+
+        def decide(record: Record[Population]) -> tuple[Answer | None, Contribution | None] | None:
+            if (population := record.state) is None:
+                return None
+            population.follow(species, self._config)
+            scored_before = population.scored_count
+            if (answer := change(population)) is not None:
+                self._save(record, population)
+            return answer, population.contribution(scored_before)
+
+        changed = await self._records.decide(name.key, POPULATION, decide)
+        answer, contribution = changed or await self._create(name, decide)
+        if contribution and species.shares:
+            self._sharing(name, species).contribute(contribution)
+        return answer
+
     async def set_evolution_share(self, game: str, player: str, share: float) -> None:
         """For the opponents that evolve against this player alone. It raises nothing.
 
@@ -186,7 +207,7 @@ class Populations:
         in_wave: bool = False,
     ) -> _Spawning:
         request = limits.request_digest(request_id)
-        seed = self._seed_of(name)
+        seed = self.seed_of(name)
         cap = MAX_OPEN_IF_ANONYMOUS if ids.is_anonymous(name.population) else MAX_OPEN_AGENTS
         evolves = self._games.evolves(name.game)
         has_director = self._games.game(name.game).director is not None
@@ -212,19 +233,20 @@ class Populations:
             if in_wave:
                 population.recent_count, population.recent_total = 0, 0.0
             self._save(record, population)
-            is_sampled = evolves and population.spawn_count % _SPAWNS_PER_SAMPLE < count
-            odds = population.roulette().probability if is_sampled else None
+            odds = sampled_odds(population, count) if evolves else None
             tag, layout, genomes = population.tag, species.layout, offspring.genomes
             return agents, AgentsSpawned(*name, tag, layout, genomes, evolves, expired_count, odds)
 
         return decide
 
-    async def _create(self, name: PopulationName, decide: _Spawning) -> _Spawned:
+    async def _create(
+        self, name: PopulationName, decide: Callable[[Record[Population]], Answer | None]
+    ) -> Answer:
         """Only a population's first spawn needs to know what the others share."""
-        species, seed = self._species(name), self._seed_of(name)
+        species, seed = self._species(name), self.seed_of(name)
         prior = await self._sharing(name, species).prior() if species.shares else None
 
-        def create_and_decide(record: Record[Population]) -> _Spawned:
+        def create_and_decide(record: Record[Population]) -> Answer:
             if record.state is None:
                 secret = secrets.token_bytes(ids.SECRET_BYTES)
                 record.save(Population.create(species, secret, seed, prior, self._config))
@@ -234,7 +256,7 @@ class Populations:
 
         return await self._records.decide(name.key, POPULATION, create_and_decide)
 
-    def _seed_of(self, name: PopulationName) -> int:
+    def seed_of(self, name: PopulationName) -> int:
         return ids.digest(self._seed, *name)
 
     def _save(self, record: Record[Population], population: Population) -> None:
@@ -251,6 +273,12 @@ class Populations:
         return Sharing(
             self._records, name.game, name.species, species.layout, anonymous, self._config
         )
+
+
+def sampled_odds(population: Population, count: int) -> Floats | None:
+    """Of its families, if the `count` latest spawns have made a sample due."""
+    is_due = population.spawn_count % _SPAWNS_PER_SAMPLE < count
+    return population.roulette().probability if is_due else None
 
 
 def never_spawned(name: PopulationName) -> RefusalError:

@@ -15,6 +15,18 @@ def exactly(amount: float) -> Fraction:
     return Fraction(str(float(amount)))
 
 
+def in_steps(costs: Sequence[float]) -> tuple[float, list[int]]:
+    """A step, and each cost in whole steps. Costs that are not round are rounded up."""
+    amounts = list(map(exactly, costs))
+    step = max(_common_step(amounts), min(amounts) / MOST_STEPS)
+    return float(step), [math.ceil(amount / step) for amount in amounts]
+
+
+def _common_step(amounts: Sequence[Fraction]) -> Fraction:
+    unit = Fraction(1, math.lcm(*(amount.denominator for amount in amounts)))
+    return unit * math.gcd(*(amount // unit for amount in amounts))
+
+
 class Purse:
     """What is left of a budget. Buy what `can_buy` allows until it allows nothing.
 
@@ -24,8 +36,7 @@ class Purse:
 
     def __init__(self, costs: Sequence[float], budget: float) -> None:
         amounts = list(map(exactly, costs))
-        unit = Fraction(1, math.lcm(*(amount.denominator for amount in amounts)))
-        step = unit * math.gcd(*(amount // unit for amount in amounts))
+        step = _common_step(amounts)
         self._prices = [amount // step for amount in amounts]
         self._left = exactly(budget) // step
         self._totals = None

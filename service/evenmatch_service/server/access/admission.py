@@ -23,6 +23,8 @@ MAX_COST_UNCHECKED = 1024
 BYTES_PER_COST = 2048
 AGENTS_PER_COST = 32
 """A call costs 1, and 1 more for each so many bytes that it sends or agents that it asks for."""
+RESULTS_PER_COST = 4
+"""In a Sync, where an encounter has a result for each who played it."""
 _LARGEST_BODIES = {Role.STRANGER: 4 << 10, Role.PLAYER: 128 << 10}
 _SHARES_OF_ROOM = {Role.STRANGER: 0.5, Role.PLAYER: 0.75}
 """As a replica fills up, sign-ins are shed first, then players' own calls, then the rest."""
@@ -46,7 +48,11 @@ class _Limiter:
         """A caller who is not in debt may overdraw. `paid` is what this call has spent so far."""
         now, paid_until = self._clock(), self._paid_until.get(caller, 0.0)
         self._rate.check(paid_until - paid / self._rate.per_s, now, "a player's calls")
-        self._paid_until[caller] = self._rate.charge(paid_until, now, cost)
+        self.charge(caller, cost)
+
+    def charge(self, caller: int, cost: int) -> None:
+        paid_until = self._paid_until.get(caller, 0.0)
+        self._paid_until[caller] = self._rate.charge(paid_until, self._clock(), cost)
         self._paid_until.move_to_end(caller)
         if len(self._paid_until) > _REMEMBERED_CALLERS:
             self._paid_until.popitem(last=False)
@@ -79,6 +85,11 @@ class Admission:
         """Takes what a large call costs beyond what it has paid, or refuses it."""
         if cost and grant.role is Role.PLAYER:
             self._players.spend(hash((grant.game, grant.player)), cost, paid)
+
+    def charge(self, grant: Grant, cost: int) -> None:
+        """For work that is known only once a call is under way. The next call waits for it."""
+        if cost and grant.role is Role.PLAYER:
+            self._players.charge(hash((grant.game, grant.player)), cost)
 
     def check_room(self, grant: Grant, path: str) -> None:
         """An operator must be able to reach the off switch of a replica that is full."""

@@ -65,6 +65,7 @@ REFLECTION_V1_PATH = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
 
 _PLAYING = (Role.GAME, Role.PLAYER)
 _OPEN_TO: dict[str, tuple[Role, ...]] = {
+    "/evenmatch.v1.SyncService/Sync": _PLAYING,
     "/evenmatch.v1.DifficultyService/Spawn": _PLAYING,
     "/evenmatch.v1.DifficultyService/SpawnWave": _PLAYING,
     "/evenmatch.v1.DifficultyService/Report": _PLAYING,

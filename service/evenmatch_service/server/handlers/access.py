@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from evenmatch.v1 import access_pb2 as pb
@@ -12,6 +13,7 @@ from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.server.access.grants import Grant, Role
 from evenmatch_service.server.access.keyring import Keyring
 from evenmatch_service.server.handlers.messages import optional
+from evenmatch_service.server.handlers.sync import SyncHandlers
 
 SIGN_IN_LIFETIME_S = 3600.0
 """Short, since it is renewed by itself, and a deleted player's token works until it ends."""
@@ -26,6 +28,7 @@ class AccessHandlers:
 
     engine: Engine
     keyring: Keyring
+    sync: SyncHandlers
 
     async def create_token(
         self, request: pb.CreateTokenRequest, grant: Grant
@@ -57,10 +60,16 @@ class AccessHandlers:
                 await self.engine.anonymous_players.check_public_key(request.game, grant.key)
             player_key = await self.engine.anonymous_players.admit(request.game)
         player, expires_at = ids.anonymous_id(player_key), self.engine.clock() + SIGN_IN_LIFETIME_S
-        token = self.keyring.mint(Grant(Role.PLAYER, request.game, player, expires_at))
-        return pb.SignInResponse(
+        token = self.keyring.mint(own := Grant(Role.PLAYER, request.game, player, expires_at))
+        response = pb.SignInResponse(
             player=player, player_key=player_key, token=token, lifetime_s=SIGN_IN_LIFETIME_S
         )
+        if request.HasField("sync"):
+            request.sync.game, request.sync.player = request.game, player
+            with suppress(RefusalError):  # A new player's key must reach them all the same.
+                self.sync.admission.surcharge(own, 1, paid=0)
+                response.sync.CopyFrom(await self.sync.sync(request.sync, own))
+        return response
 
     async def create_public_key(
         self, request: pb.CreatePublicKeyRequest, grant: Grant

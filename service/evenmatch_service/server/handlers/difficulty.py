@@ -5,21 +5,26 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from evenmatch.v1 import difficulty_pb2 as pb
-from evenmatch_service.director.encounter import Brief, Result
+from evenmatch_service.director.encounter import Brief
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.limits import MAX_OUTCOMES, check_count
 from evenmatch_service.engine.play.briefs import LEVEL_FIELDS
 from evenmatch_service.errors import Reason, RefusalError
-from evenmatch_service.evolution.outcomes import Fate, Outcome
 from evenmatch_service.game.direction import MAX_CONDITIONS
 from evenmatch_service.game.ladders import Place
 from evenmatch_service.game.wording import show
 from evenmatch_service.server.access.grants import Grant, Role
-from evenmatch_service.server.handlers.messages import agent_message, capped, named_values, optional
+from evenmatch_service.server.handlers.messages import (
+    RESULTS,
+    agent_message,
+    brain_message,
+    capped,
+    named_values,
+    optional,
+    outcomes_of,
+)
 
 _OfPopulation = pb.SpawnRequest | pb.SpawnWaveRequest | pb.ReportRequest | pb.GetPopulationRequest
-_FATES: dict[int, Fate] = {fate: fate for fate in Fate}
-_RESULTS: dict[int, Result] = {result: result for result in Result}
 
 
 @dataclass
@@ -58,12 +63,7 @@ class DifficultyHandlers:
     async def report(self, request: pb.ReportRequest, grant: Grant) -> pb.ReportResponse:
         # Checked before converting: a message has room for half a million empty outcomes.
         check_count("outcomes", len(request.outcomes), MAX_OUTCOMES)
-        outcomes = [
-            Outcome(
-                o.agent_id, _FATES.get(o.fate), [(s.name, s.value) for s in o.stats], o.sequence
-            )
-            for o in request.outcomes
-        ]
+        outcomes = outcomes_of(request)
         receipts = await self.engine.report(
             request.game, request.species, await self._population(request, grant), outcomes
         )
@@ -136,7 +136,7 @@ class DifficultyHandlers:
             request.game,
             request.player,
             request.encounter_id,
-            _RESULTS.get(request.result),
+            RESULTS.get(request.result),
             margin=optional(request, "margin"),
             assisted=request.assisted,
             score=optional(request, "score"),
@@ -156,15 +156,7 @@ class DifficultyHandlers:
 
     async def get_brain(self, request: pb.GetBrainRequest, grant: Grant) -> pb.GetBrainResponse:
         ladder, index = self.engine.encounters.rung_of(request.game, request.brain_id)
-        rung = ladder.rungs[index]
-        gates = (pb.Gate(inputs=g.inputs, outputs=g.outputs, weights=g.weights) for g in rung.gates)
-        brain = pb.Brain(
-            sensor_count=ladder.sensor_count,
-            motor_count=ladder.motor_count,
-            skip_chance=rung.skip_chance,
-            gates=gates,
-        )
-        return pb.GetBrainResponse(brain=brain)
+        return pb.GetBrainResponse(brain=brain_message(ladder, index))
 
     async def _population(self, request: _OfPopulation, grant: Grant) -> str:
         holder = grant.player if grant.role is Role.PLAYER else None

@@ -6,15 +6,17 @@ import asyncio
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from evenmatch_service.engine import limits
+from evenmatch_service.engine.sync.request import Notices
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.wording import show, suggest
 from evenmatch_service.server.access.grants import METRICS_PATH, Grant, Holder, holder_of
 from evenmatch_service.server.access.room import Room
-from evenmatch_service.server.http import json_codec
+from evenmatch_service.server.http import json_codec, sync_codec
 from evenmatch_service.server.http.messages import JSON, Request, Response
 from evenmatch_service.server.http.origins import PREFLIGHT_HEADERS, Origins
 from evenmatch_service.server.http.pages import Pages
@@ -114,6 +116,10 @@ class HttpApp:
             message = f"Content-Type must be {JSON} or {_BINARY}, got {show(given_type)}"
             raise RefusalError(Reason.WRONG_CONTENT_TYPE, message)
         body = await self._read_body(request, caller, self._admission.largest_body(grant))
+        if content_type == JSON and method.name in sync_codec.METHODS:
+            parse = partial(sync_codec.parse, notices := Notices())
+            response = await method.call(body, parse, grant, "http", caller.address)
+            return Response(sync_codec.render(response, notices))
         if content_type == JSON:
             response = await method.call(body, json_codec.parse, grant, "http", caller.address)
             return Response(json_codec.render(response))

@@ -47,12 +47,19 @@ _WELL_KNOWN_SHAPES: dict[str, tuple[str, tuple[type, ...]]] = {
 
 def parse(body: bytes, request: Message) -> None:
     """Fills in the request. Unknown fields are refused by name."""
+    fill(load(body), request)
+
+
+def load(body: bytes) -> Any:
     try:
-        document = json.loads(body, object_pairs_hook=_object, parse_constant=str)
+        return json.loads(body, object_pairs_hook=_object, parse_constant=str)
     except RecursionError:
         raise _malformed("the body is nested too deeply") from None
     except ValueError as error:
         raise _malformed(f"the body is not valid JSON: {error}") from None
+
+
+def fill(document: object, request: Message) -> None:
     try:
         vetted = _vet_message(document, request.DESCRIPTOR, "")
         json_format.ParseDict(vetted, request, descriptor_pool=_pool(request))
@@ -105,23 +112,25 @@ def _vet_message(document: object, descriptor: Any, path: str) -> dict[str, obje
 
 def _vet_field(value: object, field: Any, path: str) -> object:
     if value is None and field.is_repeated:
-        return {} if _is_map(field) else []
+        return {} if is_map(field) else []
     if value is None:
         # JavaScript writes NaN as null, which protobuf would read as a stat of zero.
         return "NaN" if field.type in _LARGEST and not field.has_presence else None
     if not field.is_repeated:
         return _vet_value(value, field, path)
-    is_map = _is_map(field)
-    if is_map and isinstance(value, dict):
+    is_a_map = is_map(field)
+    if is_a_map and isinstance(value, dict):
         check_count(path, len(value), MAX_OUTCOMES)
         values = field.message_type.fields_by_name["value"]
         return {
             key: _vet_value(item, values, f"{path}[{show(key)}]") for key, item in value.items()
         }
-    if not is_map and isinstance(value, list):
+    if not is_a_map and isinstance(value, list):
         check_count(path, len(value), MAX_OUTCOMES)  # No list may be longer than that one.
         return [_vet_value(item, field, f"{path}[{n}]") for n, item in enumerate(value)]
-    raise _malformed(f"{path} must be a JSON {'object' if is_map else 'array'}, got {show(value)}")
+    raise _malformed(
+        f"{path} must be a JSON {'object' if is_a_map else 'array'}, got {show(value)}"
+    )
 
 
 def _vet_value(value: object, field: Any, path: str) -> object:
@@ -148,7 +157,7 @@ def _vet_value(value: object, field: Any, path: str) -> object:
 
 
 @cache
-def _is_map(field: Any) -> bool:
+def is_map(field: Any) -> bool:
     return bool(field.message_type and field.message_type.GetOptions().map_entry)
 
 

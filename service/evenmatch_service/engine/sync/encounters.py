@@ -1,0 +1,223 @@
+"""Counts the encounters that a device has played: each is begun and ended in one write.
+
+A party's is counted for the teammates first. The host's record is then the proof that all of it is
+done, and the repeat of a call that died half-way finishes it.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from evenmatch_service.director.config import DAY_S
+from evenmatch_service.director.context import Party
+from evenmatch_service.director.encounter import Encounter, EndRequest
+from evenmatch_service.director.endings import mistake_in
+from evenmatch_service.director.insight import estimate
+from evenmatch_service.director.player import Player
+from evenmatch_service.engine import limits
+from evenmatch_service.engine.events import EncounterEnded
+from evenmatch_service.engine.games.served import Games
+from evenmatch_service.engine.play.briefs import check_brief
+from evenmatch_service.engine.play.encounters import (
+    Closed,
+    Encounters,
+    Opened,
+    Setting,
+    news_of_share,
+)
+from evenmatch_service.engine.play.players import PlayerName, copy_of, each
+from evenmatch_service.engine.play.tickets import USUAL_LIFETIME_S
+from evenmatch_service.engine.sync.ledger import Entry, Sender
+from evenmatch_service.engine.sync.request import Notices, PlayedEncounter
+from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.game.direction import Direction
+from evenmatch_service.game.wording import show, suggest
+from evenmatch_service.ids import Status
+from evenmatch_service.records.registry import PLAYER
+from evenmatch_service.store.decisions import Clock, Record, Records
+
+OLDEST_AGE_S = 366 * DAY_S
+"""An older date comes from a wrong clock, as one in the future does. Both count as now."""
+_TOPIC, _LOSS = "encounter", "an encounter was not counted"
+
+
+class _Step(NamedTuple):
+    """One encounter, for one player."""
+
+    setting: Setting
+    entry: Entry
+    ending: EndRequest
+    party: Party | None = None
+    hosted: Encounter | None = None
+    """For a teammate: the host's encounter, with their own context."""
+
+
+class _Counted(NamedTuple):
+    steps: list[tuple[Setting, Opened, Closed]]
+    player: Player | None
+    evolution_share: float | None = None
+
+
+class PlayedEncounters:
+    """For one call. Afterwards, `player` is a copy of the record, if that was reached."""
+
+    def __init__(
+        self,
+        games: Games,
+        records: Records,
+        encounters: Encounters,
+        clock: Clock,
+        name: PlayerName,
+        device: str,
+        notices: Notices,
+        from_device: bool,
+    ) -> None:
+        self._games = games
+        self._records = records
+        self._encounters = encounters
+        self._players = encounters.players
+        self._now = clock()
+        self._name = name
+        self._sender = Sender(name.player, device)
+        self._notices = notices
+        self._from_device = from_device
+        self.player: Player | None = None
+        self.share_has_news = False
+
+    async def count(self, events: Sequence[PlayedEncounter | EndRequest]) -> None:
+        """In order. Those that were played alone, one after another, share a write."""
+        direction = self._games.direction(self._name.game)
+        checked = [good for event in events if (good := self._checked(event, direction))]
+        for is_alone, run in groupby(checked, _is_alone):
+            if is_alone:
+                alone = [event for event in run if isinstance(event, PlayedEncounter)]
+                await self._count_for_host(await asyncio.gather(*map(self._step, alone)))
+                continue
+            for event in run:
+                with self._notices.instead_of_refusal(_TOPIC, _LOSS):
+                    if isinstance(event, PlayedEncounter):
+                        await self._count_for_party(event)
+                    else:
+                        await self._end(event)
+
+    def _checked(
+        self, event: PlayedEncounter | EndRequest, direction: Direction
+    ) -> PlayedEncounter | EndRequest | None:
+        if isinstance(event, EndRequest):
+            return event
+        known, conditions = direction.conditions, event.brief.conditions
+        for name in conditions:
+            if name not in known and self._notices.has_room_for(topic := f"condition {show(name)}"):
+                problem = "is not under [director.conditions], and was left out"
+                self._notices.add(topic, f"{topic} {problem}. {suggest(name, known)}")
+        brief = event.brief._replace(conditions={n: x for n, x in conditions.items() if n in known})
+        with self._notices.instead_of_refusal(_TOPIC, _LOSS):
+            check_brief(brief, direction)
+            limits.check_id("id", event.ending.encounter_id, required=False)
+            limits.check_fraction("opponent_level", event.opponent_level)
+            limits.check_fraction("ally_level", event.ally_level if direction.ally else None)
+            if mistake := mistake_in(event.ending):
+                raise RefusalError(Reason.FIELD_INVALID, mistake)
+            return event._replace(brief=brief)
+        return None
+
+    async def _step(self, event: PlayedEncounter, teammates: Sequence[str] = ()) -> _Step:
+        setting = await self._encounters.setting(self._name, event.brief, teammates)
+        opening = setting.opening._replace(
+            now=self._now - event.age_s if 0 < event.age_s < OLDEST_AGE_S else self._now,
+            played_levels=(event.opponent_level, event.ally_level),
+        )
+        mark = self._sender.mark_of(event.ending.encounter_id)
+        entry = Entry(self._sender.tag, event.number, mark)
+        return _Step(setting._replace(opening=opening), entry, event.ending)
+
+    async def _end(self, ending: EndRequest) -> None:
+        self.player = None
+        ended = await self._encounters.end(self._name, ending, from_device=self._from_device)
+        if ended.status is Status.INVALID:
+            raise RefusalError(Reason.FIELD_INVALID, ended.message)
+
+    async def _count_for_party(self, event: PlayedEncounter) -> None:
+        # The ticket had to be good when play began, and no date of the device's can be trusted.
+        members = await self._players.party(
+            self._name, event.brief.teammates, self._from_device, grace_s=USUAL_LIFETIME_S
+        )
+        host = copy_of(members[self._name]) or self._players.newcomer(self._name)
+        teammates = list(members)[1:]
+        step = await self._step(event, [name.player for name in teammates])
+        opening, model = step.setting.opening, step.setting.model
+        party = self._encounters.gather(members, step.setting)
+        if not step.entry.is_in(host):
+            hosted = host.begin(opening, model, step.setting.rating_for(host), party)
+            assert hosted.context
+            decisions: dict[PlayerName, Callable[[Record[Player]], _Counted]] = {}
+            for place, name in enumerate(teammates, 1):
+                context = party.context_of(place, model, opening.roster, hosted.context.party_id)
+                own = step._replace(
+                    setting=step.setting._replace(model=await self._encounters.model_for(name)),
+                    entry=step.entry._replace(is_host=False),
+                    hosted=hosted._replace(context=context),
+                )
+                decisions[name] = partial(self._decide, name, [own], bool(members[name]))
+            await each({n: partial(self._count_for_teammate, n, d) for n, d in decisions.items()})
+        await self._count_for_host([step._replace(party=party)])
+
+    def _count_for_teammate(
+        self, name: PlayerName, decision: Callable[[Record[Player]], _Counted]
+    ) -> asyncio.Task[None]:
+        async def count() -> None:
+            counted = await self._records.decide(name.key, PLAYER, decision)
+            for setting, opened, closed in counted.steps:
+                closed = closed._replace(evolution_share=counted.evolution_share)
+                await self._encounters.after_opening(name, opened, setting.model, False)
+                await self._encounters.after_closing(name, closed, setting.model, False)
+
+        return asyncio.create_task(count())
+
+    async def _count_for_host(self, steps: Sequence[_Step]) -> None:
+        name, from_device = self._name, self._from_device
+        decision = partial(self._decide, name, steps, False)
+        counted = await self._records.decide(name.key, PLAYER, decision)
+        self.player = counted.player
+        self.share_has_news |= counted.evolution_share is not None
+        for setting, opened, closed in counted.steps:
+            await self._encounters.after_opening(name, opened, setting.model, from_device)
+            await self._encounters.after_closing(name, closed, setting.model, from_device)
+
+    def _decide(
+        self, name: PlayerName, steps: Sequence[_Step], must_exist: bool, record: Record[Player]
+    ) -> _Counted:
+        if must_exist and not record.state:
+            return _Counted([], None)  # They were deleted a moment ago.
+        player = record.state or self._players.newcomer(name)
+        share, counted = player.steering.evolution_share, []
+        for step in steps:
+            if not step.entry.is_in(player):
+                counted.append((step.setting, *self._play(name, player, step)))
+                step.entry.add_to(player)
+                self._players.save(record, player)
+        return _Counted(counted, copy_of(player), news_of_share(player, share))
+
+    def _play(self, name: PlayerName, player: Player, step: _Step) -> tuple[Opened, Closed]:
+        opening, model = step.setting.opening, step.setting.model
+        date = min(max(opening.now, player.played_at or 0.0), self._now)
+        opening = opening._replace(now=date)
+        presumed = player.presume_losses(opening, model)
+        if step.hosted:
+            encounter = player.join(opening, model, step.hosted)
+        else:
+            encounter = player.begin(opening, model, step.setting.rating_for(player), step.party)
+        opened = Opened(player, encounter, presumed=presumed)
+        direction = None if opening.use_defaults else opening.direction
+        result = player.close(direction, model, encounter, step.ending)
+        skill = estimate(player.skill, model)
+        event = EncounterEnded(*name, player.tag, int(date), step.ending, result, skill)
+        return opened, Closed(event, None)
+
+
+def _is_alone(event: PlayedEncounter | EndRequest) -> bool:
+    return isinstance(event, PlayedEncounter) and not event.brief.teammates

@@ -1,0 +1,88 @@
+"""What a device sends in one Sync, and the notices that tell it what was wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from evenmatch_service.director.encounter import Brief, EndRequest
+from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.evolution.outcomes import Fate, Outcome
+
+MAX_EVENTS = 128
+MAX_POOLS = 16
+MAX_NOTICES = 16
+_LASTING = (
+    *(Reason.FIELD_REQUIRED, Reason.FIELD_INVALID, Reason.LIMIT_EXCEEDED, Reason.TICKET_INVALID),
+    *(Reason.SPECIES_NOT_FOUND, Reason.NO_DIRECTOR),
+    *(Reason.RECORD_NOT_FOUND, Reason.RECORD_UNREADABLE),
+)
+"""A repeat would be refused again, so refusing the whole call would block the outbox for ever."""
+
+
+class PlayedEncounter(NamedTuple):
+    number: int
+    brief: Brief
+    age_s: float
+    """How long ago it began, by the device's clock. NaN if that is not known."""
+    opponent_level: float
+    ally_level: float
+    ending: EndRequest
+    """With the id that the device made."""
+
+
+class ScoredAgent(NamedTuple):
+    number: int
+    species: str
+    id: str
+    genes: Mapping[str, float]
+    choices: Mapping[str, str]
+    level: float | None
+    fate: Fate | None
+    stats: Mapping[str, float]
+    age: int
+    """How many more of its species were put into play while it lived."""
+
+
+class Report(NamedTuple):
+    """For agents that Spawn had opened."""
+
+    species: str
+    outcomes: Sequence[Outcome]
+
+
+class Request(NamedTuple):
+    device: str = ""
+    encounters: Sequence[PlayedEncounter | EndRequest] = ()
+    """In rising order, as the agents are. An `EndRequest` is for what BeginEncounter had opened."""
+    agents: Sequence[ScoredAgent] = ()
+    reports: Sequence[Report] = ()
+    brief: Brief | None = None
+    genome_counts: Mapping[str, int] = {}
+    ticket_holders: Sequence[str] = ()
+
+
+class Notices:
+    """For the game's log. Only the first of each topic is kept, and only so many topics."""
+
+    def __init__(self) -> None:
+        self.by_topic: dict[str, str] = {}
+
+    def has_room_for(self, topic: str) -> bool:
+        return topic not in self.by_topic and len(self.by_topic) < MAX_NOTICES
+
+    def add(self, topic: str, message: str) -> None:
+        if self.has_room_for(topic):
+            self.by_topic[topic] = message
+
+    @contextmanager
+    def instead_of_refusal(self, topic: str, loss: str) -> Iterator[None]:
+        """`loss` says what is then not done. A refusal that may pass is still raised."""
+        try:
+            yield
+        except RefusalError as refusal:
+            if refusal.reason not in _LASTING:
+                raise
+            field = str(refusal).partition(" ")[0]
+            self.add(f"{topic}: {field}", f"{loss}: {refusal}")
