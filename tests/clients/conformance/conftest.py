@@ -1,46 +1,37 @@
-import asyncio
-import importlib
 import subprocess
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack
 from functools import cache
 from pathlib import Path
 
 import pytest
 
+from tests.clients.conformance.core import CORES, Core
 from tests.clients.conformance.scene import Scene
 from tests.support.processes import require
-
-CORES = sorted(
-    p.stem for p in Path(__file__).with_name("drivers").glob("*.py") if "_" not in p.stem
-)
-
-
-def driver_module(name):
-    return importlib.import_module(f"tests.clients.conformance.drivers.{name}")
 
 
 @pytest.fixture(scope="session")
 def build(tmp_path_factory):
-    @cache
-    def built(name):
-        module = driver_module(name)
-        return module, module.command(tmp_path_factory.mktemp(name))
+    with ExitStack() as stack:
 
-    return built
+        @cache
+        def built(name):
+            core = Core(name, tmp_path_factory.mktemp(name))
+            stack.callback(core.finish)
+            return core
+
+        yield built
 
 
 @pytest.fixture(params=CORES)
 def core(request, build):
-    """The driver's module and command line."""
     return build(request.param)
 
 
 @pytest.fixture
 async def scene(core, tmp_path, clock):
     async with AsyncExitStack() as stack:
-        made = Scene(core, tmp_path, clock, stack)
-        yield made
-        await asyncio.gather(*(game.finish() for game in made.games))
+        yield Scene(core, tmp_path, clock, stack)
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,9 @@ import random
 
 import pytest
 
-from tests.clients.conformance.conftest import CORES, driver_module
+from tests.clients.conformance.core import cores_with
+from tests.clients.conformance.game import step
 
-PARSING = [name for name in CORES if getattr(driver_module(name), "PARSES_JSON", False)]
 CHARACTERS = 'ab "\\/\b\f\n\r\t\x01\x1f\x7féß森\u2028\ufffd🐺'
 NUMBERS = [0, -0.0, 1, -17, 0.1, 1.25, 1e-7, 1.2e-7, 1e21, 2**53, 1.5e300, 1e-300]
 
@@ -59,18 +59,19 @@ def same(ours, theirs):
     return ours == theirs
 
 
-@pytest.mark.parametrize("core", PARSING, indirect=True)
+@pytest.mark.parametrize("core", cores_with("PARSES_JSON"), indirect=True)
 async def test_the_parser_agrees_with_pythons_and_survives_anything(scene):
-    game, rng, valid_count = await scene.launch(), random.Random(1), 0
+    game, rng, cases, valid_count = scene.launch(), random.Random(1), [], 0
     for _ in range(1500):
         options = {"ensure_ascii": rng.random() < 0.5, "indent": rng.choice([None, 1])}
         text = json.dumps([any_value(rng)], **options)
-        for case in (text, mutate(rng, text)):
-            answer, expected = await game.do("json", text=case), strictly(case)
-            if expected is not None:
-                assert answer["ok"] == bool(expected), case
-                assert not expected or same(strictly(answer["text"]), expected), case
-                valid_count += bool(expected)
+        cases += [text, mutate(rng, text)]
+    answers = await game.batch(step("json", text=case) for case in cases)
+    for case, answer in zip(cases, answers, strict=True):
+        if (expected := strictly(case)) is not None:
+            assert answer["ok"] == bool(expected), case
+            assert not expected or same(strictly(answer["text"]), expected), case
+            valid_count += bool(expected)
     assert 1500 < valid_count < 2500
     for case in ("[" * 100_000, '{"a":' * 20_000, "[" * 5000 + "]" * 5000, "", '"\\'):
         assert not (await game.do("json", text=case))["ok"]

@@ -1,0 +1,124 @@
+"""Encounters and agents that outlive the process, in the saved state or in a game's save slots."""
+
+import json
+
+
+async def fight_a_while(game):
+    """Leaves one wolf dead, and one alive with a fitness of 4."""
+    encounter = await game.begin(content="den")
+    dead, living = await game.agents(2)
+    await game.report(dead, damage=1)
+    await game.hurt(living, damage=4)
+    del encounter["waited_s"]
+    return encounter, living | {"stats": {"damage": 4}, "handle": 0}
+
+
+async def win(game):
+    await game.report(*await game.in_play(), damage=2)
+    await game.end("WON")
+    await game.play(2)
+
+
+async def test_an_open_encounter_outlives_the_process(scene):
+    game = await scene.start()
+    for _ in range(5):
+        encounter, living = await fight_a_while(game)
+        await game.do("close")
+        await game.restart()
+        assert (await game.do("encounter"), await game.in_play()) == (encounter, [living])
+        await game.play(1)
+        await win(game)
+    assert (await scene.results(), game.log) == (["WON"] * 5, [])
+    assert await scene.recorded() == [("DIED", 1)] * 5 + [("DIED", 6)] * 5
+
+
+async def test_after_a_kill_it_is_a_quit_only_once_another_begins(scene):
+    game = await scene.start()
+    await fight_a_while(game)
+    await game.play(6, 1)
+    game.driver.kill()
+    later = await scene.start(storage=game.storage)
+    await later.play(2)
+    assert (later.player, await scene.results()) == (game.player, [])
+    await later.begin()
+    await later.begin()
+    assert await scene.results() == ["QUIT", "QUIT"]
+    assert await scene.recorded() == [("DIED", 1), ("SURVIVED", 4)]
+
+
+async def test_a_kill_just_after_a_beginning_or_an_end_loses_neither(scene):
+    game = await scene.start()
+    await game.begin()
+    await game.restart()
+    await game.fight()
+    await game.restart()
+    await game.play(2)
+    assert (await scene.results(), await scene.recorded()) == (["QUIT", "WON"], [("DIED", 1.5)])
+
+
+async def test_save_quit_load_and_win_is_one_win_and_loading_it_again_adds_nothing(scene):
+    game = await scene.start()
+    encounter, living = await fight_a_while(game)
+    slot = await game.do("suspend")
+    await game.restart()
+    await game.fight("LOST")  # In another slot.
+    for _ in range(3):
+        await game.restart()
+        assert await game.do("resume", text=slot)
+        assert (await game.do("encounter"), await game.in_play()) == (encounter, [living])
+        await win(game)
+        assert await scene.results() == ["LOST", "WON"]
+        assert await scene.recorded() == [("DIED", 1), ("DIED", 1.5), ("DIED", 6)]
+    assert game.log == []
+
+
+async def test_loading_a_save_quits_an_encounter_that_no_save_holds(scene):
+    game = await scene.start()
+    await fight_a_while(game)
+    slot = await game.do("suspend")
+    await game.do("resume", text=slot)
+    await game.begin()
+    await game.do("resume", text=slot)
+    await win(game)
+    assert (await scene.results(), await scene.scored()) == (["QUIT", "WON"], 2)
+
+
+async def test_a_save_that_is_loaded_on_two_devices_is_one_win(scene):
+    login = await scene.login("p")
+    desk, phone = await scene.start(**login), await scene.start(**login)
+    await fight_a_while(desk)
+    slot = await desk.do("suspend")
+    for game in (phone, desk):
+        assert await game.do("resume", text=slot)
+        await win(game)
+        assert await scene.results() == ["WON"]
+
+
+async def test_a_text_that_is_not_this_games_save_changes_nothing(scene):
+    game = await scene.start_alone()
+    encounter, _ = await fight_a_while(game)
+    slot = json.loads(await game.do("suspend"))
+    others = [json.dumps(slot | change) for change in ({"game": "x"}, {"format_version": 99})]
+    for text in ("", "[]", json.dumps(slot)[:-9], *others):
+        assert not await game.do("resume", text=text)
+    assert (await game.do("encounter"), len(await game.in_play())) == (encounter, 1)
+    assert len(game.log) == 1
+
+
+async def test_saved_state_that_cannot_be_used_stops_nothing(scene):
+    async def play_on(storage, complaint):
+        game.log.clear()
+        await scene.start(game, storage=storage)
+        await game.fight()
+        await game.play(1)
+        assert ([complaint in line for line in game.log], await scene.counted()) == ([True], 1)
+
+    game, storage = scene.launch(), scene.new_storage()
+    storage.write_bytes(b'{"format_version": 2, "ga\xff')
+    await play_on(storage, "damaged")
+    assert json.loads(storage.read_bytes())["player"] == game.player
+    for complaint, version, name in (("newer release", 3, "forest"), ("another game", 2, "x")):
+        storage.write_text(text := json.dumps({"format_version": version, "game": name}))
+        await play_on(storage, complaint)
+        assert storage.read_text() == text
+    await play_on(storage / "under a file", "saved")
