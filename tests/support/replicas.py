@@ -158,12 +158,15 @@ async def running(
     is_bundled=False,
     drain_delay_s=0,
     pages=None,
+    files=None,
 ):
-    files = [
-        define(text.encode(), "game.toml", reader({}))._replace(is_bundled=is_bundled)
+    definitions = [
+        define(text.encode(), "game.toml", reader(files or {}))._replace(is_bundled=is_bundled)
         for text in games
     ]
-    engine = Engine(*files, store=url, seed=1, sign_in_limits=SignInLimits(*sign_ins), clock=clock)
+    engine = Engine(
+        *definitions, store=url, seed=1, sign_in_limits=SignInLimits(*sign_ins), clock=clock
+    )
     keyring = Keyring(keys)
     replica = Replica(engine, keyring, player_rate)
     try:

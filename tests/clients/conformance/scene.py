@@ -91,7 +91,7 @@ class Scene:
         return Path(tempfile.mkdtemp(dir=self._folder), "saved state.json")
 
     async def start(self, game=None, /, storage=None, **settings):
-        """A new device, with a public key and pools of 4 unless told otherwise. It has not ticked."""
+        """A new device that has not ticked: by default, with a public key and pools of 4."""
         if not self.proxy.port:
             await self.serve()
         url = f"http://127.0.0.1:{self.proxy.port}"

@@ -60,7 +60,7 @@ def same(ours, theirs):
 
 
 @pytest.mark.parametrize("core", cores_with("PARSES_JSON"), indirect=True)
-async def test_the_parser_agrees_with_pythons_and_survives_anything(scene):
+async def test_the_parser_is_right_and_survives_anything(scene):
     game, rng, cases, valid_count = scene.launch(), random.Random(1), [], 0
     for _ in range(1500):
         options = {"ensure_ascii": rng.random() < 0.5, "indent": rng.choice([None, 1])}

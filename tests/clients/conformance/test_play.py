@@ -24,7 +24,9 @@ async def test_the_normal_path(scene):
     for wolf, theirs in zip(wolves, asked.plan["pools"]["wolf"]["genomes"], strict=False):
         assert (wolf["source"], wolf["id"]) == ("service", theirs["id"])
         assert (wolf["family"], wolf["choices"]) == (theirs["family"], theirs["choices"])
-        assert wolf["traits"]["tiny"] == approx(1e-7 * (1 + theirs["genes"]["tiny"]), abs=0)
+        assert wolf["traits"]["tiny"] == approx(
+            1e-7 * (1 + theirs["genes"]["tiny"]), rel=1e-9, abs=0
+        )
     assert await game.do("trait", agent=0, name="health", default=-1) == died["traits"]["health"]
     assert await game.do("choice", agent=0, name="element", default="") in ("fire", "ice")
 
@@ -37,7 +39,10 @@ async def test_the_normal_path(scene):
     await game.end("LOST", margin=0.25, assisted=True)
     await game.end("WON")
     await game.play(1)
-    assert await scene.recorded() == [("DIED", 101.25), ("SURVIVED", approx(1.2e-7, abs=0))]
+    assert await scene.recorded() == [
+        ("DIED", 101.25),
+        ("SURVIVED", approx(1.2e-7, rel=1e-9, abs=0)),
+    ]
     assert await scene.recorded("medic") == [("SURVIVED", 0)]
     (past,) = await scene.history()
     assert (past["result"], past["content"], past["assisted"]) == ("RESULT_LOST", "den", True)
