@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from typing import Unpack
 
@@ -17,6 +18,8 @@ from evenmatch_client import (
     Status,
     game,
 )
+from evenmatch_service.game.definition import Game
+from evenmatch_service.server.fallback import fallback_document
 
 
 class _NoStorage:
@@ -30,9 +33,9 @@ class _NoStorage:
 class Devices:
     """Each player, or population, has a device of their own, with the same fallback file."""
 
-    def __init__(self, name: str, fallback: str, seed: int) -> None:
-        self._name = name
-        self._fallback = fallback
+    def __init__(self, played: Game, seed: int) -> None:
+        self._name = played.name
+        self._fallback = json.dumps(fallback_document(played))
         self._seed = seed
         self._clients: dict[str, game.GameClient] = {}
         self._agents: dict[str, game.Agent] = {}

@@ -11,6 +11,7 @@ from evenmatch_service import ids
 from evenmatch_service.director.config import DEFAULT_CONFIG, DirectorConfig
 from evenmatch_service.director.exchange import export_knowledge
 from evenmatch_service.engine.play.players import PlayerName
+from evenmatch_service.game.definition import Game
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.local import LocalClient
 from evenmatch_service.records.registry import PLAYER
@@ -33,10 +34,7 @@ class DirectorHost:
         self._now = 0.0
 
     def start(self, settings: str, log: Sequence[Try]) -> Director:
-        text = f'name = "playthrough"\n[director]\n{settings}\n'
-        if log:
-            text += 'knowledge = "knowledge.json"'
-        game = parse_game(text.encode(), "playthrough", lambda _: _knowledge_file(log))
+        game = game_with(settings, log)
         self._client = LocalClient(game, 0, director=self._config, clock=lambda: self._now)
         return self._client
 
@@ -92,6 +90,14 @@ def measure_playthrough(
     name: str, seeds: Iterable[int], config: DirectorConfig = DEFAULT_CONFIG
 ) -> list[Figure]:
     return measure(name, lambda _: DirectorHost(config), seeds)
+
+
+def game_with(settings: str, log: Sequence[Try]) -> Game:
+    """Its starting knowledge is from the log, if there is one."""
+    text = f'name = "playthrough"\n[director]\n{settings}\n'
+    if log:
+        text += 'knowledge = "knowledge.json"'
+    return parse_game(text.encode(), "playthrough", lambda _: _knowledge_file(log))
 
 
 def _knowledge_file(tries: Sequence[Try]) -> bytes:

@@ -52,6 +52,17 @@ def director(
 
 
 @bench.command()
+def offline(
+    seeds: Annotated[int, typer.Option(min=1, help="New games for each figure.")] = 5,
+    seed: FirstSeed = 1,
+) -> None:
+    """How well a game client adapts with no server, beside the service and a baseline."""
+    from evenmatch_lab.bench.offline import run
+
+    run(range(seed, seed + seeds))
+
+
+@bench.command()
 def swarm(
     games: Annotated[int, typer.Option(min=20, max=100_000, help="For each figure.")] = 200,
     seed: FirstSeed = 1,
