@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,11 +27,15 @@ class Child(NamedTuple):
 
 @contextmanager
 def child_server(
-    store_url: str | None, seed: int, meanwhile: Callable[[], object] = lambda: None
+    store_url: str | None,
+    seed: int,
+    meanwhile: Callable[[], object] = lambda: None,
+    settings: Mapping[str, str] = {},
 ) -> Iterator[Child]:
     """A server of the bundled arena. No URL means a temporary store.
 
     `meanwhile` runs while the server starts, which takes many seconds if it has to compile.
+    `settings` are the server's environment variables.
     """
     # Being terminated must unwind too, or the server would outlive the command.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -40,6 +44,7 @@ def child_server(
         environment = {k: v for k, v in os.environ.items() if not k.startswith("EVENMATCH_")}
         # Not an argument: other users can read those, and the URL may hold a password.
         environment["EVENMATCH_STORE"] = store_url or f"sqlite:///{Path(folder, 'evenmatch.db')}"
+        environment |= settings
         command = [sys.executable, "-P", "-m", "evenmatch_service", "serve", f"--seed={seed}"]
         command += ["--grpc-port=0", "--http-port=0", "--log-format=text"]
         environment["PYTHONIOENCODING"] = "utf-8"

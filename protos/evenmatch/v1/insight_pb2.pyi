@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from evenmatch.v1 import difficulty_pb2 as _difficulty_pb2
+from evenmatch.v1 import sync_pb2 as _sync_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -712,3 +713,58 @@ class AgentAccount(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__odds) -> _WhichOneofReturnType__odds | None: ...
 
 Global___AgentAccount: _TypeAlias = AgentAccount  # noqa: Y015
+
+@_typing.final
+class GetFallbackRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    page_token: _builtins.str
+    """From the page before."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetFallbackRequest: _TypeAlias = GetFallbackRequest  # noqa: Y015
+
+@_typing.final
+class GetFallbackResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FALLBACK_FIELD_NUMBER: _builtins.int
+    ENCOUNTER_COUNT_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    encounter_count: _builtins.int
+    """How many encounters the model rests on, beyond the starting knowledge."""
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def fallback(self) -> _sync_pb2.Fallback:
+        """Only the model, the standing, and the difficulty of up to 1,000 contents. They are from named
+        or anonymous players, whichever have taught more.
+        """
+
+    def __init__(
+        self,
+        *,
+        fallback: _sync_pb2.Fallback | None = ...,
+        encounter_count: _builtins.int = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["fallback", b"fallback"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["encounter_count", b"encounter_count", "fallback", b"fallback", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetFallbackResponse: _TypeAlias = GetFallbackResponse  # noqa: Y015

@@ -56,6 +56,11 @@ class InsightServiceStub:
                 request_serializer=evenmatch_dot_v1_dot_insight__pb2.GetAgentRequest.SerializeToString,
                 response_deserializer=evenmatch_dot_v1_dot_insight__pb2.GetAgentResponse.FromString,
                 _registered_method=True)
+        self.GetFallback = channel.unary_unary(
+                '/evenmatch.v1.InsightService/GetFallback',
+                request_serializer=evenmatch_dot_v1_dot_insight__pb2.GetFallbackRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_insight__pb2.GetFallbackResponse.FromString,
+                _registered_method=True)
 
 
 class InsightServiceServicer:
@@ -90,6 +95,13 @@ class InsightServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetFallback(self, request, context):
+        """What play has taught the director, as a fallback file holds it. A game token may call it too.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_InsightServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -112,6 +124,11 @@ def add_InsightServiceServicer_to_server(servicer, server):
                     servicer.GetAgent,
                     request_deserializer=evenmatch_dot_v1_dot_insight__pb2.GetAgentRequest.FromString,
                     response_serializer=evenmatch_dot_v1_dot_insight__pb2.GetAgentResponse.SerializeToString,
+            ),
+            'GetFallback': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetFallback,
+                    request_deserializer=evenmatch_dot_v1_dot_insight__pb2.GetFallbackRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_insight__pb2.GetFallbackResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -224,6 +241,33 @@ class InsightService:
             '/evenmatch.v1.InsightService/GetAgent',
             evenmatch_dot_v1_dot_insight__pb2.GetAgentRequest.SerializeToString,
             evenmatch_dot_v1_dot_insight__pb2.GetAgentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetFallback(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.InsightService/GetFallback',
+            evenmatch_dot_v1_dot_insight__pb2.GetFallbackRequest.SerializeToString,
+            evenmatch_dot_v1_dot_insight__pb2.GetFallbackResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -42,6 +42,8 @@ class InsightServiceStub:
     """GetPopulation has the families as they are now. This has how they came to be."""
     GetAgent: _grpc.UnaryUnaryMultiCallable[_insight_pb2.GetAgentRequest, _insight_pb2.GetAgentResponse]
     """Finds an open agent, or one of the last 32 of its species that were scored."""
+    GetFallback: _grpc.UnaryUnaryMultiCallable[_insight_pb2.GetFallbackRequest, _insight_pb2.GetFallbackResponse]
+    """What play has taught the director, as a fallback file holds it. A game token may call it too."""
 
 @_typing.type_check_only
 class InsightServiceAsyncStub(InsightServiceStub):
@@ -57,6 +59,8 @@ class InsightServiceAsyncStub(InsightServiceStub):
     """GetPopulation has the families as they are now. This has how they came to be."""
     GetAgent: _aio.UnaryUnaryMultiCallable[_insight_pb2.GetAgentRequest, _insight_pb2.GetAgentResponse]  # type: ignore[assignment]
     """Finds an open agent, or one of the last 32 of its species that were scored."""
+    GetFallback: _aio.UnaryUnaryMultiCallable[_insight_pb2.GetFallbackRequest, _insight_pb2.GetFallbackResponse]  # type: ignore[assignment]
+    """What play has taught the director, as a fallback file holds it. A game token may call it too."""
 
 class InsightServiceServicer(metaclass=_abc_1.ABCMeta):
     """Shows what the adaptation is doing, as the console does. A reader token may call all of it.
@@ -93,5 +97,13 @@ class InsightServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_insight_pb2.GetAgentResponse, _abc.Awaitable[_insight_pb2.GetAgentResponse]]:
         """Finds an open agent, or one of the last 32 of its species that were scored."""
+
+    @_abc_1.abstractmethod
+    def GetFallback(
+        self,
+        request: _insight_pb2.GetFallbackRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_insight_pb2.GetFallbackResponse, _abc.Awaitable[_insight_pb2.GetFallbackResponse]]:
+        """What play has taught the director, as a fallback file holds it. A game token may call it too."""
 
 def add_InsightServiceServicer_to_server(servicer: InsightServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

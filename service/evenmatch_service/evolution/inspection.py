@@ -54,10 +54,13 @@ def account_of(
     population: Population, history: History, species: Species, agent_id: str
 ) -> Account | None:
     """None unless the agent is open, or among the last that were closed with a score."""
-    if (number := ids.recognise(population.secret, agent_id)) is None:
-        return None
-    serial, nonce = number
     open_agents, closed = population.open_agents, history.closed_rows()
+    if (number := ids.recognise(population.secret, agent_id)) is None:
+        nonce = ids.nonce_for(agent_id)  # A device may have bred it.
+        if not (serials := closed["serial"][closed["nonce"] == nonce].tolist()):
+            return None
+        number = serials[-1], nonce
+    serial, nonce = number
     for rows, genomes in ((open_agents.rows, open_agents.genomes), (closed, closed["genome"])):
         for row in np.flatnonzero((rows["serial"] == serial % 2**32) & (rows["nonce"] == nonce)):
             level, odds, fitness = (

@@ -7,10 +7,8 @@ from typing import Any
 
 from evenmatch.v1 import sync_pb2 as pb
 from evenmatch_service.director.config import DEFAULT_CONFIG
-from evenmatch_service.director.content import Rating
 from evenmatch_service.director.exchange import StartingKnowledge
 from evenmatch_service.director.model import Model
-from evenmatch_service.engine.sync.plans import newcomer_difficulty, newcomer_plan
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.genes import Genomes
@@ -25,7 +23,7 @@ def fallback_document(
 ) -> dict[str, Any]:
     """As JSON values. A species in `evolved` starts to breed from the centre of those genomes.
 
-    `learned` is from `learned_message`, and takes the place of the game's starting knowledge.
+    `learned` is from GetFallback. What it has takes the place of the game's starting knowledge.
     """
     fallback = pb.Fallback(game=game.name, rules=rules.rules_message(game, game.adapts))
     for species in fallback.rules.species:
@@ -33,7 +31,11 @@ def fallback_document(
             layout = game.species[species.name].layout
             species.centre.update(rules.centre_of(layout, evolved[species.name]))
     if direction := game.director:
-        fallback.MergeFrom(_starting_knowledge(direction) if learned is None else learned)
+        fallback.MergeFrom(_starting_knowledge(direction))
+        if learned is not None:
+            fallback.ClearField("model")
+            fallback.ClearField("standing")
+            fallback.MergeFrom(learned)
         for name in game.contents:
             fallback.contents[name].MergeFrom(rules.content_message(game, name))
         for axis, ladder in direction.ladders.items():
@@ -42,25 +44,10 @@ def fallback_document(
     return {"format_version": FORMAT_VERSION, **_tidy(document_of(fallback))}
 
 
-def learned_message(
-    direction: Direction, model: Model, ratings: Mapping[str, Rating]
-) -> pb.Fallback:
-    """Has only the model, a newcomer's standing, and the difficulty of contents."""
-    learned = pb.Fallback(
-        model=plans.model_message(model, direction),
-        standing=plans.standing_message(newcomer_plan(model)),
-    )
-    for name, rating in ratings.items():
-        if rating.precision:
-            difficulty = plans.difficulty_message(newcomer_difficulty(rating, model))
-            learned.contents[name].difficulty.CopyFrom(difficulty)
-    return learned
-
-
 def _starting_knowledge(direction: Direction) -> pb.Fallback:
     start = StartingKnowledge(direction.knowledge, DEFAULT_CONFIG)
     ratings = {name: start.content(name).rating for name in start.content_names}
-    return learned_message(direction, Model(start.knowledge(), DEFAULT_CONFIG), ratings)
+    return plans.learned_message(direction, Model(start.knowledge(), DEFAULT_CONFIG), ratings)
 
 
 def _tidy(value: Any) -> Any:

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from psutil import Process
 
-from evenmatch_lab.bench.load import seeding, work
+from evenmatch_lab.bench.load import minutes, seeding, traffic, work
 from evenmatch_lab.bench.load.measure import IN_FLIGHT, Measurement, compare, steadily
 from evenmatch_lab.bench.load.testbed import Testbed, has_redis, start_testbed
 from evenmatch_service.cli.game_files import read_game
-from evenmatch_service.cli.terminal import err, out, print_table
+from evenmatch_service.cli.terminal import err, fail, out, print_table
 from evenmatch_service.game.definition import Game
 from evenmatch_sim.arena import GAME_FILE
 
@@ -20,12 +20,18 @@ _BATCH = "The same, in batches of 16"
 _STEADY_RATE = 500
 _YOUNG, _OLD = 1000, 100_000
 """Deaths in a population."""
+_MINUTES_A_SECOND = 400
+_EARLIER_MINUTES = 100
 
 
-async def run(seconds: float, size: int, *, growth: bool) -> None:
+async def run(seconds: float, size: int, *, growth: bool, clients: bool) -> None:
     game = read_game(GAME_FILE)
     if not has_redis():
+        if clients:
+            fail("--clients needs redis-server, which is not installed.")
         err.print("There is no redis-server here, so only SQLite is measured.", style="yellow")
+    if clients:
+        return await _clients(seconds, size)
     if growth:
         return await _growth(game, seconds, size)
     records = await seeding.played_population(game, _YOUNG) | await seeding.played_player(game)
@@ -37,6 +43,22 @@ async def run(seconds: float, size: int, *, growth: bool) -> None:
             await _latency(testbed, f"{store}, {_STEADY_RATE} calls a second", seconds, size)
     sizes = ", ".join(f"{key.kind} {len(data):,}" for key, data in sorted(records.items()))
     out.print(f"\nThe bytes of each record: {sizes}.")
+    if has_redis():
+        await _clients(seconds, size)
+
+
+async def _clients(seconds: float, size: int) -> None:
+    player_count = min(round(_MINUTES_A_SECOND * seconds), size)
+    earlier_count = min(player_count, _EARLIER_MINUTES)
+    kinds = {"By Sync": minutes.by_sync, "By separate calls": minutes.by_separate_calls}
+    rows = []
+    for name, minute in kinds.items():
+        cost = await traffic.cost_of(minute, player_count, earlier_count)
+        times = (f"{1000 * each:.2f}" for each in (cost.server_cpu_s, cost.redis_cpu_s))
+        sizes = (f"{each / 1000:.1f} KB" for each in (cost.byte_count, cost.stored_byte_count))
+        rows.append([name, f"{cost.call_count:.0f}", *times, *sizes])
+    title = f"A minute with {minutes.ENEMY_COUNT} enemies, {player_count:,} players"
+    print_table([title, "Calls", "Server CPU ms", "Redis CPU ms", "Sent to Redis", "Stored"], rows)
 
 
 async def _throughput(testbed: Testbed, title: str, seconds: float, size: int) -> None:

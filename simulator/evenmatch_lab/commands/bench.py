@@ -80,9 +80,12 @@ def service(
     growth: Annotated[
         bool, typer.Option("--growth", help="Instead, try ten times as many, and far older ones.")
     ] = False,
+    clients: Annotated[
+        bool, typer.Option("--clients", help="Only what a minute of a game client's calls costs.")
+    ] = False,
 ) -> None:
     """What a call costs a real server in another process, beside an empty call."""
     from evenmatch_lab.bench.service import run
 
     with fail_on(StartError):
-        run_async(run(seconds, populations, growth=growth))
+        run_async(run(seconds, populations, growth=growth, clients=clients))

@@ -19,6 +19,8 @@ def test_every_kind_of_work_runs_without_an_error_on_both_stores(tmp_path):
     rows = re.findall(r"  ([\d,]+) +[\d.]+ +[\d.]+ +[\d.]+ +(\d+) *$", output, re.MULTILINE)
     assert len(rows) == (9 + 2) + (8 + 2), output
     assert all(rate != "0" and errors == "0" for rate, errors in rows), output
+    minutes = re.findall(r"(By Sync|By separate calls) +(\d+) .* KB", output)
+    assert minutes == [("By Sync", "2"), ("By separate calls", "9")], output
     assert not list(tmp_path.iterdir())
 
 

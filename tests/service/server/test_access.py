@@ -24,10 +24,10 @@ from tests.support.replicas import ADMIN_KEY, METHODS, RefusedError, path_of
 
 MEADOW_TEXT = FOREST_TEXT.replace('"forest"', '"meadow"')
 PLAYING = {"Spawn", "Report", "GetPopulation", "BeginEncounter", "EndEncounter", "GetBrain"}
-PLAYING |= {"SpawnWave", "CreateTicket"}
+PLAYING |= {"SpawnWave", "CreateTicket", "Sync"}
 READING = {"GetPopulation", "GetGame", "ListGames", "ListPopulations", "ListPlayers", "GetPlayer"}
 READING |= {"GetBrain", "GetGameInsight", "GetPlayerInsight", "GetPopulationInsight", "GetAgent"}
-READING |= {"ListContents", "GetContent"}
+READING |= {"ListContents", "GetContent", "GetFallback"}
 DENIALS = {"KEY_REQUIRED", "KEY_INVALID", "NOT_ALLOWED"}
 KEYRING = Keyring([ADMIN_KEY])
 
@@ -63,7 +63,10 @@ async def test_each_credential_opens_its_own_methods_and_no_others(keyed):
     assert await let_in(keyed, "") == await let_in(keyed, ADMIN_KEY[:-1]) == set()
     assert await let_in(keyed, public_key) == await let_in(keyed, player_key) == {"SignIn"}
     assert await let_in(keyed, await keyed.token("player", player="p")) == PLAYING
-    assert await let_in(keyed, await keyed.token("game")) == PLAYING | {"CreateToken"}
+    assert await let_in(keyed, await keyed.token("game")) == PLAYING | {
+        "CreateToken",
+        "GetFallback",
+    }
     assert await let_in(keyed, await keyed.token("reader", game="")) == READING
     assert await let_in(keyed, ADMIN_KEY) == set(METHODS)
 

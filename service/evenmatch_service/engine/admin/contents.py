@@ -15,7 +15,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from evenmatch_service.director import anonymous
-from evenmatch_service.director.content import Content, Tally, tag_of
+from evenmatch_service.director.content import Content, Rating, Tally, tag_of
 from evenmatch_service.director.exchange import StartingKnowledge
 from evenmatch_service.director.insight import Extra, beside_ordinary, sure_result
 from evenmatch_service.director.knowledge import Knowledge
@@ -58,6 +58,7 @@ class ContentSummary(NamedTuple):
     in_starting_knowledge: bool
     target_win_rate: float | None
     """Its own, if the game file gives it one."""
+    rating: Rating
 
 
 Summaries = dict[str, ContentSummary | None]
@@ -207,6 +208,7 @@ def _summary(
         is_anonymous,
         in_starting_knowledge,
         target_win_rate,
+        rating,
     )
 
 

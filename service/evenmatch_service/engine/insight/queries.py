@@ -99,12 +99,16 @@ class Insight:
         names = ["", *game.species]
         return dict(zip(names, await asyncio.gather(*map(activity_of, names)), strict=True))
 
-    async def learned(self, game: str, activity: Activity) -> Learned:
-        """From named or anonymous players, whichever have taught more."""
+    async def model(self, game: str) -> tuple[Model, bool]:
+        """From named or anonymous players, whichever have taught more. True means the latter."""
         named, anonymous = (self._encounters.learning(game, each) for each in (False, True))
         known, taught = await asyncio.gather(named.model(), anonymous.model())
         is_anonymous = taught.knowledge.lesson_count > known.knowledge.lesson_count
-        learning, model = (anonymous, taught) if is_anonymous else (named, known)
+        return taught if is_anonymous else known, is_anonymous
+
+    async def learned(self, game: str, activity: Activity) -> Learned:
+        model, is_anonymous = await self.model(game)
+        learning = self._encounters.learning(game, is_anonymous)
         names = list(filter(None, activity.contents))
         raters = await asyncio.gather(*(learning.rater(name, model) for name in names))
         ratings = {name: rate(0.0) for name, rate in zip(names, raters, strict=True)}
@@ -132,16 +136,18 @@ class Insight:
         return population, shares, list(filter(None, accounts))
 
     async def agent(self, game: str, population: str, agent_id: str) -> tuple[str, Account]:
-        """An id says which population issued it, so a bug report need not name the species."""
+        """Every species is searched, so a bug report need not name one."""
         all_species = self._games.game(game).species
         limits.check_id("agent_id", agent_id := agent_id.strip())
         message = f"no species of population {show(population)} issued {show(agent_id)}"
         for name, species in all_species.items():
             found = await self._population(PopulationName(game, name, population), species)
-            if found and ids.recognise(found.secret, agent_id):
-                history = await self._history(PopulationName(game, name, population), found)
-                if account := inspection.account_of(found, history, species, agent_id):
-                    return name, account
+            if not found:
+                continue
+            history = await self._history(PopulationName(game, name, population), found)
+            if account := inspection.account_of(found, history, species, agent_id):
+                return name, account
+            if ids.recognise(found.secret, agent_id):
                 message = (
                     f"this {show(name)} is no longer kept: it was never played, or is older than "
                     f"the last {CLOSED_AGENTS} that were scored"

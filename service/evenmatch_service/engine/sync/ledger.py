@@ -22,7 +22,7 @@ class Sender(NamedTuple):
 
     @property
     def tag(self) -> int:
-        return ids.digest(*self) >> 1
+        return ids.digest(*self) >> 32
 
     def mark_of(self, encounter_id: str) -> bytes:
         digest = ids.digest(self.player, encounter_id).to_bytes(8)

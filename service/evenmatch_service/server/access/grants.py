@@ -87,6 +87,7 @@ _OPEN_TO: dict[str, tuple[Role, ...]] = {
     "/evenmatch.v1.InsightService/GetPlayerInsight": (Role.READER,),
     "/evenmatch.v1.InsightService/GetPopulationInsight": (Role.READER,),
     "/evenmatch.v1.InsightService/GetAgent": (Role.READER,),
+    "/evenmatch.v1.InsightService/GetFallback": (Role.GAME, Role.READER),
     METRICS_PATH: (Role.READER,),
     REFLECTION_PATH: (*_PLAYING, Role.READER),
     REFLECTION_V1_PATH: (*_PLAYING, Role.READER),

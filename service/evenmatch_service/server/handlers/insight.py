@@ -11,6 +11,7 @@ from evenmatch.v1 import insight_pb2 as pb
 from evenmatch_service.director.insight import Estimate
 from evenmatch_service.director.model import Model
 from evenmatch_service.engine.engine import Engine
+from evenmatch_service.engine.limits import MAX_PAGE_SIZE
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
 from evenmatch_service.evolution.inspection import Account
@@ -25,6 +26,7 @@ from evenmatch_service.server.handlers.messages import (
     named_values,
     timestamp,
 )
+from evenmatch_service.server.handlers.plans import learned_message
 
 
 @dataclass
@@ -41,6 +43,21 @@ class InsightHandlers:
         return pb.GetGameInsightResponse(
             director=await self._director(game.name, activities[""]) if game.director else None,
             species=[_species(name, each, activities[name]) for name, each in game.species.items()],
+        )
+
+    async def get_fallback(
+        self, request: pb.GetFallbackRequest, grant: Grant
+    ) -> pb.GetFallbackResponse:
+        direction = self.engine.games.direction(request.game)
+        found, token = await self.engine.contents.page(
+            request.game, MAX_PAGE_SIZE, request.page_token
+        )
+        ratings = {name: summary.rating for name, summary in found.items() if summary}
+        model, _ = await self.engine.insight.model(request.game)
+        return pb.GetFallbackResponse(
+            fallback=learned_message(direction, model, ratings),
+            encounter_count=capped(model.knowledge.lesson_count),
+            next_page_token=token,
         )
 
     async def get_player_insight(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from evenmatch.v1 import sync_pb2 as pb
+from evenmatch_service.director.content import Rating
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.parameters import SEGMENT_COUNT
-from evenmatch_service.engine.sync.plans import Belief, Plan
+from evenmatch_service.engine.sync.plans import Belief, Plan, newcomer_difficulty, newcomer_plan
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.server.handlers.messages import capped
 
@@ -41,6 +44,21 @@ def standing_message(plan: Plan) -> pb.Standing:
         pinned_opponent_level=player.pinned_levels[0],
         pinned_ally_level=player.pinned_levels[1],
     )
+
+
+def learned_message(
+    direction: Direction, model: Model, ratings: Mapping[str, Rating]
+) -> pb.Fallback:
+    """Has only the model, a newcomer's standing, and the difficulty of contents."""
+    learned = pb.Fallback(
+        model=model_message(model, direction),
+        standing=standing_message(newcomer_plan(model)),
+    )
+    for name, rating in ratings.items():
+        if rating.precision:
+            difficulty = difficulty_message(newcomer_difficulty(rating, model))
+            learned.contents[name].difficulty.CopyFrom(difficulty)
+    return learned
 
 
 def difficulty_message(difficulty: Belief) -> pb.Belief:

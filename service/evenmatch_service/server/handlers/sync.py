@@ -92,9 +92,12 @@ def _add_plan(
         levels = response.levels
         levels.opponent_level, levels.ally_level = quote.opponent_level, quote.ally_level or 0.0
         levels.win_chance, levels.saturated = quote.win_chance, quote.saturated
-        for axis, ladder in game.director.ladders.items():
+        ladders = game.director.ladders
+        all_ids = [each for ladder in ladders.values() for each in ladder.brain_ids]
+        for axis, ladder in ladders.items():
             place = ladder.place(getattr(levels, f"{axis}_level"))
-            if place.brain_id not in brain_ids:
+            # Rungs that behave alike share an id, which then does not say which the device has.
+            if place.brain_id not in brain_ids or all_ids.count(place.brain_id) > 1:
                 response.rungs.append(rules.rung_message(axis, ladder, place.index))
 
 

@@ -12,7 +12,7 @@ from functools import partial
 from typing import NoReturn
 
 from evenmatch_service.errors import RefusalError
-from evenmatch_service.server.access.grants import holder_of
+from evenmatch_service.server.access.grants import Trust, holder_of
 from evenmatch_service.server.access.room import Room
 from evenmatch_service.server.access.time_limits import TimeLimits
 from evenmatch_service.server.http.app import SMALL_BODY_BYTES, Caller, HttpApp
@@ -101,8 +101,10 @@ class HttpServer:
         caller: Caller,
     ) -> bool:
         """Answers one request, and says whether another may follow."""
+        is_player = caller.holder.trust is Trust.PLAYER
+        idle_s = self._times.player_idle_s if is_player else self._times.idle_s
         try:
-            async with asyncio.timeout(self._times.idle_s):
+            async with asyncio.timeout(idle_s):
                 await request.read_head()
             self._answering.add(task)
             response = await self._app.answer(request, caller)

@@ -26,7 +26,7 @@ class JsonChannel:
     ) -> Any:
         async def call(request: Message, timeout: float) -> Message:
             async with asyncio.timeout(timeout):
-                answer = await self._post(path, json_format.MessageToJson(request, indent=None))
+                answer = await self.post(path, json_format.MessageToJson(request, indent=None))
             return json_format.Parse(answer, response_deserializer(b""))
 
         return call
@@ -35,13 +35,14 @@ class JsonChannel:
         for _, writer in self._idle:
             writer.close()
 
-    async def _post(self, path: str, body: str) -> bytes:
+    async def post(self, path: str, body: str, token: str = "") -> bytes:
         if not self._idle:
             self._idle.append(await asyncio.open_connection(self._url.hostname, self._url.port))
         reader, writer = self._idle.pop()
+        authorization = f"Authorization: Bearer {token}\r\n" if token else ""
         writer.write(
             f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-            f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
+            f"{authorization}Content-Length: {len(body)}\r\n\r\n{body}".encode()
         )
         head = await reader.readuntil(b"\r\n\r\n")
         answer = await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))

@@ -8,7 +8,7 @@ from evenmatch_client import Fate, Outcome, Result
 from evenmatch_lab.bench.load.work import owner, score_of
 from evenmatch_service.game.definition import Game
 from evenmatch_service.local import LocalClient
-from evenmatch_service.store.contract import Key, Scope, Snapshot, Store, Write
+from evenmatch_service.store.contract import Key, Scope, Snapshot, Store, Write, walk
 from evenmatch_sim.arena import GAME, SPECIES
 
 OPEN_AGENTS = 20
@@ -45,6 +45,13 @@ async def copy_into(store: Store, group: str, size: int, records: dict[Key, byte
             await store.commit([Write(key, None, Snapshot.new(data)) for key in keys])
 
 
+async def records_in(store: Store) -> dict[Key, bytes]:
+    """Those of the owner "p"."""
+    keys = [key async for page in walk(store, Scope(GAME, "p")) for key in page]
+    snapshots = await store.load(keys)
+    return {key: each.data for key, each in zip(keys, snapshots, strict=True) if each}
+
+
 def _start(game: Game) -> LocalClient:
     service = LocalClient(game, seed=1)
     service.engine.insight.listen(service.engine.events)  # So that it has a history too.
@@ -53,6 +60,4 @@ def _start(game: Game) -> LocalClient:
 
 async def _records_of(service: LocalClient) -> dict[Key, bytes]:
     await service.engine.stop()
-    keys, _ = await service.engine.store.scan(Scope(GAME, "p"), "", 10)
-    snapshots = await service.engine.store.load(keys)
-    return {key: each.data for key, each in zip(keys, snapshots, strict=True) if each}
+    return await records_in(service.engine.store)

@@ -6,7 +6,7 @@ import asyncio
 import shutil
 import socket
 import subprocess
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,6 +28,7 @@ class Testbed(NamedTuple):
     json_channel: JsonChannel
     store: Store
     redis: psutil.Process | None
+    store_url: str
 
 
 def has_redis() -> bool:
@@ -35,8 +36,10 @@ def has_redis() -> bool:
 
 
 @asynccontextmanager
-async def start_testbed(*, on_redis: bool) -> AsyncIterator[Testbed]:
-    """The service with its default settings. Redis is set up as in the container."""
+async def start_testbed(
+    *, on_redis: bool, settings: Mapping[str, str] = {}
+) -> AsyncIterator[Testbed]:
+    """`settings` are the service's environment variables. Redis is set up as in the container."""
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(
             TemporaryDirectory(prefix="evenmatch-", ignore_cleanup_errors=True)
@@ -53,13 +56,13 @@ async def start_testbed(*, on_redis: bool) -> AsyncIterator[Testbed]:
         store = open_store(url)
         stack.push_async_callback(store.close)
         await _await_store(store)
-        child = stack.enter_context(child_server(url, seed=1))
+        child = stack.enter_context(child_server(url, seed=1, settings=settings))
         channel = await stack.enter_async_context(open_channel(grpc.aio, child.grpc, None))
         json_channel = stack.enter_context(closing(JsonChannel(child.console_url)))
         # On Windows, a virtual environment's Python only launches the real one.
         launched = psutil.Process(child.pid)
         server = max([launched, *launched.children()], key=lambda each: each.cpu_times().user)
-        yield Testbed(server, channel, json_channel, store, redis)
+        yield Testbed(server, channel, json_channel, store, redis, url)
 
 
 async def _await_store(store: Store) -> None:

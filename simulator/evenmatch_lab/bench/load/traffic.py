@@ -1,0 +1,90 @@
+"""What a player's minute costs a server and its Redis, with tokens on."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+from redis import Redis
+
+from evenmatch_lab.bench.load import seeding
+from evenmatch_lab.bench.load.measure import IN_FLIGHT, cpu_s
+from evenmatch_lab.bench.load.minutes import Device, Minute
+from evenmatch_lab.bench.load.testbed import Testbed, start_testbed
+from evenmatch_lab.bench.load.work import owner
+from evenmatch_service.server.access.grants import Grant, Role
+from evenmatch_service.server.access.keyring import Keyring
+from evenmatch_sim.arena import GAME
+
+_HISTORY_DELAY_S = 1.0
+
+
+class Cost(NamedTuple):
+    """Of one minute."""
+
+    call_count: float
+    server_cpu_s: float
+    redis_cpu_s: float
+    byte_count: float
+    """All that Redis is sent."""
+    stored_byte_count: int
+    """Of the player's records."""
+
+
+async def cost_of(minute: Minute, player_count: int, earlier_count: int) -> Cost:
+    """Each player plays one minute, as a copy of one who has played `earlier_count` of them."""
+    key = secrets.token_hex()
+    keyring = Keyring([key])
+    async with start_testbed(on_redis=True, settings={"EVENMATCH_ADMIN_KEY": key}) as testbed:
+        assert testbed.redis
+        first = Device(testbed.json_channel, "p", key)
+        for _ in range(earlier_count):
+            await minute(first)
+        await asyncio.sleep(_HISTORY_DELAY_S)
+        records = await seeding.records_in(testbed.store)
+        await seeding.copy_into(testbed.store, "many", player_count, records)
+        devices = []
+        for player in (owner("many", number) for number in range(player_count)):
+            token = keyring.mint(Grant(Role.PLAYER, GAME, player))
+            devices.append(device := Device(testbed.json_channel, player, token))
+            device.rules_version, device.pool = first.rules_version, first.pool
+            device.last_number = first.last_number
+
+        before = cpu_s(testbed.server), cpu_s(testbed.redis), _bytes_sent(testbed)
+        await _play(minute, devices)
+        after = await _cpu_s_at_exit(testbed.server), cpu_s(testbed.redis), _bytes_sent(testbed)
+    server_s, redis_s, byte_count = (
+        (last - start) / player_count for start, last in zip(before, after, strict=True)
+    )
+    call_count = sum(device.call_count for device in devices) / player_count
+    return Cost(call_count, server_s, redis_s, byte_count, sum(map(len, records.values())))
+
+
+async def _play(minute: Minute, devices: Sequence[Device]) -> None:
+    waiting = iter(devices)
+
+    async def caller() -> None:
+        for device in waiting:
+            await minute(device)
+
+    await asyncio.gather(*(caller() for _ in range(IN_FLIGHT)))
+
+
+async def _cpu_s_at_exit(server: psutil.Process) -> float:
+    """Histories are written up to a minute late, or when the server stops, and they count too."""
+    spent_s = cpu_s(server)
+    server.terminate()
+    with suppress(psutil.NoSuchProcess):
+        while server.status() != psutil.STATUS_ZOMBIE:
+            spent_s = cpu_s(server)
+            await asyncio.sleep(0.01)
+    return spent_s
+
+
+def _bytes_sent(testbed: Testbed) -> int:
+    with Redis.from_url(testbed.store_url) as redis:
+        return int(redis.info("stats")["total_net_input_bytes"])
