@@ -76,6 +76,16 @@ async def test_a_game_as_authored_does_not_adapt(scene):
     assert [wolf["choices"]["element"] for wolf in wolves] == ["fire", "ice"] * 2
 
 
+async def test_levels_that_one_encounter_fixes_do_not_outlast_it(scene):
+    game = await scene.start_alone(fallback_of(GAME + "max_step = 0.05"))
+    (usual,) = await game.rush(["LOST"])
+    await game.rush(["LOST"], min_opponent_level=0.9)
+    await game.rush(["WON"], ally_level=1)
+    after = await game.begin()
+    assert after["opponent_level"] == approx(usual["opponent_level"], abs=0.11)
+    assert after["ally_level"] == usual["ally_level"]
+
+
 async def test_an_old_save_that_is_loaded_again_does_not_move_the_level(scene):
     game, levels = await scene.start_alone(), []
     first = await game.begin()

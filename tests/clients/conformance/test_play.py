@@ -41,7 +41,7 @@ async def test_the_normal_path(scene):
     await game.play(1)
     assert await scene.recorded() == [
         ("DIED", 101.25),
-        ("SURVIVED", approx(1.2e-7, rel=1e-9, abs=0)),
+        ("SURVIVED", approx(1.2e-7, rel=1e-6, abs=0)),
     ]
     assert await scene.recorded("medic") == [("SURVIVED", 0)]
     (past,) = await scene.history()

@@ -135,7 +135,7 @@ def _sessions(rng):
     narrowed = {"min_opponent_level": 0.7}, {"max_opponent_level": 0.2}, {"opponent_level": 0.6}
     plain = [*fights(12, 0.95), again, *fights(12, 0.1), *fights(8, 0.7, {}, *narrowed)]
     stages = [{"content": name} for name in ("1-1", "wall", "cave", "boss")]
-    campaign = [*fights(20, 0.7, *stages), again, *fights(6, 0, stages[3]), *fights(3, 1, *stages)]
+    campaign = [*fights(20, 0.9, *stages), again, *fights(6, 0, stages[3]), *fights(3, 1, *stages)]
     parties = [
         {"teammates": ["t"] * size, "conditions": {"gear": gear, "wounds": size}, "content": name}
         for size, gear, name in ((0, 10, ""), (0, 140, "cave"), (1, 60, "cave"), (3, 0, ""))

@@ -123,7 +123,9 @@ class Director:
         self._standing["encounterCount"] = count + 1
         self._memory["surprise"] = surprise
         if not sets_opponent_level(brief):
-            self._memory |= {"opponentLevel": level, "allyLevel": ally}
+            self._memory["opponentLevel"] = level
+        if "allyLevel" not in brief:
+            self._memory["allyLevel"] = ally
 
     @property
     def _slope(self) -> float:
