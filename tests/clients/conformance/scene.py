@@ -3,11 +3,12 @@
 import json
 import tempfile
 import tomllib
-from contextlib import AsyncExitStack, redirect_stdout
-from io import StringIO
+from contextlib import AsyncExitStack
 from pathlib import Path
 
-from evenmatch_service.cli.fallback import fallback
+from typer.testing import CliRunner
+
+from evenmatch_service.cli.main import app
 from tests.clients.conformance.game import Game
 from tests.clients.conformance.proxy import Proxy
 from tests.support.replicas import ADMIN_KEY, RefusedError, running
@@ -41,10 +42,12 @@ UNDIRECTED = GAME.partition("[species.medic]")[0]
 
 def fallback_of(text, files=None):
     """What `evenmatch fallback` writes."""
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(StringIO()):
+    with tempfile.TemporaryDirectory() as folder:
         for name, content in {"game.toml": text.encode(), **(files or {})}.items():
             Path(folder, name).write_bytes(content)
-        fallback(Path(folder, "game.toml"), Path(folder, "fallback.json"))
+        arguments = ["fallback", f"{folder}/game.toml", f"--out={folder}/fallback.json"]
+        run = CliRunner().invoke(app, arguments, catch_exceptions=False)
+        assert run.exit_code == 0, run.output
         return Path(folder, "fallback.json").read_text()
 
 

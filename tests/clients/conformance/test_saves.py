@@ -3,14 +3,20 @@
 import json
 
 
+async def in_play(game):
+    """The encounter and its one agent. A JSON parser may be off in a number's last digits."""
+    (agent,) = await game.in_play()
+    text = json.dumps([await game.do("encounter"), agent | {"handle": 0}])
+    return json.loads(text, parse_float=lambda digits: float(f"{float(digits):.9g}"))
+
+
 async def fight_a_while(game):
     """Leaves one wolf dead, and one alive with a fitness of 4."""
-    encounter = await game.begin(content="den")
+    await game.begin(content="den")
     dead, living = await game.agents(2)
     await game.report(dead, damage=1)
     await game.hurt(living, damage=4)
-    del encounter["waited_s"]
-    return encounter, living | {"stats": {"damage": 4}, "handle": 0}
+    return await in_play(game)
 
 
 async def win(game):
@@ -22,10 +28,10 @@ async def win(game):
 async def test_an_open_encounter_outlives_the_process(scene):
     game = await scene.start()
     for _ in range(5):
-        encounter, living = await fight_a_while(game)
+        saved = await fight_a_while(game)
         await game.do("close")
         await game.restart()
-        assert (await game.do("encounter"), await game.in_play()) == (encounter, [living])
+        assert await in_play(game) == saved
         await game.play(1)
         await win(game)
     assert (await scene.results(), game.log) == (["WON"] * 5, [])
@@ -58,14 +64,14 @@ async def test_a_kill_just_after_a_beginning_or_an_end_loses_neither(scene):
 
 async def test_save_quit_load_and_win_is_one_win_and_loading_it_again_adds_nothing(scene):
     game = await scene.start()
-    encounter, living = await fight_a_while(game)
+    saved = await fight_a_while(game)
     slot = await game.do("suspend")
     await game.restart()
     await game.fight("LOST")  # In another slot.
     for _ in range(3):
         await game.restart()
         assert await game.do("resume", text=slot)
-        assert (await game.do("encounter"), await game.in_play()) == (encounter, [living])
+        assert await in_play(game) == saved
         await win(game)
         assert await scene.results() == ["LOST", "WON"]
         assert await scene.recorded() == [("DIED", 1), ("DIED", 1.5), ("DIED", 6)]
@@ -96,12 +102,12 @@ async def test_a_save_that_is_loaded_on_two_devices_is_one_win(scene):
 
 async def test_a_text_that_is_not_this_games_save_changes_nothing(scene):
     game = await scene.start_alone()
-    encounter, _ = await fight_a_while(game)
+    saved = await fight_a_while(game)
     slot = json.loads(await game.do("suspend"))
     others = [json.dumps(slot | change) for change in ({"game": "x"}, {"format_version": 99})]
     for text in ("", "[]", json.dumps(slot)[:-9], *others):
         assert not await game.do("resume", text=text)
-    assert (await game.do("encounter"), len(await game.in_play())) == (encounter, 1)
+    assert await in_play(game) == saved
     assert len(game.log) == 1
 
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 Document = dict[str, Any]
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
 
 
 def parse(body: str) -> Document:
@@ -21,12 +22,12 @@ def parse(body: str) -> Document:
 
 def write(document: Document, written: Mapping[str, str] = {}) -> str:
     """`written` adds fields that are JSON already, so that large ones are not written anew."""
-    body = json.dumps(document, separators=(",", ":"))
-    return body[:-1] + "".join(f',"{key}":{value}' for key, value in written.items()) + "}"
+    fields = (f',"{key}":{value}' for key, value in written.items())
+    return "".join([_ENCODER.encode(document)[:-1], *fields, "}"])
 
 
 def finite(value: Any) -> float | None:
-    if isinstance(value, bool | str):
+    if value is None or isinstance(value, (bool, str)):
         return None
     try:
         return float(value) if abs(value) <= sys.float_info.max else None

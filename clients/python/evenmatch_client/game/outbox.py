@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 import secrets
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Callable
 from itertools import islice
-from typing import NamedTuple
 
 from evenmatch_client.game.documents import Document, children, number, text, write
 
@@ -17,12 +16,6 @@ BATCH_CHARACTERS = 40_000
 """At three bytes for each, a batch is still within what a player may send."""
 
 
-class _Event(NamedTuple):
-    number: float
-    is_agent: bool
-    body: str
-
-
 class Outbox:
     def __init__(self, saved: Document, clock: Callable[[], float], has_service: bool) -> None:
         self.device = text(saved, "device") or secrets.token_hex(4)
@@ -30,9 +23,10 @@ class Outbox:
         self.last_number = number(saved, "lastNumber")
         self._clock = clock
         self.has_service = has_service
-        self._events: deque[_Event] = deque()
-        self._last_result = 0.0
-        """The number of the latest event that is not an agent's."""
+        self._events: OrderedDict[float, str] = OrderedDict()
+        """As JSON, by number."""
+        self._agents: OrderedDict[float, None] = OrderedDict()
+        """The numbers of those that are agents'."""
         for event in children(saved, "outbox"):
             self._keep(event)
 
@@ -42,10 +36,10 @@ class Outbox:
     @property
     def has_result(self) -> bool:
         """If so, what the service says of the player is out of date."""
-        return bool(self._events) and self._last_result >= self._events[0].number
+        return len(self._events) > len(self._agents)
 
     def saved(self) -> str:
-        return f"[{','.join(event.body for event in self._events)}]"
+        return f"[{','.join(self._events.values())}]"
 
     def next_number(self) -> float:
         """It follows the clock, so that a state that is restored or copied does not reuse one."""
@@ -65,25 +59,30 @@ class Outbox:
     def batch(self) -> tuple[list[str], float]:
         """The oldest events as JSON, and the number of the last of them."""
         bodies, last, size = list[str](), 0.0, 0
-        for event in islice(self._events, BATCH_SIZE):
-            size += len(event.body)
+        for key, body in islice(self._events.items(), BATCH_SIZE):
+            size += len(body)
             if size > BATCH_CHARACTERS:
                 break
-            bodies.append(event.body)
-            last = event.number
+            bodies.append(body)
+            last = key
         return bodies, last
 
     def acknowledge(self, event_number: float) -> None:
-        while self._events and self._events[0].number <= event_number:
-            self._events.popleft()
+        while self._events and (first := next(iter(self._events))) <= event_number:
+            self._drop(first)
 
     def _keep(self, event: Document) -> None:
         """When it is full, the oldest agent makes way: recent ones say more, and results most."""
-        kept = _Event(number(event, "number"), "agent" in event, write(event))
-        if kept.number <= 0 or len(kept.body) > BATCH_CHARACTERS:
+        key, body = number(event, "number"), write(event)
+        if key <= 0 or len(body) > BATCH_CHARACTERS:
             return
-        self._events.append(kept)
-        self.last_number = max(self.last_number, kept.number)
-        self._last_result = self._last_result if kept.is_agent else kept.number
+        self._events[key] = body
+        self.last_number = max(self.last_number, key)
+        if "agent" in event:
+            self._agents[key] = None
         if len(self._events) > MOST_EVENTS:
-            del self._events[next((i for i, e in enumerate(self._events) if e.is_agent), 0)]
+            self._drop(next(iter(self._agents or self._events)))
+
+    def _drop(self, key: float) -> None:
+        del self._events[key]
+        self._agents.pop(key, None)
