@@ -19,7 +19,7 @@ WARNINGS = [
     *("confusable_local_declaration", "confusable_local_usage", "confusable_capture_reassignment"),
 ]
 STRICT = {f"debug/gdscript/warnings/{name}": 2 for name in WARNINGS}
-STRICT["debug/gdscript/warnings/directory_rules"] = {"res://addons/evenmatch/core": 0}
+STRICT["debug/gdscript/warnings/directory_rules"] = {}
 
 
 def loading(paths):

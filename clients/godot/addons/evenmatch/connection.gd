@@ -4,7 +4,7 @@ extends RefCounted
 const _Request := preload("core/request.gd")
 
 const MOST_RESPONSE_BYTES := 16 << 20
-const CAUSES: Dictionary[HTTPClient.Status, String] = {
+const CAUSES := {
 	HTTPClient.STATUS_CANT_RESOLVE: "cannot find the host",
 	HTTPClient.STATUS_CANT_CONNECT: "cannot connect",
 	HTTPClient.STATUS_TLS_HANDSHAKE_ERROR: "the TLS handshake failed",
@@ -44,7 +44,9 @@ func send(new_request: _Request) -> void:
 	_status = 0
 	_is_sent = false
 	_is_reused = is_open()
-	if not _is_reused:
+	if _is_reused:
+		_write()
+	else:
 		_connect()
 
 
@@ -58,7 +60,8 @@ func poll(elapsed_s: float) -> void:
 	if request != null:
 		_read()
 	if request != null and (request.is_finished or _age_s >= request.timeout_s):
-		_fail("timed out after %s s" % request.timeout_s)
+		request.time_out()
+		_fail("")
 
 
 func _connect() -> void:
@@ -74,7 +77,7 @@ func _connect() -> void:
 func _write() -> void:
 	_is_sent = true
 	var path := request.url.trim_prefix(origin)
-	_http.request(HTTPClient.METHOD_POST, path, request.headers, request.body)
+	_http.request_raw(HTTPClient.METHOD_POST, path, request.headers, request.body)
 	_http.poll()
 
 

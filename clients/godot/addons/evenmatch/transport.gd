@@ -4,11 +4,10 @@ extends RefCounted
 ## It follows no redirect, since that would hand the key to wherever it points.
 
 const _Connection := preload("connection.gd")
+const _Link := preload("core/link.gd")
 const _Request := preload("core/request.gd")
 
 const MOST_IDLE := 4
-## Time spent loading a level, or suspended, must not time out what had no chance to finish.
-const LONGEST_POLL_S := 1.0
 
 ## The longest that [method drain] blocks.
 static var drain_s := 0.5
@@ -20,8 +19,11 @@ var _polled_at_s := 0.0
 
 func send(request: _Request) -> void:
 	var origin := _Connection.origin_of(request.url)
-	var index := _idle.rfind_custom(func(idle: _Connection) -> bool: return idle.origin == origin)
-	var connection: _Connection = _Connection.new(origin) if index < 0 else _idle.pop_at(index)
+	if not (origin.begins_with("http://") or origin.begins_with("https://")):
+		request.finish(0, "the url must start with http:// or https://")
+		return
+	_idle = _idle.filter(func(idle: _Connection) -> bool: return idle.origin == origin)
+	var connection: _Connection = _idle.pop_back() if _idle else _Connection.new(origin)
 	if _busy.is_empty():
 		_polled_at_s = _now_s()
 	connection.send(request)
@@ -34,7 +36,7 @@ func pending_count() -> int:
 
 ## Call it every frame. It goes by real time, whatever the game's time scale.
 func poll() -> void:
-	var elapsed_s := minf(_now_s() - _polled_at_s, LONGEST_POLL_S)
+	var elapsed_s := minf(_now_s() - _polled_at_s, _Link.LONGEST_TICK_S)
 	_polled_at_s = _now_s()
 	var connections := _idle + _busy
 	_idle.clear()
@@ -52,8 +54,8 @@ func drain() -> void:
 	if OS.has_feature("web"):
 		return  # A browser does nothing until the frame ends.
 	var deadline_s := _now_s() + drain_s
-	var has_outcome := func(busy: _Connection) -> bool: return busy.request.is_outcome
-	while _busy.any(has_outcome) and _now_s() < deadline_s:
+	var has_events := func(busy: _Connection) -> bool: return busy.request.has_events
+	while _busy.any(has_events) and _now_s() < deadline_s:
 		poll()
 		OS.delay_msec(1)
 

@@ -1,6 +1,7 @@
 extends RefCounted
 ## Tells one caller that its encounter is ready, unless the caller has gone.
 
+@warning_ignore("unused_signal")
 signal readied(encounter: EvenmatchEncounter)
 
 var _caller: WeakRef
@@ -18,10 +19,6 @@ func is_alive() -> bool:
 		return false
 	# A scene that is being changed leaves the tree some time before it is freed.
 	return _is_in_tree(caller) or not _was_in_tree
-
-
-func on_ready(encounter: EvenmatchEncounter) -> void:
-	readied.emit(encounter)
 
 
 func _is_in_tree(caller: Object) -> bool:

@@ -1,6 +1,7 @@
 from tests.clients.godot import project
 
 ENV = {}
+USES_SHIPPED_TRANSPORT = True
 
 
 def command(folder):

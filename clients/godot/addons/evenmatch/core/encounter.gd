@@ -1,40 +1,49 @@
 class_name EvenmatchEncounter
 extends RefCounted
-## One attempt that is won or lost, as a game holds it.
+## One attempt that is won, lost or scored, as a game holds it.
 
-const Documents = preload("documents.gd")
-const Enums = preload("enums.gd")
-const JsonWriter = preload("json_writer.gd")
-const Log = preload("log.gd")
+const _Enums := preload("enums.gd")
+const _Json := preload("json.gd")
+const _Ladders := preload("ladders.gd")
+const _Log := preload("log.gd")
 
-## Empty unless it is from the service.
 var id: String
 ## One of [code]Evenmatch.Source[/code].
-var source: int
+var source: _Enums.Source
 var opponent_level: float
 var ally_level: float
 var knobs: Dictionary
-## Zero unless it is from the service.
 var win_chance: float
 var saturated: bool
+## Null if the axis has no ladder, or offline if no brain of it was saved or shipped.
+var opponent_rung: EvenmatchRung
+var ally_rung: EvenmatchRung
+## Set whenever its rung is.
+var opponent_brain: EvenmatchBrain
+var ally_brain: EvenmatchBrain
 
-var _log
+var _document: Dictionary
+var _log: _Log
 
 
-func _init(from: int, levels, answer: Dictionary, logger) -> void:
-	id = Documents.text(answer, "encounterId")
-	source = from
-	opponent_level = levels.opponent
-	ally_level = levels.ally
-	knobs = levels.knobs.duplicate()
-	win_chance = Documents.number(answer, "winChance", 0.0)
-	saturated = Documents.flag(answer, "saturated")
+func _init(document: Dictionary, ladders: _Ladders, logger: _Log) -> void:
+	id = _Json.text(document, "id")
+	source = _Enums.source_named(_Json.text(document, "source"))
+	opponent_level = _Json.number(document, "opponentLevel")
+	ally_level = _Json.number(document, "allyLevel")
+	knobs = _Json.table(document, "knobs")
+	win_chance = _Json.number(document, "winChance")
+	saturated = _Json.flag(document, "saturated")
+	opponent_rung = ladders.nearest("opponent", opponent_level)
+	ally_rung = ladders.nearest("ally", ally_level)
+	opponent_brain = opponent_rung.brain if opponent_rung else null
+	ally_brain = ally_rung.brain if ally_rung else null
+	_document = document
 	_log = logger
 
 
 ## [param default] is the game's own value, for when the encounter has none.
 func get_knob(name: String, default: float) -> float:
-	if not knobs.has(name) and source != Enums.Source.NONE:
-		var message = "the game has no knob %s, so the default is used. It has: %s."
-		_log.once("knob " + name, message % [JsonWriter.quote(name), Log.list(knobs.keys())])
+	if name not in knobs and source != _Enums.Source.NONE:
+		_log.lacks("the game", "knob", name, knobs)
 	return knobs.get(name, default)

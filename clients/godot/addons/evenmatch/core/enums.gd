@@ -1,10 +1,11 @@
 ## The enums that a game passes and is given.
 
-## Where an agent or an encounter came from. Only those from the service are reported.
+## Where an agent or an encounter's levels came from.
 enum Source {
 	SERVICE,
-	## A copy of what the service last gave.
+	## The device, from what the service last said.
 	SAVED,
+	## The device, from the fallback file.
 	FALLBACK,
 	## There was nothing to go on, so the game's own defaults apply.
 	NONE,
@@ -21,8 +22,17 @@ enum Fate {
 enum Result {
 	WON = 1,
 	LOST,
-	## The player left, or reloaded a save. A loss, unless the game file says otherwise.
+	## The player gave up. A loss, unless the game file says otherwise.
 	QUIT,
 	## Never played, or cut short by the game. Counts as neither.
 	CANCELLED,
+	## A share of a win, which is given as the score.
+	SCORED,
 }
+
+## As saves have them.
+const SOURCE_NAMES: Array[String] = ["service", "saved", "fallback", "none"]
+
+
+static func source_named(name: String) -> Source:
+	return SOURCE_NAMES.find(name) as Source if name in SOURCE_NAMES else Source.NONE

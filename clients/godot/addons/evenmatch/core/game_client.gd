@@ -1,300 +1,197 @@
-## One player's client, with no nodes, files or sockets. Call [method tick] every frame.
+## One player's client, with no nodes or sockets. [EvenmatchClient] documents its calls.
 ##
-## Every script in this folder keeps to the GDScript that means the same in Godot 3.2 and 4, since
-## the tests run it on 3.2.
+## This folder is a port of the Python game client, which is the reference and explains the rules.
 
-const Account = preload("account.gd")
-const Attempt = preload("attempt.gd")
-const Brief = preload("brief.gd")
-const Callback = preload("callback.gd")
-const Director = preload("director.gd")
-const Documents = preload("documents.gd")
-const Encounter = preload("encounter.gd")
-const Enums = preload("enums.gd")
-const Fallback = preload("fallback.gd")
-const JsonWriter = preload("json_writer.gd")
-const Link = preload("link.gd")
-const Log = preload("log.gd")
-const Numbers = preload("numbers.gd")
-const Outcome = preload("outcome.gd")
-const Pool = preload("pool.gd")
-const Pools = preload("pools.gd")
-const Reports = preload("reports.gd")
-const Saving = preload("saving.gd")
-const Settings = preload("settings.gd")
+const _Brief := preload("brief.gd")
+const _Context := preload("context.gd")
+const _Enums := preload("enums.gd")
+const _Json := preload("json.gd")
+const _Link := preload("link.gd")
+const _Play := preload("play.gd")
+const _Saving := preload("saving.gd")
+const _Syncing := preload("syncing.gd")
 
-const MOST_IN_PLAY = 1024
-const OFFLINE_WAIT_S = 0.5
-const SAVE_INTERVAL_S = 5.0
+const SAVE_INTERVAL_S := 5.0
+const SUSPENDED_VERSION := 1
 
-var _settings
-var _log
-var _link
-var _account
-var _reports
-var _director
-var _saving
-var _pools
-var _in_play: Dictionary = {}
-var _attempt = null
-var _save_at: float = SAVE_INTERVAL_S
-## The link's count of finished calls at the last save. Negative if the game has acted since.
-var _saved_count: int = -1
-var _is_closed: bool = false
+var link: _Link
+var play: _Play
+var syncing: _Syncing
+
+var _context: _Context
+var _saving: _Saving
+## The brief of an encounter that has been asked for, and is not ready.
+var _waiting := {}
+var _deadline: float
+var _is_wanted: Callable
+var _save_at := SAVE_INTERVAL_S
+var _is_closed := false
 
 
-## [param host] has [code]parse_json(text)[/code] and [code]warn(line)[/code].
-func _init(settings: Dictionary, storage, transport, host) -> void:
-	_log = Log.new(host)
-	_settings = Settings.new(settings, _log)
-	_link = Link.new(_settings, transport, host, _log)
-	_account = Account.new(_settings, _link, _log, Callback.new(self, "_player_changed"))
-	_reports = Reports.new(_account, _link, _log)
-	var fallback = Fallback.new(_settings, host, _log)
-	_director = Director.new(_account, fallback, _log)
-	_saving = Saving.new(storage, _settings.game, _log)
-	_restore(_saving.read(host), fallback)
-
-
-func get_player() -> String:
-	return _account.player
-
-
-func is_offline() -> bool:
-	return _link.is_offline()
-
-
-func needs_key() -> bool:
-	return _account.needs_key
-
-
-## The one that is ready and has not ended, or null.
-func get_encounter():
-	return _attempt.encounter if _attempt != null and _attempt.is_ready else null
+## [param send] takes a request, and returns at once.
+func _init(context: _Context, path: String, send: Callable) -> void:
+	_context = context
+	link = _Link.new(context, send)
+	_saving = _Saving.new(context, path)
+	var state := _saving.read()
+	if link.is_anonymous and _Json.text(state, "playerKey"):
+		link.player = _Json.text(state, "player")
+		link.player_key = _Json.text(state, "playerKey")
+	elif _Json.text(state, "player") != link.player:
+		state = {}
+	if _Json.text(state, "fallbackVersion") == context.plan.fallback_version:
+		context.plan.follow(state)
+	_start(state)
 
 
 func set_key(key: String) -> void:
-	_account.set_key(key)
+	link.set_key(key)
+	syncing.is_urgent = true
 
 
-func next_agent(species: String):
-	if species == "":
-		_log.once("species", "next_agent needs the name of a species.")
-	var pool = _pools.of(species)
-	var agent = pool.take()
-	if agent.source != Enums.Source.FALLBACK and not pool.is_at_level():
-		_cancel_unplayed_level(species)
-	if agent.source == Enums.Source.SERVICE:
-		_in_play[agent.id] = agent
-		if _in_play.size() > MOST_IN_PLAY:
-			_in_play.erase(_in_play.keys()[0])
-	return agent
+func report(agent: EvenmatchAgent, fate: _Enums.Fate) -> void:
+	if fate not in _Enums.Fate.values():
+		_context.logger.once("fate", "a fate must be Fate.DIED, Fate.SURVIVED or Fate.UNUSED.")
+	elif agent:
+		play.report(agent, fate)
 
 
-## Closes the agent with its stats. Only an agent's first report counts.
-func report(agent, fate) -> void:
-	if agent == null:
-		_log.once("agent", "report needs an agent from next_agent.")
-	elif not (fate is int and Outcome.FATE_NAMES.has(fate)):
-		_log.once("fate", "report needs a Fate, such as Fate.DIED.")
-	elif _in_play.get(agent.id) == agent:
-		_in_play.erase(agent.id)
-		_reports.add(_outcome(agent, fate))
-		_saved_count = -1
-
-
-## Tells the listener once, from [method tick], when the levels are known and the pools are at
-## them. An encounter that is still open ends as a quit. If the listener stops being alive first,
-## it is told nothing, and the encounter is cancelled.
-func begin_encounter(listener, brief: Dictionary) -> void:
+## A later [method tick] gives the encounter, unless [param is_wanted] turns false first.
+func begin_encounter(brief: Dictionary, is_wanted: Callable) -> void:
 	if _is_closed:
-		_log.once("closed", "the client is closed, so begin_encounter does nothing.")
+		_context.logger.once("closed", "the client is closed, so begin_encounter does nothing.")
 		return
-	end_encounter(Enums.Result.QUIT)
-	var wait_s = (
-		Numbers.lesser(_settings.wait_s, OFFLINE_WAIT_S) if is_offline() else _settings.wait_s
-	)
-	_attempt = Attempt.new()
-	_attempt.brief = Brief.write(brief, _log)
-	_attempt.request_id = _link.new_request_id()
-	_attempt.deadline = _link.now + wait_s
-	_attempt.listener = listener
-	_director.begin(_attempt)
-	_link.hurry()
+	play.abandon()
+	_waiting = _Brief.write(brief, _context.logger)
+	_deadline = link.now + _context.settings.wait_s
+	_is_wanted = is_wanted
+	link.hurry()
+	syncing.is_urgent = true
+	syncing.disown_quote()
 
 
-## Also reports every agent in play. One that was not ready yet is only cancelled.
-func end_encounter(result, margin = null, assisted: bool = false) -> void:
-	var is_result = result is int and Director.RESULT_NAMES.has(result)
-	if not is_result:
-		_log.once("result", "end_encounter needs a Result, such as Result.WON. It is cancelled.")
-	if _attempt == null:
-		return
-	var attempt = _attempt
-	_attempt = null
-	var counted = result if is_result and attempt.is_ready else Enums.Result.CANCELLED
-	_director.finish(attempt, counted, margin, assisted)
-	if attempt.is_ready:
-		_report_all(Enums.Fate.UNUSED if counted == Enums.Result.CANCELLED else Enums.Fate.SURVIVED)
-	_reports.hurry()
-	_save()
-
-
-## [param now_s] is real time, on any clock that pausing and slow motion do not touch.
-func tick(now_s: float) -> void:
-	if _is_closed:
-		return
-	_link.tick(now_s)
-	if _attempt != null and _attempt.is_abandoned():
-		end_encounter(Enums.Result.CANCELLED)
-	var attempt = _attempt
-	var becomes_ready = attempt != null and _advance(attempt)
-	_account.tick()
-	_director.tick()
-	for pool in _pools.all:
-		pool.tick()
-	_reports.tick()
-	if becomes_ready or (_link.now >= _save_at and _may_have_changed()):
+func end_encounter(result: _Enums.Result, margin: Variant, assisted: bool, score: Variant) -> void:
+	_waiting = {}
+	if play.encounter:
+		var measure: Variant = score if result == _Enums.Result.SCORED else margin
+		if _end(result, measure, assisted) == _Enums.Result.CANCELLED:
+			play.agents.clear()
+		play.report_survivors()
 		_save()
-	# Last, so that the listener may do anything.
-	if becomes_ready and attempt.listener != null:
-		attempt.listener.on_ready(attempt.encounter)
 
 
-## Saves now, and sends what is waiting.
+func checkpoint(score: float, brief: Dictionary) -> EvenmatchEncounter:
+	if not play.encounter:
+		_context.logger.once("checkpoint", "checkpoint needs an encounter that is ready.")
+		return null
+	var next := _Brief.write(brief, _context.logger) if brief else play.open_brief()
+	_end(_Enums.Result.SCORED, score, false)
+	play.begin(next, {})
+	_save()
+	return play.encounter
+
+
+func suspend() -> String:
+	var header := {"format_version": SUSPENDED_VERSION, "game": _context.settings.game}
+	var suspended := _Json.write(_Json.with(header, play.suspend()))
+	_save()
+	return suspended
+
+
+func resume(suspended: String) -> EvenmatchEncounter:
+	var document := _Json.parse(suspended)
+	var is_known := _Json.number(document, "format_version") == SUSPENDED_VERSION
+	if not is_known or _Json.text(document, "game") != _context.settings.game:
+		_context.logger.once("resume", "resume needs a text that suspend gave, in this game.")
+		return null
+	_waiting = {}
+	play.resume(document)
+	_save()
+	return play.encounter
+
+
+## Gives the encounter that has just become ready, if any. [param now_s] is real time.
+func tick(now_s: float) -> EvenmatchEncounter:
+	if _is_closed:
+		return null
+	var player := link.player
+	var was_calling := link.request != null
+	var answer: Variant = link.tick(now_s)
+	var quoted := {} if answer == null else syncing.take(answer)
+	if was_calling and not link.request and answer == null:
+		syncing.is_urgent = true
+	if player and not link.player:  # They were deleted, so what was saved of them goes too.
+		_start({})
+	if _waiting and not _is_wanted.call():
+		_waiting = {}
+	var is_ready := _waiting and (answer != null or _cannot_wait())
+	if is_ready:
+		play.begin(_waiting, quoted)
+		_waiting = {}
+	if syncing.is_due():
+		_send()
+	elif is_ready or player != link.player or link.now >= _save_at:
+		_save()
+	return play.encounter if is_ready else null
+
+
 func flush() -> void:
-	if not _is_closed:
-		_reports.hurry()
-		_save()
-		_director.tick()
-		_reports.tick()
-
-
-## Quits an open encounter, and gives back the pools. What is not sent goes next time.
-func close() -> void:
 	if _is_closed:
 		return
-	end_encounter(Enums.Result.QUIT)
-	_report_all(Enums.Fate.SURVIVED)
-	for pool in _pools.all:
-		pool.give_back()
+	if play.outbox.size() and not (link.is_offline() or link.must_sign_in()):
+		link.hurry()
+		syncing.is_urgent = true
+		if link.can_send():
+			_send()
+			return
 	_save()
+
+
+func close() -> void:
+	_waiting = {}
+	if not play.encounter:
+		play.report_survivors()
+	flush()
 	_is_closed = true
-	if _account.is_signed_in() and not is_offline():
-		_director.send_last()
-		_reports.send_last()
 
 
-## Whether the encounter has just become ready.
-func _advance(attempt) -> bool:
-	if attempt.is_ready:
-		return false
-	var must_go = (is_offline() and _link.is_pausing()) or _link.now >= attempt.deadline
-	if attempt.encounter == null:
-		if attempt.levels != null:
-			_follow(attempt, Enums.Source.SERVICE, attempt.levels)
-		elif must_go or attempt.is_refused:
-			attempt.is_wanted = false
-			if _link.is_up() and not attempt.is_refused:
-				var line = "an encounter's wait ran out, so its result is not learned from."
-				_link.line_if_slow = line + " If that is common, raise `wait_s`."
-			var stand_in = _director.without_service(attempt.brief)
-			_follow(attempt, stand_in["source"], stand_in["levels"])
-		else:
-			return false
-	attempt.is_ready = must_go or _pools.are_settled()
-	return attempt.is_ready
+func _start(state: Dictionary) -> void:
+	play = _Play.new(_context, state)
+	syncing = _Syncing.new(_context, play, link)
 
 
-func _follow(attempt, source: int, levels) -> void:
-	attempt.encounter = Encounter.new(source, levels, attempt.answer, _log)
-	var is_scaled = source != Enums.Source.NONE or attempt.sets_opponent_level()
-	_pools.follow(levels if is_scaled else null, source == Enums.Source.SERVICE or _link.is_up())
+## With no rules at all, a second try is worth waiting for.
+func _cannot_wait() -> bool:
+	var is_pausing := not (link.request or link.can_send())
+	return link.is_offline() or (is_pausing and _context.plan.rules) or link.now >= _deadline
 
 
-func _report_all(fate: int) -> void:
-	for agent in _in_play.values():
-		report(agent, fate)
+## Returns what it ended as. [param measure] is the score or the margin, if there is one.
+func _end(result: _Enums.Result, measure: Variant, assisted: bool) -> _Enums.Result:
+	var is_scored := result == _Enums.Result.SCORED
+	var details := {"assisted": true} if assisted else {}
+	if _Json.is_number(measure):
+		details["score" if is_scored else "margin"] = clampf(measure, 0.0, 1.0)
+	if result not in _Enums.Result.values() or (is_scored and "score" not in details):
+		var message := "a result must be a Result, and a score a number, so this one is cancelled."
+		_context.logger.once("result", message)
+		result = _Enums.Result.CANCELLED
+	play.end(result, details)
+	syncing.is_urgent = true
+	return result
 
 
-## The game plays on, but the director must not credit its result to the level it named.
-func _cancel_unplayed_level(species: String) -> void:
-	if get_encounter() != null and _attempt.is_wanted and _attempt.levels.species.has(species):
-		_director.finish(_attempt, Enums.Result.CANCELLED)
-		_saved_count = -1
-		var line = "no %s had come at an encounter's level, so its result is not learned from."
-		var advice = " If that is common, list it in `species`, or raise `wait_s`."
-		_log.once("level", line % JsonWriter.quote(species) + advice)
-
-
-func _outcome(agent, fate: int):
-	return Outcome.new(agent.species, agent.id, fate, agent.get_stats())
-
-
-## A deleted player's ids mean nothing any more, and what was saved of them must go too.
-func _player_changed() -> void:
-	if _account.player == "":
-		_reports.waiting = []
-		_director.endings = []
-		_director.last_good = null
-		_in_play = {}
-		if _attempt != null and _attempt.encounter != null:
-			_attempt.is_wanted = false
-		for pool in _pools.all:
-			pool.forget_player()
+## Saved first, or a kill would let an event be made again under another number.
+func _send() -> void:
 	_save()
+	syncing.send(_waiting if _waiting else play.open_brief())
 
 
-func _may_have_changed() -> bool:
-	return _in_play.size() > 0 or _saved_count != _link.finished_count
-
-
-## Writes what the next start should send if this process ended now.
 func _save() -> void:
-	_save_at = _link.now + SAVE_INTERVAL_S
-	_saved_count = _link.finished_count
-	var endings = _director.endings.duplicate()
-	if _attempt != null and _attempt.is_open_at_service():
-		var result = Enums.Result.QUIT if _attempt.is_ready else Enums.Result.CANCELLED
-		endings.append(Director.ending(_attempt.encounter_id, result))
-	var outcomes = []
-	var species = []
-	for outcome in _reports.waiting:
-		outcomes.append(outcome.saved())
-	for agent in _in_play.values():
-		outcomes.append(_outcome(agent, Enums.Fate.SURVIVED).saved())
-	for pool in _pools.all:
-		for outcome in pool.unused():
-			outcomes.append(outcome.saved())
-		var saved = pool.saved()
-		if saved.size() > 0:
-			species.append(saved)
-	var state = {
-		"player": _account.player,
-		"player_key": _account.player_key,
-		"endings": endings,
-		"outcomes": outcomes,
-		"levels": {} if _director.last_good == null else _director.last_good.write(),
-		"species": species,
-	}
-	_saving.write(state)
-
-
-func _restore(saved: Dictionary, fallback) -> void:
-	var player = Documents.text(saved, "player")
-	var player_key = Documents.text(saved, "player_key")
-	if _account.is_anonymous and player != "" and player_key != "":
-		_account.player = player
-		_account.player_key = player_key
-	var state = saved if player == _account.player else {}
-	_director.restore(state)
-	_reports.restore(state)
-	var parts = Pool.EvenmatchParts.new()
-	parts.account = _account
-	parts.link = _link
-	parts.reports = _reports
-	parts.fallback = fallback
-	parts.logger = _log
-	var stand_in = _director.without_service({})
-	var levels = null if stand_in["source"] == Enums.Source.NONE else stand_in["levels"]
-	_pools = Pools.new(_settings, parts, levels, state)
+	_save_at = link.now + SAVE_INTERVAL_S
+	var plan := _context.plan
+	var state := {"player": link.player, "playerKey": link.player_key}
+	state.merge({"fallbackVersion": plan.fallback_version})
+	state.merge({"rules": plan.services_rules(), "model": plan.model})
+	state.merge(play.saved())
+	_saving.write(state, {"rungs": play.ladders.saved(), "outbox": play.outbox.saved()})

@@ -1,201 +1,167 @@
-## Makes calls: their deadlines, what each failure means, and when to try again.
+## Makes the Sync call: who the player is, what each failure means, and when to try again.
 
-const Answer = preload("answer.gd")
-const Documents = preload("documents.gd")
-const JsonWriter = preload("json_writer.gd")
-const Numbers = preload("numbers.gd")
-const Request = preload("request.gd")
+const _Context := preload("context.gd")
+const _Json := preload("json.gd")
+const _Request := preload("request.gd")
 
-const MOST_IN_FLIGHT = 6
-const FIRST_PAUSE_S = 0.25
-const LONGEST_PAUSE_S = 30.0
-const LONGEST_RETRY_AFTER_S = 600.0
-## One lost reply is no outage.
-const OFFLINE_AFTER_FAILURES = 2
+const FIRST_PAUSE_S := 0.25
+const LONGEST_PAUSE_S := 30.0
+const LONGEST_RETRY_AFTER_S := 600.0
+const OFFLINE_AFTER_FAILURES := 2
 ## Time spent loading a level, or suspended, must not time out what had no chance to finish.
-const LONGEST_TICK_S = 1.0
-const PASSING_STATUSES = [408, 409, 429, 502, 503, 504]
-const PLAYS_ON = " The game plays on without the service."
+const LONGEST_TICK_S := 1.0
+const RENEW_AFTER := 0.8
+const PUBLIC_KEY_PREFIX := "em_public_"
+const TOKEN_PREFIX := "eyJ"
 
-var now: float = 0.0
-var finished_count: int = 0
-## Logged if the next call to finish is answered. An outage has a line of its own.
-var line_if_slow: String = ""
+var is_anonymous: bool
+var player := ""
+var player_key := ""
+var needs_key := false
+## Counts only time that was ticked.
+var now := 0.0
+## The one in flight, if any.
+var request: _Request
 
-var _settings
-var _transport
-var _host
-var _log
-## Real entropy, which also leaves the game's own random draws undisturbed.
-var _entropy: Crypto = Crypto.new()
-var _is_usable: bool
-var _last_tick = null
-var _calls: Array = []
-var _failure_count: int = 0
-var _retry_at: float = 0.0
+var _context: _Context
+var _send: Callable
+var _key: String
+var _token := ""
+var _renew_at := 0.0
+var _is_signing_in: bool
+var _deadline: float
+var _last_tick := INF
+var _failure_count := 0
+var _retry_at := 0.0
 ## A pause that the service asked for, or a mistake: [method hurry] does not shorten it.
-var _held_until: float = 0.0
+var _held_until := 0.0
 
 
-class EvenmatchCall:
-	var request
-	var expects: String
-	var done
-	var deadline: float
-	## The link's failure count when it was sent, so that calls that fail together count once.
-	var attempt: int
-
-
-func _init(settings, transport, host, logger) -> void:
-	_settings = settings
-	_transport = transport
-	_host = host
-	_log = logger
-	_is_usable = settings.problem() == ""
-	if not _is_usable:
-		hold("settings", settings.problem())
+func _init(context: _Context, send_request: Callable) -> void:
+	_context = context
+	_send = send_request
+	set_key(context.settings.key)
+	is_anonymous = not context.settings.player or _key.begins_with(PUBLIC_KEY_PREFIX)
+	if not is_anonymous:
+		player = context.settings.player
+	elif context.settings.player:
+		var message := "a public key signs in its own player, so `player` is ignored."
+		context.logger.once("player", message)
 
 
 func is_offline() -> bool:
-	return _failure_count >= OFFLINE_AFTER_FAILURES
+	return not _context.settings.url or _failure_count >= OFFLINE_AFTER_FAILURES
 
 
-## As far as is known.
-func is_up() -> bool:
-	return not (is_offline() or is_pausing())
+func must_sign_in() -> bool:
+	return is_anonymous and _context.clock.call() >= _renew_at
 
 
-func is_pausing() -> bool:
-	return now < _retry_at or not _is_usable
+func can_send() -> bool:
+	return _context.settings.url and not request and now >= _retry_at
 
 
-## After a failure, one call at a time finds out whether the service is back.
-func has_room() -> bool:
-	return not is_pausing() and _calls.size() < (1 if _failure_count > 0 else MOST_IN_FLIGHT)
-
-
-func new_request_id() -> String:
-	return _entropy.generate_random_bytes(16).hex_encode()
-
-
-## [param done] is run once, in a later tick. A good answer has the field that is expected.
-func post(path: String, key: String, body: Dictionary, expects: String, done) -> void:
-	var fields = body.duplicate()
-	fields["game"] = _settings.game
-	var request = Request.new()
-	request.url = _settings.url + "/evenmatch.v1." + path
-	request.headers = ["Content-Type: application/json"]
-	if key != "":
-		request.headers.append("Authorization: Bearer " + key)
-	request.body = JsonWriter.write(fields)
-	request.timeout_s = _settings.timeout_s
-	request.is_outcome = path.ends_with("/Report") or path.ends_with("/EndEncounter")
-	var open = EvenmatchCall.new()
-	open.request = request
-	open.expects = expects
-	open.done = done
-	open.deadline = now + _settings.timeout_s
-	open.attempt = _failure_count
-	_calls.append(open)
-	_transport.send(request)
-
-
-func tick(now_s) -> void:
-	if Documents.finite(now_s) != null:
-		if _last_tick != null:
-			now += Numbers.within(now_s - _last_tick, 0.0, LONGEST_TICK_S)
-		_last_tick = now_s
-	if _calls.size() == 0:
-		return
-	for open in _calls.duplicate():
-		if open.deadline <= now:
-			open.request.finish(0, "timed out after %s s" % _settings.timeout_s)
-		if open.request.is_finished:
-			_calls.erase(open)
-			finished_count += 1
-			open.done.run([_answer(open)])
-
-
-## A player is waiting, so the next try is now.
-func hurry() -> void:
-	_retry_at = _held_until
-
-
-## For a mistake that no call can get past.
-func hold(topic: String, message: String) -> void:
-	_log.once(topic, message.rstrip(".") + "." + PLAYS_ON)
-	_failure_count = Numbers.greater(_failure_count, OFFLINE_AFTER_FAILURES)
-	_held_until = Numbers.greater(_held_until, now + LONGEST_PAUSE_S * _between(0.5, 1.0))
-	_retry_at = _held_until
-
-
-## The mistake may have been put right.
-func release() -> void:
+func set_key(key: String) -> void:
+	_key = key.strip_escapes().strip_edges()  # A line break would end the header.
+	needs_key = false
+	request = request if is_anonymous else null
 	_held_until = 0.0
 	_retry_at = 0.0
 
 
-func _answer(open):
-	var status: int = open.request.status
-	var document = Documents.parse(_host, open.request.response)
-	var answer = Answer.new()
-	answer.status = status
-	if status == 200 and document.has(open.expects):
-		_succeed()
-		answer.document = document
-		return answer
-	answer.reason = _reason(document)
-	answer.message = Documents.text(document, "message")
-	if answer.reason == "" or PASSING_STATUSES.has(status):
-		_fail(open, answer)
-		return Answer.new()
-	if status != 401 and status != 403:
-		_succeed()
-	return answer
-
-
-func _succeed() -> void:
-	if line_if_slow != "":
-		_log.once("slow", line_if_slow)
-	_failure_count = 0
+## A player is waiting. Only a sign-in is let finish, or it would make a second player.
+func hurry() -> void:
 	_retry_at = _held_until
-	_log.forget("outage")
+	if not (_is_signing_in or is_offline()):
+		request = null
 
 
-func _fail(open, refusal) -> void:
-	line_if_slow = ""
-	if open.attempt == _failure_count:
-		var pause_s = Numbers.lesser(
-			FIRST_PAUSE_S * pow(2.0, Numbers.lesser(_failure_count, 10)), LONGEST_PAUSE_S
-		)
-		_failure_count += 1
-		_retry_at = now + pause_s * _between(0.5, 1.0)
-	var asked: String = open.request.retry_after.strip_edges()
-	if asked != "" and asked.lstrip("0123456789") == "":
-		var asked_s = Numbers.lesser(asked.substr(0, 9).to_float(), LONGEST_RETRY_AFTER_S)
-		_held_until = Numbers.greater(_held_until, now + asked_s * _between(1.0, 1.25))
-	_retry_at = Numbers.greater(_retry_at, _held_until)
+## A sign-in takes the request along, but has no room for events.
+func send(fields: Dictionary, events: PackedByteArray) -> void:
+	var settings := _context.settings
+	var sync := _Json.with(fields, {"game": settings.game, "player": player})
+	sync["nowS"] = _context.clock.call()
+	var key := _token if is_anonymous else _key
+	_is_signing_in = must_sign_in()
+	_deadline = now + settings.timeout_s
+	request = _Request.new()
+	if _is_signing_in:
+		key = player_key if player_key else _key
+		request.url = settings.url + "/evenmatch.v1.AccessService/SignIn"
+		request.body = _Json.encode({"game": settings.game, "sync": sync})
+	else:
+		request.url = settings.url + "/evenmatch.v1.SyncService/Sync"
+		request.body = _Json.encode(sync, {"events": events})
+	request.headers = ["Content-Type: application/json"]
+	if key:
+		request.headers.append("Authorization: Bearer " + key)
+	request.timeout_s = settings.timeout_s
+	request.has_events = not events.is_empty()
+	_send.call(request)
+
+
+## The answer, if one has just come, or else null.
+func tick(now_s: float) -> Variant:
+	if is_finite(now_s):
+		now += clampf(now_s - _last_tick, 0.0, LONGEST_TICK_S)
+		_last_tick = now_s
+	if request and now >= _deadline:
+		request.time_out()
+	if not (request and request.is_finished):
+		return null
+	var finished := request
+	request = null
+	var document := _Json.parse(finished.response)
+	if finished.status == 200 and ("token" if _is_signing_in else "acknowledged") in document:
+		return _succeed(document)
+	_fail(finished, document)
+	return null
+
+
+func _succeed(answer: Dictionary) -> Dictionary:
+	_failure_count = 0
+	needs_key = false
+	_context.logger.forget("outage")
+	if _key and not (_key.begins_with(PUBLIC_KEY_PREFIX) or _key.begins_with(TOKEN_PREFIX)):
+		var message := "the key is not a public key or a token. Never ship the admin key in a game."
+		_context.logger.once("admin key", message)
+	if not _is_signing_in:
+		return answer
+	player = _Json.text(answer, "player")
+	player_key = _Json.text(answer, "playerKey")
+	_token = _Json.text(answer, "token")
+	_renew_at = _context.clock.call() + RENEW_AFTER * maxf(_Json.number(answer, "lifetimeS"), 60.0)
+	return _Json.child(answer, "sync")
+
+
+func _fail(failed: _Request, error: Dictionary) -> void:
+	var details := _Json.children(error, "details")
+	var reason := _Json.text(_Json.child(details[0], "debug"), "reason") if details else ""
+	var pause_s := minf(FIRST_PAUSE_S * 2 ** mini(_failure_count, 10), LONGEST_PAUSE_S)
+	_failure_count += 1
+	if reason == "PLAYER_KEY_UNKNOWN" and player_key:
+		player = ""
+		player_key = ""
+	elif failed.status == 401 and is_anonymous and not _is_signing_in:
+		_renew_at = 0.0
+	elif reason and failed.status in [400, 401, 403, 404]:
+		needs_key = failed.status == 401 and not is_anonymous
+		_failure_count = maxi(_failure_count, OFFLINE_AFTER_FAILURES)
+		_held_until = now + LONGEST_PAUSE_S * _context.random.randf_range(0.5, 1.0)
+	var asked := failed.retry_after.strip_edges()
+	if asked and not asked.lstrip("0123456789"):
+		var asked_s := minf(asked.left(9).to_float(), LONGEST_RETRY_AFTER_S)
+		_held_until = now + asked_s * _context.random.randf_range(1.0, 1.25)
+	_retry_at = maxf(now + pause_s * _context.random.randf_range(0.5, 1.0), _held_until)
 	if is_offline():
-		_log.once("outage", _problem(open.request, refusal) + PLAYS_ON)
+		var refusal := "%s: %s." % [reason, _Json.text(error, "message").rstrip(".")]
+		var problem := refusal if reason else _silence(failed)
+		_context.logger.once("outage", problem + " The game plays on without the service.")
 
 
-func _between(low: float, high: float) -> float:
-	var bytes = _entropy.generate_random_bytes(2)
-	return low + (high - low) * (bytes[0] * 256 + bytes[1]) / 65536.0
-
-
-func _reason(error: Dictionary) -> String:
-	var details = Documents.children(error, "details")
-	if details.size() == 0:
-		return ""
-	return Documents.text(Documents.child(details[0], "debug"), "reason")
-
-
-func _problem(request, refusal) -> String:
-	if refusal.reason != "":
-		return "%s answered %s." % [_settings.url, refusal.complaint()]
-	if request.status != 0:
-		return "%s answered HTTP %d, but not as Evenmatch does." % [_settings.url, request.status]
-	var cause = "" if request.response == "" else " (" + request.response.substr(0, 200) + ")"
-	var advice = ". Is the service running, and is that its HTTP port, usually 7611,"
-	return "no answer from " + _settings.url + cause + advice + " rather than its gRPC port?"
+func _silence(failed: _Request) -> String:
+	var url := _context.settings.url
+	if failed.status:
+		return "%s answered HTTP %d, but not as Evenmatch does." % [url, failed.status]
+	var advice := "Is the service running, and is that its HTTP port, usually 7611,"
+	return "no answer from %s (%s). %s rather than its gRPC port?" % [url, failed.response, advice]

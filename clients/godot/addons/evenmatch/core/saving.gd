@@ -1,63 +1,72 @@
 ## Reads and writes a client's saved state, without ever failing the game.
-##
-## A storage holds one text. [code]read()[/code] gives it, empty if nothing was ever saved.
-## [code]write(text)[/code] replaces it whole, or not at all. After either, [code]problem[/code]
-## says what went wrong, or is empty.
 
-const Documents = preload("documents.gd")
-const JsonWriter = preload("json_writer.gd")
+const _Context := preload("context.gd")
+const _Json := preload("json.gd")
+const _Version1 := preload("version_1.gd")
 
-const FORMAT_VERSION = 1
+const FORMAT_VERSION := 2
 
-var _storage
-var _game: String
-var _log
-var _last_text: String = ""
+var _context: _Context
+var _path: String
+var _unfinished: String
+var _last_bytes: PackedByteArray
 var _may_save: bool
 
 
-func _init(storage, game: String, logger) -> void:
-	_storage = storage
-	_game = game
-	_log = logger
-	_may_save = game != ""
+func _init(context: _Context, path: String) -> void:
+	_context = context
+	_path = path
+	_unfinished = path + ".new"
+	_may_save = not context.settings.game.is_empty()
 
 
 ## What cannot be read just now, or by this release, is not overwritten.
-func read(host) -> Dictionary:
-	_last_text = _storage.read()
-	if _storage.problem != "":
-		return _leave_alone("cannot be read (%s)" % _storage.problem)
-	var state = Documents.parse(host, _last_text)
-	var version = Documents.number(state, "format_version")
-	if version == null:
-		if _last_text != "":
-			_log.once("load", "the saved state is damaged, so it starts afresh.")
+func read() -> Dictionary:
+	# On Windows, Godot renames by deleting the old file first, and may be stopped in between.
+	var path := _path if FileAccess.file_exists(_path) else _unfinished
+	if not FileAccess.file_exists(path):
 		return {}
-	if version != FORMAT_VERSION:
+	var file := FileAccess.open(path, FileAccess.READ)
+	if not file:
+		return _leave_alone("cannot be read (%s)" % error_string(FileAccess.get_open_error()))
+	var state := _Json.parse(file.get_as_text())
+	var version := _Json.number(state, "format_version")
+	if not version:
+		if file.get_length():
+			_context.logger.once("load", "the saved state is damaged, so it starts afresh.")
+		return {}
+	if version > FORMAT_VERSION:
 		return _leave_alone("is from a newer release")
-	if Documents.text(state, "game") != _game:
+	if _Json.text(state, "game") != _context.settings.game:
 		return _leave_alone("is another game's")
-	return state
+	return _Version1.state(state, not _context.plan.rules.is_empty()) if version == 1 else state
 
 
-func write(state: Dictionary) -> void:
-	if not _may_save:
-		return
-	var document = {"format_version": FORMAT_VERSION, "game": _game}
-	for key in state:
-		document[key] = state[key]
-	var text = JsonWriter.write(document)
-	if text == _last_text:
-		return
-	_storage.write(text)
-	if _storage.problem == "":
-		_last_text = text
-	else:
-		_log.once("save", "the state cannot be saved (%s)." % _storage.problem)
+func write(state: Dictionary, lists: Dictionary) -> void:
+	var header := {"format_version": FORMAT_VERSION, "game": _context.settings.game}
+	var bytes := _Json.encode(_Json.with(header, state), lists)
+	if _may_save and bytes != _last_bytes:
+		var error := _replace(bytes)
+		if error:
+			_context.logger.once("save", "the state cannot be saved (%s)." % error_string(error))
+		else:
+			_last_bytes = bytes
+
+
+## Whole, or not at all.
+func _replace(bytes: PackedByteArray) -> Error:
+	DirAccess.make_dir_recursive_absolute(_path.get_base_dir())
+	var file := FileAccess.open(_unfinished, FileAccess.WRITE)
+	if not file:
+		return FileAccess.get_open_error()
+	file.store_buffer(bytes)
+	file.flush()
+	var is_whole := file.get_length() == bytes.size()  # Nothing else tells of a full disk.
+	file.close()
+	return DirAccess.rename_absolute(_unfinished, _path) if is_whole else ERR_FILE_CANT_WRITE
 
 
 func _leave_alone(problem: String) -> Dictionary:
 	_may_save = false
-	_log.once("load", "the saved state %s, so nothing is saved in this run." % problem)
+	_context.logger.once("load", "the saved state %s, so nothing is saved in this run." % problem)
 	return {}

@@ -27,7 +27,7 @@ func _disable_plugin() -> void:
 
 func _enter_tree() -> void:
 	var defaults := _Configuration.defaults()
-	for key in defaults:
+	for key: String in defaults:
 		_add_setting(_Configuration.PREFIX + key, defaults[key], HINTS.get(key, []))
 	_export = _FallbackExport.new()
 	add_export_plugin(_export)

@@ -1,0 +1,120 @@
+## When to call the service, what to ask of it, and what to do with its answer.
+
+const _Context := preload("context.gd")
+const _Json := preload("json.gd")
+const _Link := preload("link.gd")
+const _Outbox := preload("outbox.gd")
+const _Play := preload("play.gd")
+const _Population := preload("population.gd")
+const _Settings := preload("settings.gd")
+
+const MOST_POOLS := 16
+const MOST_TICKETS := 15
+const LEAST_GAP_S := 1.0
+const LONGEST_GAP_S := 60.0
+const TICKET_USE_S := 1800.0
+
+var is_urgent := true
+
+var _context: _Context
+var _play: _Play
+var _link: _Link
+var _sent := {}
+var _sent_number := 0
+var _sent_at := 0.0
+## By holder, each with when it came.
+var _tickets := {}
+var _holders := PackedStringArray()
+
+
+func _init(context: _Context, play: _Play, link: _Link) -> void:
+	_context = context
+	_play = play
+	_link = link
+	var known := PackedStringArray(context.plan.species.keys().slice(0, MOST_POOLS))
+	for species in context.settings.species if context.settings.species else known:
+		play.population(species).wanted_count = 1
+
+
+func is_due() -> bool:
+	if not _link.can_send():
+		return false
+	var waiting_count := _play.outbox.size()
+	var gap_s := _link.now - _sent_at
+	if is_urgent or 2 * waiting_count >= _Outbox.BATCH_SIZE:
+		return true
+	if _holders or (waiting_count and not _play.encounter) or _has_short_pool():
+		return gap_s >= LEAST_GAP_S
+	return waiting_count and gap_s >= LONGEST_GAP_S
+
+
+## Whatever is in flight was asked for an earlier encounter.
+func disown_quote() -> void:
+	_sent.erase("brief")
+
+
+func ticket_for(holder: String) -> String:
+	var held: Array = _tickets.get(holder, ["", -INF])
+	if _context.clock.call() - held[1] < TICKET_USE_S:
+		return held[0]
+	if holder not in _holders:
+		_holders.append(holder)
+		_holders = _holders.slice(-MOST_TICKETS)
+	return ""
+
+
+## An empty brief asks for no levels.
+func send(brief: Dictionary) -> void:
+	var settings := _context.settings
+	var counts := {}
+	for name: String in _play.populations:
+		var wanted_count := _play.population(name).wanted_count
+		if wanted_count and counts.size() < MOST_POOLS:
+			counts[name] = clampi(wanted_count, settings.pool_size, _Settings.LARGEST_POOL)
+	_sent_number = 0 if _link.must_sign_in() else _play.outbox.batch_end()
+	_sent = {
+		"device": _play.outbox.device,
+		"rulesVersion": _Json.text(_context.plan.services_rules(), "version"),
+		"genomeCounts": counts,
+		"otherGenomeCount": 0 if settings.species else settings.pool_size,
+		"brainIds": _play.ladders.brain_ids(),
+		"ticketHolders": _holders,
+	}
+	if brief and not _play.outbox.has_result_after(_sent_number):
+		_sent["brief"] = brief
+	is_urgent = false
+	_sent_at = _link.now
+	_link.send(_sent, _play.outbox.batch(_sent_number))
+
+
+## Returns the levels that it quotes, if any.
+func take(answer: Dictionary) -> Dictionary:
+	_play.outbox.acknowledge(int(minf(_Json.number(answer, "acknowledged"), _sent_number)))
+	var notices := _Json.child(answer, "notices")
+	for topic: String in notices:
+		_context.logger.once(topic, _Json.text(notices, topic))
+	if _Json.child(answer, "rules"):  # An edit may have changed any species.
+		for population: _Population in _play.populations.values():
+			population.pool.clear()
+	_context.plan.follow(answer)
+	_play.ladders.follow(answer)
+	var pools := _Json.child(answer, "pools")
+	for species: String in _Json.with(_Json.child(_sent, "genomeCounts"), pools):
+		_play.population(species).refill(_Json.child(pools, species))
+	var tickets := _Json.child(answer, "tickets")
+	for holder: String in tickets:
+		_tickets[holder] = [_Json.text(tickets, holder), _context.clock.call()]
+	_holders = []
+	if _play.outbox.has_result_after(0):
+		is_urgent = true
+		return {}
+	var heard := answer if "brief" in _sent else {"standing": answer.get("standing")}
+	_play.director.follow(heard, _Json.text(_Json.child(_sent, "brief"), "content"))
+	return _Json.child(heard, "levels")
+
+
+func _has_short_pool() -> bool:
+	for population: _Population in _play.populations.values():
+		if population.wanted_count and 4 * population.pool.size() < _context.settings.pool_size:
+			return true
+	return false
