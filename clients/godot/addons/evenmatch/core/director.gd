@@ -1,6 +1,7 @@
 ## A small director for one player, which carries on from whatever the service last said.
 
 const _Brief := preload("brief.gd")
+const _Enums := preload("enums.gd")
 const _Json := preload("json.gd")
 const _Plan := preload("plan.gd")
 const _TraitRules := preload("trait_rules.gd")
@@ -48,13 +49,13 @@ func evolution_share() -> float:
 	return clampf(_Json.number(_standing, "evolutionShare", 1.0), 0.0, 1.0)
 
 
-## For an answer that has heard of every result.
-func follow(answer: Dictionary, content: String) -> void:
+## An answer that has not heard of every result is good only for a content that is new.
+func follow(answer: Dictionary, content: String, is_current: bool) -> void:
 	var standing := _Json.child(answer, "standing")
-	if standing:
+	if standing and is_current:
 		var skills := _Json.with(_Json.child(_standing, "skills"), _Json.child(standing, "skills"))
 		_standing = _Json.with(standing, {"skills": skills})
-	if _Json.child(answer, "content"):
+	if _Json.child(answer, "content") and (is_current or content not in _contents):
 		_keep(content, answer["content"])
 
 
@@ -82,12 +83,13 @@ func choose(brief: Dictionary) -> Dictionary:
 
 func knobs(content: String, opponent_level: float, ally_level: float) -> Dictionary:
 	var values := {}
-	for usual in _Json.children(_plan.director, "knobs"):
-		var name := _Json.text(usual, "name")
-		var knob := _Json.named(_content(content), "knobs", name, usual)
+	for knob: Dictionary in (
+		_Json.children(_plan.director, "knobs") + _Json.children(_content(content), "knobs")
+	):
 		var level := ally_level if _Json.text(knob, "follows") == "ally" else opponent_level
 		var row := _Version1.nearest_row(knob, level)
-		values[name] = _Json.number(row, "value", _TraitRules.new(knob).value_at(level))
+		var rules := _TraitRules.new(knob)
+		values[rules.name] = _Json.number(row, "value", rules.value_at(level))
 	return values
 
 
@@ -186,8 +188,13 @@ func _skill(brief: Dictionary) -> _Belief:
 	return _Belief.new(clampf(mean, -2.0, 3.0), clampf(variance, 0.0, LARGEST_VARIANCE))
 
 
+## Unless the service has spoken, this build's target and knobs replace saved ones.
 func _content(name: String) -> Dictionary:
-	return _Json.child(_contents, name, _Json.child(_Json.child(_plan.fallback, "contents"), name))
+	var shipped := _Json.child(_Json.child(_plan.fallback, "contents"), name)
+	var kept := _Json.child(_contents, name)
+	if _plan.source == _Enums.Source.SAVED:
+		return kept if kept else shipped
+	return _Json.with(shipped, _Json.only(kept, ["difficulty", "lossesInARow"]))
 
 
 func _keep(name: String, content: Dictionary) -> void:

@@ -65,9 +65,7 @@ func begin_encounter(brief: Dictionary, is_wanted: Callable) -> void:
 	_waiting = _Brief.write(brief, _context.logger)
 	_deadline = link.now + _context.settings.wait_s
 	_is_wanted = is_wanted
-	link.hurry()
-	syncing.is_urgent = true
-	syncing.disown_quote()
+	syncing.hurry_encounter()
 
 
 func end_encounter(result: _Enums.Result, margin: Variant, assisted: bool, score: Variant) -> void:
@@ -116,15 +114,16 @@ func tick(now_s: float) -> EvenmatchEncounter:
 		return null
 	var player := link.player
 	var was_calling := link.request != null
-	var answer: Variant = link.tick(now_s)
-	var quoted := {} if answer == null else syncing.take(answer)
-	if was_calling and not link.request and answer == null:
+	var answer := link.tick(now_s)
+	var quoted := syncing.take(answer) if answer else {}
+	if was_calling and not link.request and not answer:
 		syncing.is_urgent = true
 	if player and not link.player:  # They were deleted, so what was saved of them goes too.
-		_start({})
+		var met := play.encounter
+		_start({"encounter": met._document, "counted": [met.id]} if met else {})
 	if _waiting and not _is_wanted.call():
 		_waiting = {}
-	var is_ready := _waiting and (answer != null or _cannot_wait())
+	var is_ready := _waiting and (answer or _cannot_wait())
 	if is_ready:
 		play.begin(_waiting, quoted)
 		_waiting = {}
@@ -188,10 +187,13 @@ func _send() -> void:
 
 
 func _save() -> void:
+	if _is_closed:  # Another client may have the file by now.
+		return
 	_save_at = link.now + SAVE_INTERVAL_S
 	var plan := _context.plan
 	var state := {"player": link.player, "playerKey": link.player_key}
 	state.merge({"fallbackVersion": plan.fallback_version})
-	state.merge({"rules": plan.services_rules(), "model": plan.model})
+	if plan.source == _Enums.Source.SAVED:
+		state.merge({"rules": plan.rules, "model": plan.model})
 	state.merge(play.saved())
 	_saving.write(state, {"rungs": play.ladders.saved(), "outbox": play.outbox.saved()})

@@ -84,11 +84,11 @@ static func texts(document: Dictionary, key: String) -> PackedStringArray:
 
 
 ## The child of that list that has the name.
-static func named(document: Dictionary, key: String, name: String, default := {}) -> Dictionary:
+static func named(document: Dictionary, key: String, name: String) -> Dictionary:
 	for each in children(document, key):
 		if text(each, "name") == name:
 			return each
-	return default
+	return {}
 
 
 ## A copy, with the changes.
@@ -98,9 +98,17 @@ static func with(document: Dictionary, changes: Dictionary) -> Dictionary:
 	return changed
 
 
+static func only(document: Dictionary, keys: Array[String]) -> Dictionary:
+	var found := {}
+	for key in keys:
+		if key in document:
+			found[key] = document[key]
+	return found
+
+
 static func keep_last(document: Dictionary, count: int) -> void:
 	if document.size() > count:
-		for key: String in document.keys().slice(0, -count):
+		for key: Variant in document.keys().slice(0, -count):
 			document.erase(key)
 
 

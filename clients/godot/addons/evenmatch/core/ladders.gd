@@ -20,7 +20,10 @@ func _init(plan: _Plan) -> void:
 			_shipped.append(rung)
 
 
-func brain_ids() -> Array:
+## Drops the oldest, and returns the ids of the rest, which an answer may count on.
+func trim() -> Array:
+	while _kept.size() > MOST_KEPT or (_kept.size() > 2 and saved().size() > MOST_KEPT_BYTES):
+		_kept.erase(_kept.keys()[0])
 	return _kept.keys().map(func(rung: EvenmatchRung) -> String: return rung.brain_id)
 
 
@@ -37,8 +40,6 @@ func follow(update: Dictionary) -> void:
 		var rung := EvenmatchRung.new(row)
 		if rung.brain.is_sound():
 			_kept[rung] = _Json.item(row)
-		while _kept.size() > MOST_KEPT or (_kept.size() > 2 and saved().size() > MOST_KEPT_BYTES):
-			_kept.erase(_kept.keys()[0])
 
 
 ## From low to high, if any is. The latest wins a tie.

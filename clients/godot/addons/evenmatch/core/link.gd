@@ -11,6 +11,7 @@ const OFFLINE_AFTER_FAILURES := 2
 ## Time spent loading a level, or suspended, must not time out what had no chance to finish.
 const LONGEST_TICK_S := 1.0
 const RENEW_AFTER := 0.8
+const LARGEST_SIGN_IN_BYTES := 4096
 const PUBLIC_KEY_PREFIX := "em_public_"
 const TOKEN_PREFIX := "eyJ"
 
@@ -69,10 +70,10 @@ func set_key(key: String) -> void:
 	_retry_at = 0.0
 
 
-## A player is waiting. Only a sign-in is let finish, or it would make a second player.
+## A player is waiting. A first sign-in is let finish, or it would make a second player.
 func hurry() -> void:
 	_retry_at = _held_until
-	if not (_is_signing_in or is_offline()):
+	if player and not is_offline():
 		request = null
 
 
@@ -89,6 +90,8 @@ func send(fields: Dictionary, events: PackedByteArray) -> void:
 		key = player_key if player_key else _key
 		request.url = settings.url + "/evenmatch.v1.AccessService/SignIn"
 		request.body = _Json.encode({"game": settings.game, "sync": sync})
+		if request.body.size() > LARGEST_SIGN_IN_BYTES:
+			request.body = _Json.encode({"game": settings.game})
 	else:
 		request.url = settings.url + "/evenmatch.v1.SyncService/Sync"
 		request.body = _Json.encode(sync, {"events": events})
@@ -100,22 +103,22 @@ func send(fields: Dictionary, events: PackedByteArray) -> void:
 	_send.call(request)
 
 
-## The answer, if one has just come, or else null.
-func tick(now_s: float) -> Variant:
+## The answer, if one has just come.
+func tick(now_s: float) -> Dictionary:
 	if is_finite(now_s):
 		now += clampf(now_s - _last_tick, 0.0, LONGEST_TICK_S)
 		_last_tick = now_s
 	if request and now >= _deadline:
 		request.time_out()
 	if not (request and request.is_finished):
-		return null
+		return {}
 	var finished := request
 	request = null
 	var document := _Json.parse(finished.response)
 	if finished.status == 200 and ("token" if _is_signing_in else "acknowledged") in document:
 		return _succeed(document)
 	_fail(finished, document)
-	return null
+	return {}
 
 
 func _succeed(answer: Dictionary) -> Dictionary:

@@ -11,6 +11,7 @@ var device: String
 var last_number: int
 
 var _context: _Context
+var _is_inherited: bool
 ## The events' JSON, end to end, so that a save need not visit each one.
 var _items := PackedByteArray()
 var _events: Array[_Event] = []
@@ -27,8 +28,9 @@ class _Event:
 func _init(context: _Context, state: Dictionary) -> void:
 	_context = context
 	device = _Json.text(state, "device")
-	if not device:
-		device = "%08x" % context.random.randi()
+	_is_inherited = not device.is_empty()
+	if not _is_inherited:
+		_take_new_id()
 	last_number = int(_Json.number(state, "lastNumber"))
 	for event in _Json.children(state, "outbox"):
 		_keep(event)
@@ -48,7 +50,10 @@ func new_id() -> String:
 	return device + "." + str(_next_number())
 
 
+## A saved state may be on two devices, so a run takes its own id as soon as it can.
 func add(kind: String, event: Dictionary) -> void:
+	if _is_inherited and not _events:
+		_take_new_id()
 	if _context.settings.url:
 		_keep({"number": _next_number(), kind: event})
 
@@ -69,12 +74,17 @@ func batch(number: int) -> PackedByteArray:
 	return _items.slice(0, _bytes_before(_count_up_to(number)))
 
 
-func has_result_after(number: int) -> bool:
-	return _events and _last_result >= maxi(_events[0].number, number + 1)
+func has_result() -> bool:
+	return _events and _last_result >= _events[0].number
 
 
 func acknowledge(number: int) -> void:
 	_drop(_count_up_to(number))
+
+
+func _take_new_id() -> void:
+	device = "%08x" % _context.random.randi()
+	_is_inherited = false
 
 
 func _next_number() -> int:

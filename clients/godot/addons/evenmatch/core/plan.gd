@@ -10,6 +10,8 @@ const FALLBACK_VERSION := 2
 
 var fallback: Dictionary
 var fallback_version: String
+## Empty unless the service gave the rules.
+var version: String
 var source := _Enums.Source.NONE
 var rules: Dictionary
 var model: Dictionary
@@ -34,6 +36,7 @@ func follow(update: Dictionary, its_source := _Enums.Source.SAVED) -> void:
 		return
 	source = its_source
 	rules = update["rules"]
+	version = _Json.text(rules, "version") if source == _Enums.Source.SAVED else ""
 	adapts = _Json.flag(rules, "adapts")
 	director = _Json.child(rules, "director")
 	species = {}
@@ -41,23 +44,18 @@ func follow(update: Dictionary, its_source := _Enums.Source.SAVED) -> void:
 		species[_Json.text(each, "name")] = _Species.new(each)
 
 
-## Empty unless the service gave them.
-func services_rules() -> Dictionary:
-	return rules if source == _Enums.Source.SAVED else {}
-
-
 func _read_fallback(body: String, game: String, logger: _Log) -> Dictionary:
 	var document := _Json.parse(body)
-	var version := _Json.number(document, "format_version")
+	var format := _Json.number(document, "format_version")
 	var name := _Json.text(document, "game")
 	var problem: String
-	if not version:
+	if not format:
 		problem = "is damaged, or is not a fallback file"
-	elif version > FALLBACK_VERSION:
+	elif format > FALLBACK_VERSION:
 		problem = "is of a format that this client does not read"
 	elif name != game:
 		problem = "is for game %s, not %s" % [_Json.write(name), _Json.write(game)]
 	else:
-		return _Version1.fallback(document) if version == 1 else document
+		return _Version1.fallback(document) if format == 1 else document
 	logger.once("fallback", "the fallback file %s. Run `evenmatch fallback` again." % problem)
 	return {}

@@ -106,9 +106,8 @@ func end(result: _Enums.Result, details: Dictionary) -> void:
 	if ended.source == _Enums.Source.NONE or result == _Enums.Result.CANCELLED:
 		return
 	if _counts(ended.id):
-		var played := _Json.with(details, {"result": "RESULT_" + _Enums.Result.find_key(result)})
-		for key in PLAYED_FIELDS:
-			played[key] = ended._document.get(key)
+		var played := _Json.with(_Json.only(ended._document, PLAYED_FIELDS), details)
+		played["result"] = "RESULT_" + _Enums.Result.find_key(result)
 		director.learn(played)
 		outbox.add("encounter", played)
 

@@ -11,7 +11,7 @@ const _Settings := preload("settings.gd")
 const MOST_POOLS := 16
 const MOST_TICKETS := 15
 const LEAST_GAP_S := 1.0
-const LONGEST_GAP_S := 60.0
+const LONGEST_GAP_S := 120.0
 const TICKET_USE_S := 1800.0
 
 var is_urgent := true
@@ -19,12 +19,13 @@ var is_urgent := true
 var _context: _Context
 var _play: _Play
 var _link: _Link
+var _is_quote_wanted := false
 var _sent := {}
 var _sent_number := 0
 var _sent_at := 0.0
 ## By holder, each with when it came.
 var _tickets := {}
-var _holders := PackedStringArray()
+var _holders: Array[String] = []
 
 
 func _init(context: _Context, play: _Play, link: _Link) -> void:
@@ -49,8 +50,10 @@ func is_due() -> bool:
 
 
 ## Whatever is in flight was asked for an earlier encounter.
-func disown_quote() -> void:
-	_sent.erase("brief")
+func hurry_encounter() -> void:
+	is_urgent = true
+	_is_quote_wanted = false
+	_link.hurry()
 
 
 func ticket_for(holder: String) -> String:
@@ -74,15 +77,16 @@ func send(brief: Dictionary) -> void:
 	_sent_number = 0 if _link.must_sign_in() else _play.outbox.batch_end()
 	_sent = {
 		"device": _play.outbox.device,
-		"rulesVersion": _Json.text(_context.plan.services_rules(), "version"),
+		"rulesVersion": _context.plan.version,
 		"genomeCounts": counts,
 		"otherGenomeCount": 0 if settings.species else settings.pool_size,
-		"brainIds": _play.ladders.brain_ids(),
-		"ticketHolders": _holders,
+		"brainIds": _play.ladders.trim(),
+		"ticketHolders": _holders.duplicate(),
 	}
-	if brief and not _play.outbox.has_result_after(_sent_number):
+	if brief or _link.must_sign_in():  # An encounter may need its brains.
 		_sent["brief"] = brief
 	is_urgent = false
+	_is_quote_wanted = true
 	_sent_at = _link.now
 	_link.send(_sent, _play.outbox.batch(_sent_number))
 
@@ -104,13 +108,12 @@ func take(answer: Dictionary) -> Dictionary:
 	var tickets := _Json.child(answer, "tickets")
 	for holder: String in tickets:
 		_tickets[holder] = [_Json.text(tickets, holder), _context.clock.call()]
-	_holders = []
-	if _play.outbox.has_result_after(0):
-		is_urgent = true
-		return {}
-	var heard := answer if "brief" in _sent else {"standing": answer.get("standing")}
-	_play.director.follow(heard, _Json.text(_Json.child(_sent, "brief"), "content"))
-	return _Json.child(heard, "levels")
+	for holder: String in _sent["ticketHolders"]:
+		_holders.erase(holder)
+	var is_current := not _play.outbox.has_result()
+	is_urgent = is_urgent or not is_current
+	_play.director.follow(answer, _Json.text(_Json.child(_sent, "brief"), "content"), is_current)
+	return _Json.child(answer, "levels") if is_current and _is_quote_wanted else {}
 
 
 func _has_short_pool() -> bool:

@@ -84,7 +84,7 @@ func _weights(lean: float) -> PackedFloat64Array:
 	var weights := PackedFloat64Array()
 	for index in _populations.size():
 		var gap := maxf(best - worths.get(index, average), 0.0) / (scale if scale else 1.0)
-		weights.append(1.0 - lean + lean * (1.0 + gap) ** -SHARPNESS + 1e-9)
+		weights.append(1.0 - lean + lean * pow(1.0 + gap, -SHARPNESS) + 1e-9)
 	return weights
 
 
