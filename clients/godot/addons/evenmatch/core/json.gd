@@ -19,19 +19,28 @@ static func write(value: Variant) -> String:
 	return body
 
 
-## In UTF-8. [param lists] adds arrays whose items are JSON already, with a comma before each.
-static func encode(document: Dictionary, lists := {}) -> PackedByteArray:
-	var bytes := write(document).left(-1).to_utf8_buffer()
+## Pieces of UTF-8, which a save need not join. [param lists] adds arrays of [method item]s.
+static func pieces(document: Dictionary, lists := {}) -> Array:
+	var all := [write(document).left(-1).to_utf8_buffer()]
 	for key: String in lists:
-		var items: PackedByteArray = lists[key]
-		bytes.append_array((',"%s":[' % key).to_utf8_buffer())
-		bytes.append_array(items.slice(1))
-		bytes.append_array("]".to_utf8_buffer())
-	bytes.append_array("}".to_utf8_buffer())
+		var items: Array = lists[key]
+		all.append((',"%s":[' % key).to_utf8_buffer())
+		if items:
+			all.append((items[0] as PackedByteArray).slice(1))
+			all.append_array(items.slice(1))
+		all.append("]".to_utf8_buffer())
+	all.append("}".to_utf8_buffer())
+	return all
+
+
+static func join(all: Array) -> PackedByteArray:
+	var bytes := PackedByteArray()
+	for piece: PackedByteArray in all:
+		bytes.append_array(piece)
 	return bytes
 
 
-## An item of such an array.
+## One that is written once and saved often, with the comma before it.
 static func item(document: Dictionary) -> PackedByteArray:
 	return ("," + write(document)).to_utf8_buffer()
 
@@ -106,10 +115,15 @@ static func only(document: Dictionary, keys: Array[String]) -> Dictionary:
 	return found
 
 
+static func first_key(document: Dictionary) -> Variant:
+	for key: Variant in document:
+		return key
+	return null
+
+
 static func keep_last(document: Dictionary, count: int) -> void:
-	if document.size() > count:
-		for key: Variant in document.keys().slice(0, -count):
-			document.erase(key)
+	while document.size() > count:
+		document.erase(first_key(document))
 
 
 ## A name as a game may give it: a String, a StringName, a number, or null for none.

@@ -22,16 +22,14 @@ func _init(plan: _Plan) -> void:
 
 ## Drops the oldest, and returns the ids of the rest, which an answer may count on.
 func trim() -> Array:
-	while _kept.size() > MOST_KEPT or (_kept.size() > 2 and saved().size() > MOST_KEPT_BYTES):
-		_kept.erase(_kept.keys()[0])
+	_Json.keep_last(_kept, MOST_KEPT)
+	while _kept.size() > 2 and _Json.join(saved()).size() > MOST_KEPT_BYTES:
+		_kept.erase(_Json.first_key(_kept))
 	return _kept.keys().map(func(rung: EvenmatchRung) -> String: return rung.brain_id)
 
 
-func saved() -> PackedByteArray:
-	var items := PackedByteArray()
-	for item: PackedByteArray in _kept.values():
-		items.append_array(item)
-	return items
+func saved() -> Array:
+	return _kept.values()
 
 
 ## Takes the rungs of an answer or a saved state.

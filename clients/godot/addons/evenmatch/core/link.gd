@@ -78,7 +78,7 @@ func hurry() -> void:
 
 
 ## A sign-in takes the request along, but has no room for events.
-func send(fields: Dictionary, events: PackedByteArray) -> void:
+func send(fields: Dictionary, events: Array) -> void:
 	var settings := _context.settings
 	var sync := _Json.with(fields, {"game": settings.game, "player": player})
 	sync["nowS"] = _context.clock.call()
@@ -89,12 +89,12 @@ func send(fields: Dictionary, events: PackedByteArray) -> void:
 	if _is_signing_in:
 		key = player_key if player_key else _key
 		request.url = settings.url + "/evenmatch.v1.AccessService/SignIn"
-		request.body = _Json.encode({"game": settings.game, "sync": sync})
+		request.body = _Json.write({"game": settings.game, "sync": sync}).to_utf8_buffer()
 		if request.body.size() > LARGEST_SIGN_IN_BYTES:
-			request.body = _Json.encode({"game": settings.game})
+			request.body = _Json.write({"game": settings.game}).to_utf8_buffer()
 	else:
 		request.url = settings.url + "/evenmatch.v1.SyncService/Sync"
-		request.body = _Json.encode(sync, {"events": events})
+		request.body = _Json.join(_Json.pieces(sync, {"events": events}))
 	request.headers = ["Content-Type: application/json"]
 	if key:
 		request.headers.append("Authorization: Bearer " + key)

@@ -12,17 +12,10 @@ var last_number: int
 
 var _context: _Context
 var _is_inherited: bool
-## The events' JSON, end to end, so that a save need not visit each one.
-var _items := PackedByteArray()
-var _events: Array[_Event] = []
-## The number of the latest event that is not an agent's.
-var _last_result := 0
-
-
-class _Event:
-	var number: int
-	var size: int
-	var is_agent: bool
+## Each event's JSON, by its number.
+var _items := {}
+## The set of the agents' numbers.
+var _agents := {}
 
 
 func _init(context: _Context, state: Dictionary) -> void:
@@ -37,13 +30,11 @@ func _init(context: _Context, state: Dictionary) -> void:
 
 
 func size() -> int:
-	return _events.size()
+	return _items.size()
 
 
-func saved() -> PackedByteArray:
-	if size() > MOST_EVENTS:
-		_make_room()
-	return _items
+func saved() -> Array:
+	return _items.values()
 
 
 func new_id() -> String:
@@ -52,34 +43,32 @@ func new_id() -> String:
 
 ## A saved state may be on two devices, so a run takes its own id as soon as it can.
 func add(kind: String, event: Dictionary) -> void:
-	if _is_inherited and not _events:
+	if _is_inherited and not _items:
 		_take_new_id()
 	if _context.settings.url:
 		_keep({"number": _next_number(), kind: event})
 
 
-## The number of the last event that fits in one call, or 0.
-func batch_end() -> int:
-	var last := 0
+## The oldest events, by number.
+func batch() -> Dictionary:
+	var oldest := {}
 	var byte_count := 0
-	for event: _Event in _events.slice(0, BATCH_SIZE):
-		byte_count += event.size
-		if byte_count <= BATCH_BYTES:
-			last = event.number
-	return last
-
-
-## The events up to that one.
-func batch(number: int) -> PackedByteArray:
-	return _items.slice(0, _bytes_before(_count_up_to(number)))
+	for number: int in _items:
+		var item: PackedByteArray = _items[number]
+		byte_count += item.size()
+		if byte_count > BATCH_BYTES or oldest.size() == BATCH_SIZE:
+			break
+		oldest[number] = item
+	return oldest
 
 
 func has_result() -> bool:
-	return _events and _last_result >= _events[0].number
+	return _items.size() > _agents.size()
 
 
-func acknowledge(number: int) -> void:
-	_drop(_count_up_to(number))
+func forget(number: int) -> void:
+	_items.erase(number)
+	_agents.erase(number)
 
 
 func _take_new_id() -> void:
@@ -92,56 +81,15 @@ func _next_number() -> int:
 	return last_number
 
 
-func _keep(document: Dictionary) -> void:
-	var item := _Json.item(document)
-	var event := _Event.new()
-	event.number = int(_Json.number(document, "number"))
-	event.size = item.size()
-	event.is_agent = "agent" in document
-	if event.number > 0 and event.size <= BATCH_BYTES:
-		_events.append(event)
-		_items.append_array(item)
-		last_number = maxi(last_number, event.number)
-		_last_result = _last_result if event.is_agent else event.number
-
-
-func _count_up_to(number: int) -> int:
-	var count := 0
-	while count < size() and _events[count].number <= number:
-		count += 1
-	return count
-
-
-func _bytes_before(count: int) -> int:
-	var total := 0
-	for index in count:
-		total += _events[index].size
-	return total
-
-
-func _drop(count: int) -> void:
-	if count:
-		_items = _items.slice(_bytes_before(count))
-		_events = _events.slice(count)
-
-
-## The oldest agents make way, and then the oldest results.
-func _make_room() -> void:
-	var excess := size() - MOST_EVENTS
-	var results: Array[_Event] = []
-	var items := PackedByteArray()
-	var passed := 0
-	var offset := 0
-	for event in _events:
-		if passed - results.size() == excess:
-			break
-		if not event.is_agent:
-			results.append(event)
-			items.append_array(_items.slice(offset, offset + event.size))
-		passed += 1
-		offset += event.size
-	results.append_array(_events.slice(passed))
-	items.append_array(_items.slice(offset))
-	_events = results
-	_items = items
-	_drop(size() - MOST_EVENTS)
+## When it is full, the oldest agent makes way.
+func _keep(event: Dictionary) -> void:
+	var item := _Json.item(event)
+	var number := int(_Json.number(event, "number"))
+	if number <= 0 or item.size() > BATCH_BYTES:
+		return
+	last_number = maxi(last_number, number)
+	_items[number] = item
+	if "agent" in event:
+		_agents[number] = true
+	if size() > MOST_EVENTS:
+		forget(_Json.first_key(_agents if _agents else _items))

@@ -9,7 +9,7 @@ const FORMAT_VERSION := 2
 var _context: _Context
 var _path: String
 var _unfinished: String
-var _last_bytes: PackedByteArray
+var _last_pieces := []
 var _may_save: bool
 
 
@@ -44,24 +44,27 @@ func read() -> Dictionary:
 
 func write(state: Dictionary, lists: Dictionary) -> void:
 	var header := {"format_version": FORMAT_VERSION, "game": _context.settings.game}
-	var bytes := _Json.encode(_Json.with(header, state), lists)
-	if _may_save and bytes != _last_bytes:
-		var error := _replace(bytes)
+	var pieces := _Json.pieces(_Json.with(header, state), lists)
+	if _may_save and pieces != _last_pieces:
+		var error := _replace(pieces)
 		if error:
 			_context.logger.once("save", "the state cannot be saved (%s)." % error_string(error))
 		else:
-			_last_bytes = bytes
+			_last_pieces = pieces
 
 
 ## Whole, or not at all.
-func _replace(bytes: PackedByteArray) -> Error:
+func _replace(pieces: Array) -> Error:
 	DirAccess.make_dir_recursive_absolute(_path.get_base_dir())
 	var file := FileAccess.open(_unfinished, FileAccess.WRITE)
 	if not file:
 		return FileAccess.get_open_error()
-	file.store_buffer(bytes)
+	var size := 0
+	for piece: PackedByteArray in pieces:
+		file.store_buffer(piece)
+		size += piece.size()
 	file.flush()
-	var is_whole := file.get_length() == bytes.size()  # Nothing else tells of a full disk.
+	var is_whole := file.get_length() == size  # Nothing else tells of a full disk.
 	file.close()
 	return DirAccess.rename_absolute(_unfinished, _path) if is_whole else ERR_FILE_CANT_WRITE
 

@@ -21,7 +21,7 @@ var _play: _Play
 var _link: _Link
 var _is_quote_wanted := false
 var _sent := {}
-var _sent_number := 0
+var _batch := {}
 var _sent_at := 0.0
 ## By holder, each with when it came.
 var _tickets := {}
@@ -74,7 +74,7 @@ func send(brief: Dictionary) -> void:
 		var wanted_count := _play.population(name).wanted_count
 		if wanted_count and counts.size() < MOST_POOLS:
 			counts[name] = clampi(wanted_count, settings.pool_size, _Settings.LARGEST_POOL)
-	_sent_number = 0 if _link.must_sign_in() else _play.outbox.batch_end()
+	_batch = {} if _link.must_sign_in() else _play.outbox.batch()
 	_sent = {
 		"device": _play.outbox.device,
 		"rulesVersion": _context.plan.version,
@@ -88,12 +88,14 @@ func send(brief: Dictionary) -> void:
 	is_urgent = false
 	_is_quote_wanted = true
 	_sent_at = _link.now
-	_link.send(_sent, _play.outbox.batch(_sent_number))
+	_link.send(_sent, _batch.values())
 
 
 ## Returns the levels that it quotes, if any.
 func take(answer: Dictionary) -> Dictionary:
-	_play.outbox.acknowledge(int(minf(_Json.number(answer, "acknowledged"), _sent_number)))
+	for number: int in _batch:
+		if number <= _Json.number(answer, "acknowledged"):
+			_play.outbox.forget(number)
 	var notices := _Json.child(answer, "notices")
 	for topic: String in notices:
 		_context.logger.once(topic, _Json.text(notices, topic))
