@@ -1,5 +1,4 @@
 import asyncio
-import json
 import os
 import re
 from contextlib import AsyncExitStack
@@ -71,9 +70,6 @@ class Godot:
         assert process.returncode == 0, output
         self.output, self.warnings = output, re.findall(r"Evenmatch: (.*)", output)
         return re.findall(r"^>(.*)", output, re.MULTILINE)
-
-    def saved(self):
-        return [json.loads(path.read_text()) for path in self._folder.rglob("evenmatch/*.json")]
 
 
 @pytest.fixture

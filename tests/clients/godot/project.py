@@ -13,7 +13,13 @@ PACKAGE = HERE.parents[2] / "clients" / "godot"
 ADDON = PACKAGE / "addons" / "evenmatch"
 FETCHED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "evenmatch" / "godot"
 """Where `scripts/fetch_godot.sh` puts it."""
-README = (PACKAGE / "README.md").read_text()
+README_SCRIPTS = dict(
+    zip(
+        ["quick_start.gd", "saves.gd", "endless.gd", "party.gd", "players.gd"],
+        re.findall(r"```gdscript\n(.*?)```", (PACKAGE / "README.md").read_text(), re.DOTALL),
+        strict=True,
+    )
+)
 FOREST = re.search(r"```toml\n(.*?)```", (HERE.parents[2] / "README.md").read_text(), re.DOTALL)[1]
 
 

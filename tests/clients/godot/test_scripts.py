@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.clients.godot.project import ADDON, PACKAGE
+from tests.clients.godot.project import ADDON, PACKAGE, README_SCRIPTS
 
 SCRIPTS = {path.relative_to(PACKAGE).as_posix(): path.read_text() for path in ADDON.rglob("*.gd")}
 WARNINGS = [
@@ -29,10 +29,13 @@ def loading(paths):
 
 async def test_every_script_is_typed_and_clashes_with_none_of_a_games_classes(godot):
     """Where a type is expected, a global class or an autoload hides a constant of its name."""
-    names = re.findall(r"^(?:const|class) (?!Evenmatch)_?([A-Z][a-z]\w*)", "".join(SCRIPTS.values()), re.M)
+    names = re.findall(
+        r"^(?:const|class) (?!Evenmatch)_?([A-Z][a-z]\w*)", "".join(SCRIPTS.values()), re.M
+    )
     names = set(names) - {"Fate", "Result", "Source"}
     classes = {f"{name}.gd": f"class_name {name}\nextends Node\n" for name in names}
-    await godot.run(loading(SCRIPTS), classes, auto_start=False, **STRICT)
+    source = loading(SCRIPTS | README_SCRIPTS)
+    await godot.run(source, classes | README_SCRIPTS, auto_start=False, **STRICT)
     assert "WARNING" not in godot.output
 
 

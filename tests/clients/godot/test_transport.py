@@ -17,7 +17,7 @@ func post(bodies):
     for body in bodies:
         var request = Transport._Request.new()
         request.url = ProjectSettings.get_setting("test/url")
-        request.body = body
+        request.body = body.to_utf8_buffer()
         request.timeout_s = 100
         transport.send(request)
         requests.append(request)
