@@ -103,7 +103,7 @@ async def test_a_german_locale(scene, german):
     game = scene.launch(german)
     assert await game.do("german") in ("0,5", "de_DE")
     await scene.start(game, fallback=FALLBACK)
-    assert 0.2 < (await game.agents(1))[0]["traits"]["might"] / 100 < 0.8
+    assert 20 < (await game.agents(1))[0]["traits"]["might"] < 80
     await game.begin(opponent_level=0.125)
     (wolf,) = await game.agents(1)
     assert level_of(wolf) == 0.125

@@ -25,19 +25,19 @@ async def go_offline(scene, game):
 async def test_the_level_falls_offline_and_every_result_counts_once(scene):
     game = await scene.start()
     for _ in range(6):
-        high = (await game.fight())["opponent_level"]
+        high = (await game.fight(ally_level=0.5))["opponent_level"]
     await game.play(1)
     await scene.stop_serving()
     assert (await game.fight("LOST"))["waited_s"] <= 0.5
     await game.play(2)
-    losses = await game.rush(["LOST"] * 29)
+    losses = await game.rush(["LOST"] * 29, ally_level=0.5)
     assert {each["source"] for each in losses} == {"saved"}
     assert losses[-1]["opponent_level"] < min(high - 0.3, losses[0]["opponent_level"])
 
     await scene.serve()
     await game.wait_out_a_pause()
     assert (game.is_offline, await scene.results()) == (False, ["WON"] * 6 + ["LOST"] * 30)
-    after = await game.begin()
+    after = await game.begin(ally_level=0.5)
     assert (after["source"], after["opponent_level"] < high - 0.3) == ("service", True)
     (line,) = game.log
     assert f"no answer from http://127.0.0.1:{scene.proxy.port}" in line
@@ -45,18 +45,19 @@ async def test_the_level_falls_offline_and_every_result_counts_once(scene):
 
 async def test_a_bosss_floor_does_not_outlast_it(scene):
     game = await scene.start()
-    usual = await game.fight()
-    assert (await game.fight("LOST", min_opponent_level=0.9))["opponent_level"] == 0.9
+    usual = await game.fight(ally_level=0.5)
+    boss = await game.fight("LOST", min_opponent_level=0.9, ally_level=0.5)
+    assert boss["opponent_level"] == 0.9
     await scene.stop_serving()
     for _ in ("this run", "the next"):
-        after = await game.begin()
+        after = await game.begin(ally_level=0.5)
         assert (after["source"], level_of(*await game.agents(1))) == (
             "saved",
             after["opponent_level"],
         )
         assert after["opponent_level"] == approx(usual["opponent_level"], abs=0.2)
         await game.end("CANCELLED")
-        await game.restart(fallback="")
+        await game.restart()
 
 
 async def test_play_before_the_first_sign_in_counts_afterwards(scene):
@@ -141,7 +142,9 @@ async def test_the_first_level_after_a_long_time_offline_has_heard_of_all_of_it(
     await game.rush(["WON"] * 140 + ["LOST"] * 40, gap_s=1)
     scene.proxy.mend()
     await game.restart()
-    assert (await game.begin())["opponent_level"] < 0.3, "one call holds only the wins"
+    assert (await game.begin(ally_level=0.5))["opponent_level"] < 0.3, (
+        "one call holds only the wins"
+    )
     await game.play(2)
     assert await scene.counted() == 181
 

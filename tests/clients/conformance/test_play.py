@@ -109,7 +109,7 @@ async def test_past_its_pool_the_device_breeds_and_the_pool_is_filled_again(scen
 
 async def test_a_checkpoint_leaves_living_agents_in_play(scene):
     game = await scene.start()
-    first = await game.begin(content="endless")
+    first = await game.begin(content="endless", ally_level=0.5)
     (wolf,) = await game.agents(1)
     await game.hurt(wolf, damage=1)
     levels = []

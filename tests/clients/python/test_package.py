@@ -5,11 +5,17 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
-from evenmatch_client.game import FileStorage, Request, ThreadTransport
+from evenmatch_client.game import FileStorage, GameClient, Request, Settings, ThreadTransport
+from tests.clients.conformance.scene import FALLBACK, fallback_of
+from tests.support.games import FOREST_TEXT
 from tests.support.processes import require, wait_for
 
 FOLDER = Path(__file__).parents[3] / "clients" / "python"
+QUICK_START, *EXAMPLES = re.findall(
+    r"```python\n(.*?)```", (FOLDER / "README.md").read_text(), re.S
+)
 
 
 def test_the_quick_start_runs_without_the_servers_dependencies(start_server, tmp_path):
@@ -17,13 +23,35 @@ def test_the_quick_start_runs_without_the_servers_dependencies(start_server, tmp
     subprocess.run([uv, "venv", "-q", "--python", sys.executable, venv], check=True)
     subprocess.run([uv, "pip", "install", "-q", "--python", venv, FOLDER], check=True, cwd=tmp_path)
     assert not list(venv.rglob("numpy")) + list(venv.rglob("evenmatch_service"))
-    (script,) = re.findall(r"```python\n(.*?)```", (FOLDER / "README.md").read_text(), re.DOTALL)
-    script = script.replace('Settings("forest")', f'Settings("forest", "http://{server.http}")')
+    script = QUICK_START.replace(
+        'Settings("forest")', f'Settings("forest", "http://{server.http}")'
+    )
     python = shutil.which("python", path=venv / ("Scripts" if sys.platform == "win32" else "bin"))
     run = subprocess.run([python, "-I", "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert (run.stdout.split()[0], run.stderr) == ("service", "")
     wait_for(lambda: server.metric("evenmatch_results_total", result="won") == 1, "the result")
     wait_for(lambda: server.metric("evenmatch_outcomes_total", fate="died") == 1, "the report")
+
+
+def test_the_other_examples_run(tmp_path, monkeypatch, capsys, caplog):
+    text = FOREST_TEXT.replace("[species.wolf]", "[species.wolf]\ncost = 3")
+    text += "[director.conditions]\ngear = { range = [0, 100] }"
+    (tmp_path / "evenmatch-fallback.json").write_text(fallback_of(text))
+    monkeypatch.chdir(tmp_path)
+    party = "start_the_match([ticket_for_the_lobby('ann')], 40); client.tick()"
+    exec("\n".join([*EXAMPLES, party]), names := {})
+    loaded, first, second = capsys.readouterr().out.splitlines()
+    assert (loaded, first[0], second[0]) == ("Loaded {'damage_dealt': 35.0}", "2", "4")
+    assert float(first.split()[-1]) < float(second.split()[-1])
+    assert (names["client"].encounter.source, caplog.text) == ("fallback", "")
+
+
+def test_a_storage_that_loads_none_is_a_first_run():
+    saved, log = [], []
+    storage = SimpleNamespace(load=lambda: None, save=saved.append)
+    with GameClient(Settings("forest", "", fallback=FALLBACK), storage, log=log.append) as client:
+        assert client.next_agent("wolf").source == "fallback"
+    assert (len(saved), log) == (1, [])
 
 
 def test_the_saved_state_is_private(tmp_path):

@@ -62,7 +62,7 @@ def children(document: Document, key: str) -> list[Document]:
 
 
 def numbers(document: Document, key: str) -> list[float]:
-    return [float(item) for item in _items(document, key) if finite(item) is not None]
+    return [value for item in _items(document, key) if (value := finite(item)) is not None]
 
 
 def texts(document: Document, key: str) -> list[str]:

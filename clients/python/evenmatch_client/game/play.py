@@ -105,19 +105,20 @@ class Play:
             self.end(Result.QUIT, {})
             self.report_survivors()
 
-    def next_agent(self, species: str) -> Agent:
+    def next_agent(self, species: str, levels: Document | None = None) -> Agent:
         rules = self._plan.species(species)
         document: Document = {"species": species, "genome": {}}
         if not rules:
             if self._plan.rules:
                 self._log.lacks("the game", "species", species, self._plan.species_names)
             return Agent(document, self._log)
-        population, level = self.population(species), self._level_of(rules)
+        axis = "allyLevel" if text(rules, "follows") == "ally" else "opponentLevel"
+        population, level = self.population(species), finite((levels or self._levels()).get(axis))
         source = Source.SERVICE if population.pool else self._plan.source
         if row := version_1.nearest_row(rules, level or 0.0):
             genome, traits = version_1.agent(row, population.spawn_count)
         else:
-            genome = population.pool.pop(0) if population.pool else self._breed(rules, population)
+            genome = population.next_genome(rules, self._share_of(rules), self._chance)
             traits = _express(rules, child(genome, "genes"), level)
         population.spawn_count += 1
         population.wanted_count += 1
@@ -142,7 +143,8 @@ class Play:
             self._log.once("budget", f"{message} that has a cost, so this wave is empty.")
             return []
         lean = self.director.evolution_share if self._plan.adapts else 0.0
-        return list(map(self.next_agent, waves.spend(offers, int(steps), lean)))
+        levels = self._levels()
+        return [self.next_agent(name, levels) for name in waves.spend(offers, int(steps), lean)]
 
     def report(self, agent: Agent, fate: Fate) -> None:
         if self.agents.pop(agent.id, None) is None or fate is Fate.UNUSED:
@@ -203,19 +205,12 @@ class Play:
             return 0.0
         return 1.0 if text(species, "follows") == "ally" else self.director.evolution_share
 
-    def _breed(self, species: Document, population: Population) -> Document:
-        return population.breed(species, self._share_of(species), self._chance)
-
-    def _level_of(self, species: Document) -> float | None:
-        """None leaves its traits unscaled."""
-        if not (
-            self._plan.director or (self.encounter and sets_opponent_level(self.encounter.brief))
-        ):
-            return None
-        levels = self.encounter.document if self.encounter else self.director.choose({})
-        return number(
-            levels, "allyLevel" if text(species, "follows") == "ally" else "opponentLevel"
-        )
+    def _levels(self) -> Document:
+        """Those at which agents are made. With none, their traits are unscaled."""
+        met = self.encounter
+        if met and (self._plan.director or sets_opponent_level(met.brief)):
+            return met.document
+        return self.director.choose({}) if self._plan.director else {}
 
 
 def _express(species: Document, genes: Document, level: float | None) -> dict[str, float]:

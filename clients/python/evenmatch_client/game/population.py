@@ -55,8 +55,10 @@ class Population:
         self.pool, self.wanted_count = children(pool, "genomes")[:LARGEST_POOL], 0
         self._centre = table(pool, "centre") or self._centre
 
-    def breed(self, species: Document, share: float, chance: Chance) -> Document:
-        """A genome that is `share` of the way from an authored one to a bred one."""
+    def next_genome(self, species: Document, share: float, chance: Chance) -> Document:
+        """The pool's, or else one that is `share` of the way from an authored one to a bred one."""
+        if self.pool:
+            return self.pool.pop(0)
         all_authored = children(species, "authored") or [{}]
         authored = all_authored[self.spawn_count % len(all_authored)]
         genes: dict[str, float] = {}
