@@ -40,7 +40,8 @@ class Synced:
             self._number += 1
             named = self._number, species, outcome.agent_id, genes, choices
             age = self._spawn_count - born
-            self._outbox.append(ScoredAgent(*named, level, Fate.DIED, outcome.stats, age))
+            scored = level, Fate.DIED, outcome.stats, age, self._spawn_count
+            self._outbox.append(ScoredAgent(*named, *scored))
         while len(self._outbox) >= self._batch_size:
             self._sync(species, 0)
 

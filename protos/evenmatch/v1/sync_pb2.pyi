@@ -320,6 +320,7 @@ class ScoredAgent(_message.Message):
     FATE_FIELD_NUMBER: _builtins.int
     STATS_FIELD_NUMBER: _builtins.int
     AGE_FIELD_NUMBER: _builtins.int
+    SPAWN_COUNT_FIELD_NUMBER: _builtins.int
     species: _builtins.str
     level: _builtins.float
     """Unset if its traits were unscaled."""
@@ -327,6 +328,10 @@ class ScoredAgent(_message.Message):
     """FATE_DIED or FATE_SURVIVED."""
     age: _builtins.int
     """How many more of its species were put into play while it lived."""
+    spawn_count: _builtins.int
+    """How many of its species the device had ever put into play by then. It tells a wave, in which
+    the weak die first, from a change in the player. 0 if it is not known.
+    """
     @_builtins.property
     def genome(self) -> Global___Genome: ...
     @_builtins.property
@@ -342,10 +347,11 @@ class ScoredAgent(_message.Message):
         fate: _difficulty_pb2.Fate.ValueType = ...,
         stats: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         age: _builtins.int = ...,
+        spawn_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "genome", b"genome", "level", b"level"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "age", b"age", "fate", b"fate", "genome", b"genome", "level", b"level", "species", b"species", "stats", b"stats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "age", b"age", "fate", b"fate", "genome", b"genome", "level", b"level", "spawn_count", b"spawn_count", "species", b"species", "stats", b"stats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__level: _TypeAlias = _typing.Literal["level"]  # noqa: Y015
     _WhichOneofArgType__level: _TypeAlias = _typing.Literal["_level", b"_level"]  # noqa: Y015

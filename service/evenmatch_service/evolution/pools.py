@@ -37,6 +37,8 @@ class Score(NamedTuple):
     fitness: float
     age: int
     """How many more were put into play while it lived."""
+    spawn_count: int
+    """How many its device had put into play by then, or 0."""
 
 
 def breed_pool(population: Population, species: Species, count: int, seed: int, nonce: int) -> Pool:
@@ -56,7 +58,7 @@ def breed_pool(population: Population, species: Species, count: int, seed: int, 
 def take_scores(
     population: Population, species: Species, scores: Sequence[Score], *, learns: bool
 ) -> Agents:
-    """Counts them as spawned and scored. Returns them as a history keeps them."""
+    """Returns them as a history keeps them."""
     rows = []
     for turn, score in enumerate(scores, population.spawn_count):
         number = ids.recognise(population.secret, score.id)
@@ -69,13 +71,21 @@ def take_scores(
 
     ages = [min(max(score.age, 0), MAX_OPEN_AGENTS) for score in scores]
     for batch in _batches(ages, population.config.usual_in_play):
-        population.spawn_count += batch.stop - batch.start
+        _count_spawns(population, scores[batch])
         # Selection reads an agent's age from its serial.
         aged = Agents(agents.rows[batch].copy(), genomes[batch])
         aged.rows["serial"] = population.spawn_count - 1 - np.array(ages[batch])
         if learns:
             population.learn(species, aged)
     return agents
+
+
+def _count_spawns(population: Population, scores: Sequence[Score]) -> None:
+    """By the device's count, unless that is missing or cannot follow the last, as another's."""
+    latest, last = max(scores[-1].spawn_count, 0), population.device_spawn_count
+    follows = latest and 0 <= latest - last <= MAX_OPEN_AGENTS
+    population.spawn_count += latest - last if follows else len(scores)
+    population.device_spawn_count = latest
 
 
 def _batches(ages: Sequence[int], usual_in_play: float) -> Iterator[slice]:

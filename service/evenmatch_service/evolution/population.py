@@ -90,6 +90,8 @@ class Population:
     """If the species has a cost: its scores since it was last in a wave, and their sum."""
     pool_count: int = 0
     """How many times it has bred for a device."""
+    device_spawn_count: int = 0
+    """How many agents a device last said that it had put into play."""
     last_numbers: dict[int, int] = field(default_factory=dict)
     """By device: the last of its events that was counted."""
     config: EvolutionConfig = DEFAULT_CONFIG

@@ -74,6 +74,7 @@ class StoredPopulation(Struct):
     recent_count: Count = 0
     recent_total: Amount = 0.0
     pool_count: Count = 0
+    device_spawn_count: Count = 0
     last_numbers: dict[int, Count] = {}
 
 

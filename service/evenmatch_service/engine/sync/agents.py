@@ -112,7 +112,8 @@ class ScoredAgents:
             name = self._population_name(agent.species)
             self._events.publish(AgentsReported(*name, [Outcome(agent.id, agent.fate)], [receipt]))
             return None
-        score = Score(agent.id, agent.genes, agent.choices, agent.level, fitness, agent.age)
+        genome = agent.id, agent.genes, agent.choices
+        score = Score(*genome, agent.level, fitness, agent.age, agent.spawn_count)
         return _Scored(agent.number, fate, score)
 
     async def _exchange(

@@ -43,6 +43,8 @@ class ScoredAgent(NamedTuple):
     stats: Mapping[str, float]
     age: int
     """How many more of its species were put into play while it lived."""
+    spawn_count: int = 0
+    """How many the device had put into play by then, in all. 0 if that is not known."""
 
 
 class Report(NamedTuple):

@@ -84,4 +84,5 @@ def _agent(number: int, agent: pb.ScoredAgent) -> ScoredAgent:
         FATES.get(agent.fate),
         dict(agent.stats),
         agent.age,
+        agent.spawn_count,
     )

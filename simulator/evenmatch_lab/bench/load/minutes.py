@@ -64,7 +64,8 @@ async def by_sync(device: Device) -> None:
     for age, genome in enumerate(pool[:ENEMY_COUNT]):
         stats = device.stats(250 * genome["genes"]["health"])
         agent = {"species": SPECIES, "genome": genome, "level": level, "fate": "FATE_DIED"}
-        events.append({"agent": agent | {"stats": stats, "age": age}})
+        agent |= {"age": age, "spawnCount": ENEMY_COUNT * (device.minute_count + 1)}
+        events.append({"agent": agent | {"stats": stats}})
     played = {"id": rng.randbytes(8).hex(), "brief": brief, "beganAtS": time.time() - 60}
     played |= {"opponentLevel": level, **device.ending(quote["levels"]["winChance"])}
     events.append({"encounter": played})

@@ -52,7 +52,7 @@ async def cost_of(minute: Minute, player_count: int, earlier_count: int) -> Cost
             token = keyring.mint(Grant(Role.PLAYER, GAME, player))
             devices.append(device := Device(testbed.json_channel, player, token))
             device.rules_version, device.pool = first.rules_version, first.pool
-            device.last_number = first.last_number
+            device.last_number, device.minute_count = first.last_number, first.minute_count
 
         before = cpu_s(testbed.server), cpu_s(testbed.redis), _bytes_sent(testbed)
         await _play(minute, devices)
