@@ -6,14 +6,10 @@ import { TabStorage } from "./tab-storage.js";
 import { FetchTransport } from "./transport.js";
 
 /** @import { Platform } from "./client.js" */
-/** @import { Options, Settings } from "./common.js" */
 
 export * from "./common.js";
 
-/**
- * Starts a client for one player. It saves and sends whenever the page is hidden or left.
- * @param {Settings} settings @param {Options} [options] @returns {Client}
- */
+/** @type {typeof import("../types/browser.js").createClient} */
 export function createClient(settings, options) {
   const tab = new TabStorage(nameOf(settings?.game), nameOf(settings?.player));
   const usesTab = !options?.storage;
@@ -28,7 +24,7 @@ export function createClient(settings, options) {
   const platform = {
     storage: options?.storage ?? tab,
     transport,
-    collect: usesTab ? (adopt) => tab.collect(adopt) : undefined,
+    collect: usesTab ? (core) => tab.collect(core) : undefined,
     sendLast(send) {
       transport.keepalive = true;
       send();

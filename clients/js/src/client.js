@@ -1,29 +1,15 @@
-// What a game calls: the core, ticked on real time, with promises.
+// What a game calls: the core, ticked on real time, with promises. types/common.d.ts describes each call.
 
 import { GameClient } from "./core/client.js";
 
-/** @import { Agent } from "./core/agent.js" */
-/** @import { Details } from "./core/client.js" */
-/** @import { Result } from "./core/director.js" */
-/** @import { Doc } from "./core/documents.js" */
-/** @import { Brief, Encounter } from "./core/encounter.js" */
-/** @import { Transport } from "./core/link.js" */
-/** @import { Fate } from "./core/reports.js" */
-/** @import { Storage } from "./core/saving.js" */
-/** @import { Settings } from "./core/settings.js" */
-
-/**
- * @typedef {object} Options
- * @property {Storage} [storage] Where to keep the saved state, instead of the platform's place.
- * @property {(line: string) => void} [log] By default `console.warn`.
- */
+/** @import { Agent, Brief, Details, Encounter, Fate, Options, Result, Settings, Transport } from "../types/common.js" */
 
 /**
  * What differs between a browser and Node.
  * @typedef {object} Platform
- * @property {Storage} storage
+ * @property {import("./core/saving.js").Storage} storage
  * @property {Transport} transport
- * @property {(adopt: (state: Doc) => void) => void} [collect] Finds what other runs left unsent.
+ * @property {(core: GameClient) => void} [collect] Gives the core what other tabs left unsent.
  * @property {(send: () => void) => void} [sendLast] Wraps the requests that must outlive the page.
  * @property {(isBusy: boolean) => void} [keepAlive] Told whether there is work to stay alive for.
  * @property {() => void} detach Stops calling the client.
@@ -31,13 +17,15 @@ import { GameClient } from "./core/client.js";
 
 /** Calls and answers bring a tick at once, so this paces only retries, batches and deadlines. */
 export const TICK_MS = 100;
+const TICKET_WAIT_MS = 10_000;
 
-/** One player's client, from `createClient`. No method throws, and no promise rejects. */
 export class Client {
   #core;
   #platform;
   /** Settles the promise of the encounter that is not ready yet. @type {((encounter: Encounter | null) => void) | undefined} */
   #settle;
+  /** @type {Set<{ holder: string, deadlineMs: number, resolve: (ticket: string) => void }>} */
+  #wantedTickets = new Set();
   /** @type {Set<Promise<void>>} */
   #requests = new Set();
   #isTickQueued = false;
@@ -56,11 +44,10 @@ export class Client {
       this.#requests.add(finished);
     };
     this.#core = new GameClient(settings, platform.storage, { send, advice: platform.transport.advice }, log);
-    platform.collect?.((state) => this.#core.adopt(state));
+    platform.collect?.(this.#core);
     this.#tickSoon();
   }
 
-  /** Empty until an anonymous player's first sign-in. Show it where support can ask for it. */
   get player() {
     return this.#core.player;
   }
@@ -69,14 +56,16 @@ export class Client {
     return this.#core.isOffline;
   }
 
-  /** The token from your back end was refused: fetch another, and call `setKey`. */
   get needsKey() {
     return this.#core.needsKey;
   }
 
-  /** The one that is ready and has not ended. */
   get encounter() {
     return this.#core.encounter;
+  }
+
+  get agents() {
+    return this.#core.agents;
   }
 
   /** @param {string} key */
@@ -85,25 +74,32 @@ export class Client {
     this.#tickSoon();
   }
 
-  /** Returns at once, whatever has become of the service. @param {string} species */
+  /** @param {string} holder @returns {Promise<string>} */
+  ticketFor(holder) {
+    const deadlineMs = performance.now() + TICKET_WAIT_MS;
+    this.#tickSoon();
+    return new Promise((resolve) => this.#wantedTickets.add({ holder, deadlineMs, resolve }));
+  }
+
+  /** @param {string} species */
   nextAgent(species) {
     this.#tickSoon();
     return this.#core.nextAgent(species);
   }
 
-  /** Closes the agent with its stats. Only its first report counts. @param {Agent} agent @param {Fate} [fate] */
-  report(agent, fate = "died") {
+  /** @param {number} budget */
+  nextWave(budget) {
+    this.#tickSoon();
+    return this.#core.nextWave(budget);
+  }
+
+  /** @param {Agent} agent @param {Fate} [fate] */
+  report(agent, fate) {
     this.#core.report(agent, fate);
     this.#tickSoon();
   }
 
-  /**
-   * Resolves when the levels are known and the pools are at them, with or without the service. An
-   * encounter that is still open ends as a quit.
-   * @param {Brief} [brief]
-   * @param {{ signal?: AbortSignal }} [options]
-   * @returns {Promise<Encounter | null>} Null if it is cancelled first: by the signal, `endEncounter`, another `beginEncounter` or `close`.
-   */
+  /** @param {Brief} [brief] @param {{ signal?: AbortSignal }} [options] @returns {Promise<Encounter | null>} */
   beginEncounter(brief, options) {
     const signal = typeof options?.signal?.addEventListener === "function" ? options.signal : undefined;
     if (this.#isClosed) this.#core.beginEncounter(); // Which only says so in the log.
@@ -122,31 +118,56 @@ export class Client {
     });
   }
 
-  /** Also reports the encounter's survivors. @param {Result} result @param {Details} [details] */
+  /** @param {Result} result @param {Details} [details] */
   endEncounter(result, details) {
     this.#settle?.(null);
     this.#core.endEncounter(result, details);
     this.#tickSoon();
   }
 
-  /** Saves now, and sends what is waiting. Resolves when the requests now in flight are over. */
+  /** @param {number} score @param {Brief} [brief] */
+  checkpoint(score, brief) {
+    this.#tickSoon();
+    return this.#core.checkpoint(score, brief);
+  }
+
+  suspend() {
+    return this.#core.suspend();
+  }
+
+  /** @param {string} suspended */
+  resume(suspended) {
+    const encounter = this.#core.resume(suspended);
+    if (!this.#core.isWaiting) this.#settle?.(null);
+    this.#tickSoon();
+    return encounter;
+  }
+
   flush() {
     return this.#sendLast(() => this.#core.flush());
   }
 
-  /** Quits an open encounter, and gives back the pools. Resolves when the last requests are over. */
   close() {
     const finished = this.#sendLast(() => this.#core.close());
     if (!this.#isClosed) this.#platform.detach();
     this.#isClosed = true;
     this.#settle?.(null);
+    this.#tickSoon();
     return finished;
   }
 
   /** A timer calls this, so a game need not. */
   tick() {
-    this.#core.tick(performance.now() / 1000);
-    this.#platform.keepAlive?.(this.#settle !== undefined || this.#core.isSending);
+    if (!this.#isClosed) this.#platform.collect?.(this.#core);
+    this.#core.tick();
+    for (const wanted of this.#wantedTickets) {
+      const ticket = this.#core.ticketFor(wanted.holder);
+      if (ticket || this.isOffline || this.#isClosed || performance.now() >= wanted.deadlineMs) {
+        this.#wantedTickets.delete(wanted);
+        wanted.resolve(ticket);
+      }
+    }
+    this.#platform.keepAlive?.(this.#core.isWaiting || this.#core.isSending || this.#wantedTickets.size > 0);
   }
 
   /** @param {() => void} send */

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
-import { newId } from "./core/link.js";
+import { newId } from "./core/chance.js";
 
 export class FileStorage {
   #path;

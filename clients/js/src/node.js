@@ -5,8 +5,6 @@ import { nameOf } from "./core/documents.js";
 import { FileStorage, usualPath } from "./file-storage.js";
 import { FetchTransport } from "./transport.js";
 
-/** @import { Options, Settings } from "./common.js" */
-
 export * from "./common.js";
 export { FileStorage };
 
@@ -14,10 +12,7 @@ const EXITS = ["beforeExit", "exit"];
 /** They share their listeners, since Node warns of more than ten. @type {Set<Client>} */
 const openClients = new Set();
 
-/**
- * Starts a client for one player. It is closed when the process ends.
- * @param {Settings} settings @param {Options} [options] @returns {Client}
- */
+/** @type {typeof import("../types/node.js").createClient} */
 export function createClient(settings, options) {
   const timer = setInterval(() => client.tick(), TICK_MS).unref();
   const platform = {

@@ -1,59 +1,81 @@
 // Keeps the saved state in localStorage, which all the tabs of a site share.
 //
-// The player, levels and last good agents are one record for every tab. What is unsent, such as the
-// quit of an open encounter, is a record for each tab, which others take only once that tab is gone.
+// The player, what has been learned and what is in play are one record, from the tab that saved last.
+// Each tab's outbox is a record of its own, which another takes over only once that tab is gone.
 
-import { children, finite, parse, text } from "./core/documents.js";
-import { newId } from "./core/link.js";
+import { newId } from "./core/chance.js";
+import { child, number, parse, text, texts, write } from "./core/documents.js";
 import { FORMAT_VERSION } from "./core/saving.js";
+import * as version1 from "./core/version-1.js";
 
-/** @import { Doc } from "./core/documents.js" */
+/** @import { GameClient } from "./core/client.js" */
+/** @import { Outbox } from "./core/outbox.js" */
 
 /** Without Web Locks, as on a plain http page, only its silence shows that a tab has crashed. */
 const SILENT_MS = 24 * 3600 * 1000;
 
 export class TabStorage {
+  /** A site has room for 2.5 to 5 million, and the game's own saves need some. */
+  outboxCharacters = 1_000_000;
   #sharedKey;
-  #tabPrefix;
   #ownKey;
   /** The player that this tab last read or wrote, and so may replace. */
   #knownPlayer = "";
-  /** @type {Doc | undefined} */
+  /** The shared record as this tab last wrote it, and the state in it. */
+  #shared = { record: "", state: "" };
+  /** What this tab's own record holds. @type {{ player: string, device: string, events: string } | undefined} */
   #unsent;
+  /** Another tab took this one's outbox while it was in the back-forward cache. */
+  #wasTaken = false;
+  /** The keys of the outboxes whose tabs are gone. @type {string[]} */
+  #orphans = [];
   /** Set while the page is live. @type {(() => void) | undefined} */
   #unlock;
 
   /** @param {string} game @param {string} player */
   constructor(game, player) {
     this.#sharedKey = `evenmatch:${JSON.stringify([game, player])}`;
-    this.#tabPrefix = `${this.#sharedKey}:`;
-    this.#ownKey = this.#tabPrefix + newId();
+    this.#ownKey = `${this.#sharedKey}:${newId()}`;
   }
 
+  /** An encounter whose tab has not left may still be being played, so it is held as a save holds one. */
   load() {
     const saved = localStorage.getItem(this.#sharedKey) ?? "";
-    this.#knownPlayer = text(parse(saved).player);
-    return saved;
+    const state = parse(saved);
+    this.#knownPlayer = text(state.player);
+    const { id } = child(state.encounter);
+    if (!id || state.has_left) return saved;
+    return JSON.stringify({ ...state, suspended: [...texts(state.suspended), id] });
   }
 
-  /** @param {string} saved */
-  save(saved) {
-    const state = parse(saved);
-    if (this.#mayReplace(parse(localStorage.getItem(this.#sharedKey) ?? ""), state)) {
-      localStorage.setItem(this.#sharedKey, JSON.stringify({ ...state, endings: [], outcomes: [] }));
-      this.#knownPlayer = text(state.player);
+  /** @param {string} state */
+  save(state) {
+    const record = this.#unlock ? state : `${state.slice(0, -1)},"has_left":true}`;
+    localStorage.setItem(this.#sharedKey, record);
+    this.#shared = { record, state };
+  }
+
+  /** @param {string} player @param {string} state @param {Outbox} outbox */
+  saveApart(player, state, outbox) {
+    if (this.#mayReplace(player)) {
+      this.save(state);
+      this.#knownPlayer = player;
     }
-    const { format_version, player, endings, outcomes } = state;
-    const isEmpty = !children(endings).length && !children(outcomes).length;
-    this.#unsent = isEmpty ? undefined : { format_version, player, endings, outcomes };
-    this.#writeUnsent();
+    const unsent = outbox.size ? { player, device: outbox.device, events: outbox.saved() } : undefined;
+    if (unsent?.events === this.#unsent?.events && unsent?.player === this.#unsent?.player) return;
+    this.#writeUnsent(unsent);
   }
 
   /** Holds a lock, which the browser releases if the tab crashes. */
   enter() {
     const left = new Promise((resolve) => (this.#unlock = () => resolve(undefined)));
     navigator.locks?.request(this.#ownKey, () => left).catch(ignore);
-    quietly(() => this.#writeUnsent());
+    quietly(() => {
+      this.#wasTaken = Boolean(this.#unsent) && !localStorage.getItem(this.#ownKey);
+      if (this.#wasTaken) this.#unsent = undefined;
+      this.#markRecords();
+      this.#findOrphans();
+    });
   }
 
   /** A page that held its lock would be kept out of the back-forward cache. */
@@ -61,46 +83,71 @@ export class TabStorage {
     if (!this.#unlock) return;
     this.#unlock();
     this.#unlock = undefined;
-    quietly(() => this.#writeUnsent());
+    quietly(() => this.#markRecords());
   }
 
-  /** Hands over the records of tabs that have left, at once, and soon of those that crashed. @param {(state: Doc) => void} adopt */
-  collect(adopt) {
-    /** @param {string} key */
-    const take = (key) => {
-      adopt(parse(localStorage.getItem(key) ?? ""));
-      localStorage.removeItem(key);
-    };
+  /** An outbox keeps its numbers, so that its events count once. So the next waits until this one is empty. @param {GameClient} core */
+  collect(core) {
+    if (this.#wasTaken) core.replaceOutbox({});
+    this.#wasTaken = false;
+    const key = this.#unlock && !core.hasUnsent && this.#orphans.shift();
+    if (!key) return;
     quietly(() => {
-      for (const key of Object.keys(localStorage)) {
-        if (!key.startsWith(this.#tabPrefix) || key === this.#ownKey) continue;
-        const record = parse(localStorage.getItem(key) ?? "");
-        if (isNewer(record)) continue;
-        if (record.has_left !== false) take(key);
-        else if (navigator.locks) {
-          navigator.locks
-            .request(key, { ifAvailable: true }, (lock) => lock && this.#unlock && take(key))
-            .catch(ignore);
-        } else if (Date.now() - (finite(record.saved_at_ms) ?? 0) > SILENT_MS) take(key);
-      }
+      const record = parse(localStorage.getItem(key));
+      localStorage.removeItem(key);
+      if (record.player && record.player !== core.player) return;
+      core.replaceOutbox(record.format_version === 1 ? version1.state(record, true) : record);
     });
   }
 
-  /** Of two tabs that both signed in a new player, the first to save keeps its own. @param {Doc} stored @param {Doc} state */
-  #mayReplace(stored, state) {
-    return !isNewer(stored) && ["", this.#knownPlayer, state.player].includes(text(stored.player));
+  #findOrphans() {
+    for (const key of Object.keys(localStorage)) {
+      if (!key.startsWith(`${this.#sharedKey}:`) || key === this.#ownKey) continue;
+      const record = parse(localStorage.getItem(key));
+      if (isNewer(record)) continue;
+      if (record.has_left !== false) this.#orphans.push(key);
+      else if (navigator.locks) {
+        navigator.locks.request(key, { ifAvailable: true }, (lock) => lock && this.#orphans.push(key)).catch(ignore);
+      } else if (Date.now() - number(record.saved_at_ms) > SILENT_MS) this.#orphans.push(key);
+    }
   }
 
-  #writeUnsent() {
-    if (!this.#unsent) return localStorage.removeItem(this.#ownKey);
-    const record = { ...this.#unsent, has_left: !this.#unlock, saved_at_ms: Date.now() };
-    localStorage.setItem(this.#ownKey, JSON.stringify(record));
+  /** Of two tabs that both signed in a new player, the first to save keeps its own. @param {string} player */
+  #mayReplace(player) {
+    const record = localStorage.getItem(this.#sharedKey);
+    if (record === this.#shared.record) return true;
+    const stored = parse(record);
+    return !isNewer(stored) && ["", this.#knownPlayer, player].includes(text(stored.player));
+  }
+
+  /** Says whether this tab has left, without undoing what another has saved since. */
+  #markRecords() {
+    if (localStorage.getItem(this.#sharedKey) === this.#shared.record) this.save(this.#shared.state);
+    this.#writeUnsent(this.#unsent);
+  }
+
+  /** @param {{ player: string, device: string, events: string } | undefined} unsent */
+  #writeUnsent(unsent) {
+    if (unsent) {
+      const { player, device, events } = unsent;
+      const record = {
+        format_version: FORMAT_VERSION,
+        player,
+        device,
+        has_left: !this.#unlock,
+        saved_at_ms: Date.now(),
+      };
+      localStorage.setItem(this.#ownKey, write(record, { outbox: events }));
+    } else {
+      localStorage.removeItem(this.#ownKey);
+    }
+    this.#unsent = unsent;
   }
 }
 
 /** @param {Doc} record */
 function isNewer(record) {
-  return (finite(record.format_version) ?? 0) > FORMAT_VERSION;
+  return number(record.format_version) > FORMAT_VERSION;
 }
 
 /** For storage that is blocked, absent or full, which loading or saving has already logged. @param {() => void} action */

@@ -2,7 +2,7 @@
 
 import { describe } from "./core/log.js";
 
-/** @import { Request, Response } from "./core/link.js" */
+/** @import { Request, Response } from "../types/common.js" */
 
 const MAX_RESPONSE_BYTES = 16 << 20;
 /** A browser refuses a keepalive request that takes a page's bodies in flight past this. */
@@ -30,6 +30,11 @@ export class FetchTransport {
 
 /** Never rejects. @param {Request} request @param {boolean} keepalive @returns {Promise<Response>} */
 async function post({ url, headers, body, timeoutS }, keepalive) {
+  if (!/^https?:\/\//i.test(url)) return { status: 0, body: "the url must start with https:// or http://" };
+  // Left to fetch, the error would put the key in the log.
+  if (/[^ -~]/.test(headers.Authorization ?? "")) {
+    return { status: 0, body: "the key has a line break, or another character that no key has" };
+  }
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(new Error(`timed out after ${timeoutS} s`)), timeoutS * 1000);
   try {

@@ -1,6 +1,5 @@
 """The browser adapter, in Chromium, against a keyed server on another origin."""
 
-import json
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Error
 
+from tests.clients.js.stored import call, stored
 from tests.support.browser import browser, serving_files, tabs  # noqa: F401
 from tests.support.processes import Server, wait_for
 from tests.support.replicas import ADMIN_KEY, path_of
@@ -22,6 +22,9 @@ addEventListener("pageshow", (event) => (window.wasRestored = event.persisted));
 START = """(settings) => {
   window.client = evenmatch.createClient(settings, { log: (line) => lines.push(line) });
 }"""
+FIGHT = "client.report(client.nextAgent('wolf')); client.endEncounter('won')"
+LOSE_REPLIES = "{ const real = fetch; window.fetch = (...all) => real(...all).then(() => null); }"
+CUT_OFF = "void (window.fetch = () => Promise.reject(new Error('offline')))"
 BEGIN = "async () => (await client.beginEncounter()).source"
 HIDE = """() => {
   Object.defineProperty(document, "hidden", { value: true });
@@ -32,12 +35,7 @@ HIDE = """() => {
 class Site:
     def __init__(self, origin, server):
         self.origin, self.server = origin, server
-        self.key = self.admin("CreatePublicKey")["publicKey"]
-
-    def admin(self, method, **fields):
-        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {ADMIN_KEY}"}
-        body = json.dumps({"game": "forest"} | fields)
-        return json.loads(self.server.request("POST", path_of(method), body, headers)[2])
+        self.key = call(server, "CreatePublicKey")["publicKey"]
 
     def start(self, page, origin=None):
         page.goto(origin or self.origin)
@@ -48,16 +46,13 @@ class Site:
 
     def play(self, page):
         """Leaves an encounter open, and returns the player."""
-        assert self.start(page).evaluate(BEGIN) == "service"
+        self.start(page).evaluate("client.flush()")  # So that the sign-in is over.
+        assert page.evaluate(BEGIN) == "service"
         return page.evaluate("client.player")
 
-    def encounters(self, player):
-        """How many are open, and how many counted."""
-        summary = self.admin("GetPlayer", player=player)["summary"]
-        return summary["openCount"], summary["countedEncounterCount"]
-
-    def scored_count(self, player):
-        return self.admin("GetPopulation", species="wolf", population=player)["scoredCount"]
+    def wait_for(self, player, results, scored_count):
+        expected = results, scored_count
+        wait_for(lambda: stored(self.server, player) == expected, f"the server to have {expected}")
 
 
 @pytest.fixture(scope="module")
@@ -84,8 +79,8 @@ def page(tabs):  # noqa: F811
 
 def test_a_fight_from_an_allowed_origin_counts(site, page):
     player = site.play(page)
-    page.evaluate("client.report(client.nextAgent('wolf')); client.endEncounter('won')")
-    wait_for(lambda: (site.encounters(player), site.scored_count(player)) == ((0, 1), 1), "it")
+    page.evaluate(FIGHT)
+    site.wait_for(player, ["WON"], 1)
     assert page.evaluate("lines") == []
 
 
@@ -98,16 +93,16 @@ def test_another_origin_plays_on_and_is_told_what_to_allow(site, page):
 
 
 @pytest.mark.parametrize("set_up", ["", "delete Navigator.prototype.locks"])
-def test_a_reload_quits_the_open_encounter_of_the_same_player(site, page, set_up):
+def test_a_reload_leaves_the_encounter_open_until_the_next_begins(site, page, set_up):
     page.add_init_script(set_up)
     player = site.play(page)
-    page.evaluate("void client.nextAgent('wolf')")
-    page.reload()
-    assert site.encounters(player) == (1, 0)
-    assert site.play(page) == player
-    assert site.encounters(player) == (1, 1)
-    wait_for(lambda: site.scored_count(player) == 1, "the survivor")
-    assert page.evaluate("localStorage.length") == 2, "the player's record, and this tab's"
+    page.evaluate("client.nextAgent('wolf').addStat('damage_dealt', 5)")
+    assert site.start(page).evaluate("client.agents[0].stats.damage_dealt") == 5
+    page.evaluate("client.endEncounter('won')")
+    page.evaluate(BEGIN)
+    site.start(page).evaluate(BEGIN)
+    site.wait_for(player, ["WON", "QUIT"], 1)
+    page.wait_for_function("localStorage.length === 1", polling=20)
 
 
 @pytest.mark.parametrize("set_up", ["", "delete Navigator.prototype.locks"])
@@ -115,12 +110,60 @@ def test_two_tabs_share_the_player_but_not_their_encounters(site, page, set_up):
     page.context.add_init_script(set_up)
     player, second = site.play(page), page.context.new_page()
     assert site.play(second) == player
-    assert site.encounters(player) == (2, 0)
-    assert site.play(second) == player
-    # The second tab's is quit. The first tab's stays open, and is presumed lost until it ends.
-    assert site.encounters(player) == (2, 2)
-    page.evaluate("client.endEncounter('won')")
-    wait_for(lambda: site.encounters(player) == (1, 2), "the first tab's win")
+    second.evaluate("client.endEncounter('lost')")
+    site.wait_for(player, ["LOST"], 0)
+    page.evaluate(FIGHT)
+    site.wait_for(player, ["LOST", "WON"], 1)
+
+
+def test_what_several_tabs_left_unsent_or_unanswered_counts_once(site, page):
+    player, others = site.play(page), [page.context.new_page() for _ in range(2)]
+    for other, failure in zip(others, (LOSE_REPLIES, CUT_OFF), strict=True):
+        site.play(other)
+        other.evaluate(failure)
+        other.evaluate(FIGHT)
+    site.wait_for(player, ["WON"], 1)
+    for other in others:
+        other.goto(f"{site.origin}/other.html")
+    site.start(page).wait_for_function("localStorage.length === 1", polling=20)
+    assert stored(site.server, player) == (["WON", "WON"], 2)
+
+
+def test_closing_an_idle_tab_does_not_undo_what_another_has_learned(site, page):
+    site.play(page)
+    page.evaluate("performance.now = () => 0; client.flush()")
+    busy = site.start(page.context.new_page())
+    busy.evaluate(BEGIN)
+    busy.evaluate(FIGHT)
+    busy.evaluate("client.close()")
+    learned = busy.evaluate("Object.values(localStorage).find((each) => each.includes('standing'))")
+    page.goto(f"{site.origin}/other.html")
+    assert learned in busy.evaluate("Object.values(localStorage)")
+
+
+def test_a_released_clients_tab_records_are_sent(site, page):
+    player = site.play(page)
+    begun = call(site.server, "BeginEncounter", player=player)
+    ending = {"encounterId": begun["encounterId"], "result": "RESULT_LOST"}
+    record = {"format_version": 1, "player": player, "endings": [ending], "has_left": True}
+    page.evaluate(
+        """(r) => (localStorage['evenmatch:["forest",""]:1'] = JSON.stringify(r))""", record
+    )
+    site.start(page)
+    site.wait_for(player, ["LOST"], 0)
+
+
+def test_a_long_outbox_keeps_its_results_and_leaves_room_in_local_storage(site, page):
+    site.play(page)
+    page.evaluate(CUT_OFF)
+    page.evaluate("""() => {
+      client.endEncounter("won");
+      for (let n = 0; n < 8000; n++) client.report(client.nextAgent("wolf"));
+      return client.close();
+    }""")
+    outbox = max(page.evaluate("Object.values(localStorage)"), key=len)
+    assert 900_000 < len(outbox) < 1_010_000
+    assert "RESULT_WON" in outbox
 
 
 def test_a_tab_that_signs_in_late_does_not_replace_the_player(site, page):
@@ -133,21 +176,26 @@ def test_a_tab_that_signs_in_late_does_not_replace_the_player(site, page):
         "player => Object.values(localStorage).join().includes(player)", arg=player, polling=20
     )
     held[0].continue_()
+    slow.evaluate("client.flush()")
     assert slow.evaluate(BEGIN) == "service"
     assert slow.evaluate("client.player") != player
     assert site.play(slow) == player
 
 
-def test_a_crashed_tabs_encounter_is_quit(site, page):
+def test_a_crashed_tabs_outbox_is_sent_and_its_encounter_can_go_on(site, page):
     player = site.play(page)
+    page.evaluate(CUT_OFF)
+    page.evaluate("client.checkpoint(0.5)")
     later = page.context.new_page()
     later.goto(site.origin)
-    later.wait_for_function("Object.values(localStorage).join().includes('QUIT')", polling=20)
+    later.wait_for_function("Object.values(localStorage).join().includes('SCORED')", polling=20)
     with page.expect_event("crash"), suppress(Error):
         page.goto("chrome://crash")
     wait_for(lambda: not later.evaluate("navigator.locks.query()")["held"], "the lock")
     site.start(later)
-    wait_for(lambda: site.encounters(player) == (0, 1), "the quit")
+    site.wait_for(player, ["SCORED"], 0)
+    later.evaluate(FIGHT)
+    site.wait_for(player, ["SCORED", "WON"], 1)
 
 
 def test_leaving_sends_what_waits_and_keeps_the_page_in_the_back_forward_cache(site, page):
@@ -155,7 +203,7 @@ def test_leaving_sends_what_waits_and_keeps_the_page_in_the_back_forward_cache(s
     # With its clock stopped, the client would hold the report for ever.
     page.evaluate("performance.now = () => 0; client.report(client.nextAgent('wolf'))")
     page.goto(f"{site.origin}/other.html")
-    wait_for(lambda: site.scored_count(player) == 1, "the report")
+    site.wait_for(player, [], 1)
     # Playwright loses track of a page that is restored, so this asks Chromium itself.
     session = page.context.new_cdp_session(page)
 
@@ -166,8 +214,10 @@ def test_leaving_sends_what_waits_and_keeps_the_page_in_the_back_forward_cache(s
 
     value_of("history.back()")
     wait_for(lambda: value_of("window.wasRestored"), "the page to come out of the cache")
-    assert site.play(page.context.new_page()) == player
-    assert site.encounters(player) == (2, 0), "the restored page is a live tab again"
+    second = page.context.new_page()
+    assert site.play(second) == player
+    second.evaluate(FIGHT)
+    site.wait_for(player, ["WON"], 2)  # No quit, since the restored page is a live tab again.
 
 
 def test_hiding_sends_with_keepalive_up_to_its_bound(site, page):
@@ -181,7 +231,7 @@ def test_hiding_sends_with_keepalive_up_to_its_bound(site, page):
     }""")
     page.evaluate(HIDE)
     assert page.evaluate("kept") == [True]
-    wait_for(lambda: site.scored_count(player) == 1, "the report")
+    site.wait_for(player, [], 1)
     send_three = """async (url) => {
       const transport = Object.assign(new evenmatch.FetchTransport(), { keepalive: true });
       const request = { url, headers: {}, body: "é".repeat(15_000), timeoutS: 100 };
@@ -205,7 +255,7 @@ def test_hiding_sends_with_keepalive_up_to_its_bound(site, page):
 def test_storage_that_fails_gives_one_line(site, page, set_up):
     page.add_init_script(set_up)
     player = site.play(page)
-    page.evaluate("client.close()")
-    assert site.encounters(player) == (0, 1)
+    page.evaluate("client.endEncounter('won'); client.close()")
+    assert stored(site.server, player) == (["WON"], 0)
     (line,) = page.evaluate("lines")
     assert "saved" in line

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.clients.conformance.scene import FALLBACK
+from tests.clients.js.stored import call, stored
 from tests.support.processes import free_port, require
 
 ENTRY = (Path(__file__).parents[3] / "clients" / "js" / "src" / "node.js").as_uri()
@@ -44,55 +46,45 @@ def run(server, player, tmp_path):
     return run
 
 
-@pytest.fixture
-def counts(server, player):
-    """Open and counted encounters, then open and scored wolves."""
-
-    def counts():
-        body = json.dumps({"game": "forest", "player": player})
-        path, headers = "/evenmatch.v1.AdminService/GetPlayer", {"Content-Type": "application/json"}
-        summary = json.loads(server.request("POST", path, body, headers)[2])["summary"]
-        name = {"game": "forest", "species": "wolf", "population": player}
-        census = server.post("GetPopulation", name)[1]
-        encounters = summary["openCount"], summary["countedEncounterCount"]
-        return *encounters, census["openCount"], census["scoredCount"]
-
-    return counts
-
-
-def test_a_script_sends_everything_and_then_ends_by_itself(run, counts):
+def test_a_script_sends_everything_and_then_ends_by_itself(run, server, player):
     script = """
         await client.beginEncounter();
         for (let n = 0; n < 200; n++) client.report(client.nextAgent("wolf"));
         client.endEncounter("won");
     """
-    assert run(script, poolSize=200, species=["wolf"]) == []
-    open_count, counted_count, _, scored_count = counts()
-    assert (open_count, counted_count, scored_count) == (0, 1, 200)
+    assert run(script) == []
+    assert stored(server, player) == (["WON"], 200)
 
 
-def test_the_end_of_the_process_quits_and_gives_back_the_pool(run, counts):
-    run("await client.beginEncounter(); client.nextAgent('wolf');")
-    assert counts() == (0, 1, 0, 1)
+def test_the_end_of_the_process_sends_deaths_and_leaves_the_encounter_open(run, server, player):
+    script = """
+        await client.beginEncounter();
+        client.report(client.nextAgent("wolf"));
+        client.nextAgent("wolf").addStat("damage_dealt", 5);
+    """
+    run(script)
+    assert stored(server, player) == ([], 1)
+    run("assert.equal(client.agents[0].stats.damage_dealt, 5); client.endEncounter('won');")
+    assert stored(server, player) == (["WON"], 2)
 
 
-def test_exit_saves_for_the_next_start_and_an_awaited_close_sends(run, counts, tmp_path):
+def test_exit_saves_for_the_next_start_and_an_awaited_close_sends(run, server, player, tmp_path):
     run("await client.beginEncounter(); client.endEncounter('won'); process.exit();")
-    assert counts()[:2] == (1, 0)
-    run("await client.beginEncounter(); await client.close(); process.exit();")
-    assert counts()[:2] == (0, 2)
+    assert stored(server, player) == ([], 0)
+    run("await client.close(); process.exit();")
+    assert stored(server, player) == (["WON"], 0)
     (file,) = (path for path in tmp_path.rglob("*") if path.is_file())
     assert file.stat().st_mode & 0o777 == 0o600
 
 
 def test_with_no_service_an_awaited_encounter_comes_and_the_process_ends(run):
     run("await client.beginEncounter(); process.exit();")
-    script = "console.log((await client.beginEncounter()).source);"
+    script = "console.log((await client.beginEncounter()).source + await client.ticketFor('host'));"
     line, source = run(script, url=f"http://127.0.0.1:{free_port()}")
     assert ("ECONNREFUSED" in line, source) == (True, "saved")
 
 
-def test_a_cancelled_encounter_resolves_to_null(run, counts):
+def test_a_cancelled_encounter_resolves_to_null(run, server, player):
     script = """
         const scene = new AbortController();
         const { signal } = scene;
@@ -108,6 +100,9 @@ def test_a_cancelled_encounter_resolves_to_null(run, counts):
         assert.equal(encounter.source, "service");
         client.endEncounter("won");
 
+        const [empty, loading] = [client.suspend(), client.beginEncounter()];
+        client.resume(empty);
+        assert.equal(await loading, null);
         const other = new AbortController();
         const aborted = client.beginEncounter({}, { signal: other.signal });
         other.abort();
@@ -117,7 +112,7 @@ def test_a_cancelled_encounter_resolves_to_null(run, counts):
         assert.deepEqual([await closed, await client.beginEncounter()], [null, null]);
     """
     assert run(script) == ["Evenmatch: the client is closed, so beginEncounter does nothing."]
-    assert counts()[:2] == (0, 1)
+    assert stored(server, player) == (["WON"], 0)
 
 
 def test_no_argument_makes_a_call_throw(run):
@@ -126,6 +121,8 @@ def test_no_argument_makes_a_call_throw(run):
         odd.push(Symbol(), () => { throw new Error("from the game"); });
         const encounter = await client.beginEncounter();
         const agent = client.nextAgent("wolf");
+        const storage = { load: () => null, save() {} };
+        const alone = createClient({ ...settings, url: "" }, { storage, log() {} });
         for (const a of odd) for (const b of odd) {
           for (const method of ["trait", "choice", "addStat", "setStat"]) agent[method](a, b);
           encounter.knob(a, b);
@@ -136,12 +133,15 @@ def test_no_argument_makes_a_call_throw(run):
             each.nextAgent(a), each.report(a, b), each.endEncounter(a, b);
             each.beginEncounter(a, b), each.beginEncounter({ content: a }, { signal: b });
           }
+          alone.beginEncounter({ content: a, teammates: b, conditions: a }), alone.tick();
+          alone.nextWave(a), alone.checkpoint(a, b), alone.resume(a), alone.ticketFor(a);
+          alone.endEncounter("scored", { score: a, assisted: b });
           for (const other of others) other.setKey(b), other.flush(), other.close();
         }
         client.endEncounter("won");
         console.log((await client.beginEncounter()).source);
     """
-    assert run(script)[-1] == "service"
+    assert run(script, fallback=json.loads(FALLBACK))[-1] == "service"
 
 
 @pytest.mark.parametrize(
@@ -176,11 +176,11 @@ def test_a_redirect_is_not_followed(run):
     assert "redirect" in line
 
 
-def test_the_names_of_an_objects_own_machinery_are_plain_text(run, start_server, tmp_path):
+def test_the_names_of_an_objects_own_machinery_are_text(run, start_server, player, tmp_path):
     (game := tmp_path / "game.toml").write_text(PROTOTYPE_NAMES)
     server = start_server(None, games=[game])
     script = """
-        const encounter = await client.beginEncounter();
+        const encounter = await client.beginEncounter({ content: "__proto__" });
         const agent = client.nextAgent("__proto__");
         assert.deepEqual([agent.trait("constructor", 0), agent.traits.__proto__], [3, 4]);
         assert.deepEqual([encounter.knob("__proto__", 0), encounter.knob("valueOf", 6)], [5, 6]);
@@ -188,15 +188,33 @@ def test_the_names_of_an_objects_own_machinery_are_plain_text(run, start_server,
         assert.equal(agent.trait("hasOwnProperty", 7), 7);
         agent.addStat("__proto__", 2);
         agent.addStat("constructor");
-        const [real, answers] = [fetch, []];
-        globalThis.fetch = async (url, init) => {
-          const response = await real(url, init);
-          answers.push(await response.clone().json());
-          return response;
-        };
         client.report(agent);
-        await client.flush();
-        assert.equal(answers.find((answer) => answer.receipts).receipts[0].fitness, 12);
+        client.endEncounter("won");
     """
     knob, trait = run(script, url=f"http://{server.http}")
     assert ('"valueOf"' in knob, '"hasOwnProperty"' in trait) == (True, True)
+    agents = call(server, "GetPopulationInsight", species="__proto__", population=player)["agents"]
+    assert [agent["fitness"] for agent in agents] == [12]
+    assert stored(server, player)[0] == ["WON"]
+
+
+def test_a_name_that_ends_in_half_an_emoji_does_not_hold_up_the_outbox(run, server, player):
+    run("await client.beginEncounter({ content: '🐺'[0] }); client.endEncounter('won');")
+    assert stored(server, player) == (["WON"], 0)
+
+
+def test_contents_named_by_numbers_are_forgotten_oldest_first_across_runs(run, tmp_path):
+    script = """
+        for (const content of CONTENTS) {
+          await client.beginEncounter({ content });
+          client.endEncounter("lost");
+        }
+    """
+    for contents in (["__proto__", *range(127, 0, -1)], ["new"], ["newer"]):
+        run(script.replace("CONTENTS", json.dumps(contents)), url="", fallback=FALLBACK)
+    (file,) = tmp_path.rglob("*.json")
+    assert set(json.loads(file.read_text())["contents"]) == {
+        "new",
+        "newer",
+        *map(str, range(1, 127)),
+    }

@@ -7,13 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from tests.clients.conformance.scene import fallback_of
+from tests.support.games import FOREST_FILE
 from tests.support.processes import require
 
 ROOT = Path(__file__).parents[3]
 PACKAGE = ROOT / "clients" / "js"
-(QUICK_START,) = re.findall(r"```js\n(.*?)```", (PACKAGE / "README.md").read_text(), re.DOTALL)
+EXAMPLES = "".join(re.findall(r"```js\n(.*?)```", (PACKAGE / "README.md").read_text(), re.DOTALL))
 MISTAKES = """
 import type { Brief } from "evenmatch";
+declare const fallback: string;
 // @ts-expect-error
 const brief: Brief = { opponent_level: 1 };
 // @ts-expect-error
@@ -46,26 +49,28 @@ def project(tmp_path_factory):
     return folder
 
 
-def test_the_sources_check_strictly_and_the_declarations_are_theirs(tsc, tmp_path):
-    def files(folder):
-        return {path.relative_to(folder): path.read_text() for path in folder.rglob("*.ts")}
-
-    output_of(tsc, "--outDir", tmp_path, cwd=PACKAGE)
-    assert files(tmp_path) == files(PACKAGE / "types"), "run `npm run types`"
+def test_the_sources_check_strictly_and_fit_their_declarations(tsc):
+    assert output_of(tsc, cwd=PACKAGE) == ""
 
 
 @pytest.mark.parametrize("module", ["nodenext", "preserve"])
-def test_the_quick_start_is_strict_typescript_for_node_and_for_a_bundler(tsc, project, module):
-    (project / "game.ts").write_text(QUICK_START + MISTAKES)
+def test_the_examples_are_strict_typescript_for_node_and_for_a_bundler(tsc, project, module):
+    (project / "game.ts").write_text(EXAMPLES + MISTAKES)
     options = ["--strict", "--noEmit", "--target", "es2022", "--module", module]
     output_of(tsc, *options, "game.ts", cwd=project)
 
 
-def test_the_quick_start_runs(project, server):
-    settings = f'game: "forest", url: {json.dumps(f"http://{server.http}")}, waitS: 100'
-    (project / "game.js").write_text(QUICK_START.replace('game: "forest"', settings))
+def test_the_examples_run(project, start_server):
+    game = FOREST_FILE.read_text().replace("[species.wolf]", "[species.wolf]\ncost = 1")
+    (project / "forest.toml").write_text(game)
+    server = start_server(None, games=[project / "forest.toml"])
+    settings = f'{{ url: "http://{server.http}", waitS: 100, game: "forest"'
+    script = f"const fallback = {json.dumps(fallback_of(game))};\n"
+    (project / "game.js").write_text(script + EXAMPLES.replace('{ game: "forest"', settings))
     printed = output_of(require("node"), "game.js", cwd=project, env={"HOME": str(project)})
-    assert re.fullmatch(r"A wolf of \w+ with \d+ health \(service\)\n", printed)
+    wolf, *rest = printed.splitlines()
+    assert re.fullmatch(r"A wolf of \w+ with \d+ health \(service\)", wolf)
+    assert rest == ["fallback", "wolf", "6", "service"]
 
 
 def test_the_package_brings_its_licence_and_nothing_else(project):

@@ -35,10 +35,9 @@ class Playing:
         with build_opener(ProxyHandler({})).open(request, timeout=120) as answer:
             return json.load(answer)
 
-    def encounters(self, player):
-        """How many are open, and how many counted."""
-        summary = self.call("GetPlayer", player=player)["summary"]
-        return summary["openCount"], summary["countedEncounterCount"]
+    def results(self, player):
+        history = self.call("GetPlayerInsight", player=player)["encounters"]
+        return [each["result"].removeprefix("RESULT_") for each in history]
 
     def kill(self):
         """Returns the rest of what it printed."""

@@ -32,7 +32,7 @@ def test_it_opens_the_browser_stops_cleanly_and_remembers_the_player(start_playi
     with socket.create_server(("127.0.0.1", port)):
         second = start_playing(f"--port={port}", "--no-browser", **options)
     assert second.url != first.url
-    assert second.encounters("ada") == (0, 1)
+    assert second.results("ada") == ["WON"]
     assert opened.read_text() == f"{first.url}\n"
 
 

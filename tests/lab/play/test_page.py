@@ -61,14 +61,24 @@ class Tab:
     def screen(self):
         return self.page.get_attribute("body", "data-screen")
 
-    def of(self, method):
-        return [call for call in self.calls if call.url.endswith(method)]
+    def syncs(self):
+        return [call for call in self.calls if call.url.endswith("/Sync")]
 
     def endings(self):
-        """The results that the server recorded, each with its margin."""
-        calls = [c for c in self.of("EndEncounter") if c.json()["status"] == "STATUS_RECORDED"]
-        bodies = [call.request.post_data_json for call in calls]
-        return [(body["result"].removeprefix("RESULT_"), body.get("margin")) for body in bodies]
+        """The results that the page sent, each with its margin."""
+        events = (e for call in self.syncs() for e in call.request.post_data_json["events"])
+        played = {event["number"]: event["encounter"] for event in events}.values()
+        return [(each["result"].removeprefix("RESULT_"), each.get("margin")) for each in played]
+
+    def rungs(self):
+        """Those that the latest answer's levels name, by side."""
+        levels = self.syncs()[-1].json()["levels"]
+        setup = self.page.request.get(f"{self.playing.url}setup.json").json()
+        return {
+            {"opponent": "predator", "ally": "swarm"}[row["axis"]]: row["rung"]
+            for row in setup["fallback"]["rungs"]
+            if row["level"] == pytest.approx(levels[f"{row['axis']}Level"], abs=1e-4)
+        }
 
     def brains(self):
         """Those of the rungs that the menu shows."""
@@ -147,27 +157,23 @@ def test_a_loss_and_a_win_reach_the_director_and_the_menu_tells_its_answers(tab)
     assert tab.text("best") == f"Best: {caught_at}"
     assert caught_at in tab.text("history")
 
-    before = tab.of("BeginEncounter")[-1].json()
+    before = tab.rungs()
     won = tab.circle(tab.brains(), to_win=True)
     tab.wait_for_menu()
     assert tab.text("headline") == "You survived!"
     assert tab.page.is_visible("#new-best")
     assert tab.endings() == [
-        ("CANCELLED", None),
         ("LOST", pytest.approx(1 - lost["step"] / STEP_COUNT)),
         ("WON", None),
     ]
-    assert tab.playing.encounters(tab.player) == (1, 2)
+    assert tab.playing.results(tab.player) == ["LOST", "WON"]
 
-    call = tab.of("BeginEncounter")[-1]
-    answer = call.json()
-    assert call.request.post_data_json["targetWinRate"] == 0.5
-    assert re.findall(r"(\d+)%", tab.text("forecast")) == [f"{100 * answer['winChance']:.0f}", "50"]
-    for side, key, up, down in (
-        ("predator", "opponentRung", "stronger", "weaker"),
-        ("swarm", "allyRung", "higher", "lower"),
-    ):
-        rung, rise = answer[key], answer[key]["index"] - before[key]["index"]
+    call, after = tab.syncs()[-1], tab.rungs()
+    chance = call.json()["levels"]["winChance"]
+    assert call.request.post_data_json["brief"]["targetWinRate"] == 0.5
+    assert re.findall(r"(\d+)%", tab.text("forecast")) == [f"{100 * chance:.0f}", "50"]
+    for side, up, down in (("predator", "stronger", "weaker"), ("swarm", "higher", "lower")):
+        rung, rise = after[side], after[side]["index"] - before[side]["index"]
         assert tab.text(f"{side}-rung") == f"{rung['index'] + 1} of {rung['rungCount']}"
         assert tab.text(f"{side}-name") == rung["name"]
         moved = f"{side} is {abs(rise)} rungs? {up if rise > 0 else down}"
@@ -193,8 +199,8 @@ def test_the_menu_says_when_the_ladders_cannot_reach_the_target(tab):
 
 
 def test_a_game_that_was_edited_to_have_no_ladder_says_so(tab):
-    answer = {"encounterId": "1", "opponentLevel": 0.5}
-    tab.page.route("**/BeginEncounter", lambda route: route.fulfill(json=answer))
+    answer = {"acknowledged": 0, "rules": {"director": {"brainIds": []}}}
+    tab.page.route("**/Sync", lambda route: route.fulfill(json=answer))
     tab.page.check("[value='0.5']")
     tab.page.click("text=has lost a ladder")
     assert tab.screen == "menu"
@@ -233,8 +239,8 @@ def test_keys_and_touches_steer_at_any_frame_rate(tab):
 
 
 def test_a_hidden_tab_pauses_and_only_leaving_mid_round_is_a_quit(tab):
-    def server_has(open_count, counted):
-        wait_for(lambda: tab.playing.encounters(tab.player) == (open_count, counted), "the server")
+    def server_has(*results):
+        wait_for(lambda: tab.playing.results(tab.player) == list(results), "the server")
 
     def play_a_second():
         tab.start(unharmed(tab.brains(), [rules.ADVANCE] * 60))
@@ -242,9 +248,7 @@ def test_a_hidden_tab_pauses_and_only_leaving_mid_round_is_a_quit(tab):
 
     tab.page.reload()
     tab.wait_for_menu()
-    server_has(1, 0)
     tab.page.evaluate(SET_HIDDEN, True)
-    server_has(0, 0)
     tab.page.evaluate(SET_HIDDEN, False)
     tab.wait_for_menu()
     tab.run(0.25)
@@ -261,11 +265,11 @@ def test_a_hidden_tab_pauses_and_only_leaving_mid_round_is_a_quit(tab):
     tab.page.click("#leave")
     tab.wait_for_menu()
     assert "counts as a loss" in tab.text("history")
-    server_has(1, 1)
+    server_has("QUIT")
 
     play_a_second()
     tab.page.goto(f"{tab.playing.url}icon.svg")
-    server_has(0, 2)
+    server_has("QUIT", "QUIT")
 
 
 def test_the_four_conditions_play_their_ancestors_and_teach_the_director_nothing(tab):
@@ -281,7 +285,9 @@ def test_the_four_conditions_play_their_ancestors_and_teach_the_director_nothing
             had_cover = (field["is_alive"] & (gaps < 30))[: rules.PREY_COUNT].any()
             assert ("No ally was in your ring" in tab.text("recap")) != had_cover
     assert tab.text("conditions").count("Best: ") == 4
-    wait_for(lambda: tab.playing.encounters(tab.player) == (0, 0), "the cancellation")
+    tab.page.check("[value=director]")
+    tab.wait_for_menu()
+    assert tab.endings() == []
 
 
 def test_allies_sway_where_they_rest_unless_motion_is_reduced(tab):
@@ -301,13 +307,13 @@ def test_it_plays_on_when_the_service_is_dead(tabs, start_playing):  # noqa: F81
     playing = start_playing("--no-browser", "--port=0", "--player=<b>ada</b>")
     tab = Tab(tabs, playing, "")
     assert tab.text("player") == "<b>ada</b>"
-    assert playing.encounters("<b>ada</b>") == (1, 0)
+    assert tab.syncs()[0].request.post_data_json["player"] == "<b>ada</b>"
     playing.kill()
     for _ in range(2):
         tab.circle(tab.brains(), to_win=False)
         wait_for(lambda: tab.run(0.25) or tab.text("start") == "Play", "the menu")
         assert tab.text("chooser") == "Playing offline"
-        assert "will not be reported" in tab.text("why")
+        assert "will be sent" in tab.text("why")
     assert [line for line in tab.console if not re.search("^Evenmatch: no |net::ERR", line)] == []
 
 

@@ -1,102 +1,62 @@
 // One enemy, as a game holds it.
 
-import { asNamedValues, asRecord, children, finite, namedValues, nameOf, text } from "./documents.js";
+import { asRecord, child, isNumber, nameOf, number, table, text } from "./documents.js";
 import { quote } from "./log.js";
-
-/** @import { Doc } from "./documents.js" */
-/** @import { Log } from "./log.js" */
-
-/**
- * Where an agent or an encounter came from. Only those from the service are reported. "saved" is a
- * copy of what the service last gave. With "none", the game's own defaults apply.
- * @typedef {"service" | "saved" | "fallback" | "none"} Source
- */
-
-/**
- * What an agent is, apart from which one it is.
- * @typedef {{ family: string, traits: Map<string, number>, choices: Map<string, string> }} Design
- */
-
-/** @param {Doc} doc @returns {Design} */
-export function readDesign(doc) {
-  return {
-    family: text(doc.family),
-    traits: namedValues(doc.traits),
-    choices: new Map(children(doc.choices).map((each) => [text(each.name), text(each.choice)])),
-  };
-}
-
-/** @param {Design} design */
-export function writeDesign({ family, traits, choices }) {
-  return {
-    family,
-    traits: asNamedValues(traits),
-    choices: Array.from(choices, ([name, choice]) => ({ name, choice })),
-  };
-}
+import { readSource } from "./plan.js";
 
 export class Agent {
-  /** @type {Map<string, number>} */
-  #stats = new Map();
+  #doc;
+  #stats;
   #log;
 
-  /** @param {string} species @param {string} id @param {Source} source @param {Design} design @param {Log} log */
-  constructor(species, id, source, design, log) {
-    /** @readonly */
-    this.species = species;
-    /** Empty unless it is from the service. Put it in bug reports. @readonly */
-    this.id = id;
-    /** @readonly @type {Source} */
-    this.source = source;
-    /** @readonly */
-    this.family = design.family;
-    /** @readonly @type {Readonly<Record<string, number | undefined>>} */
-    this.traits = asRecord(design.traits);
-    /** @readonly @type {Readonly<Record<string, string | undefined>>} */
-    this.choices = asRecord(design.choices);
+  /** @param {Doc} doc As `saved` gives it. @param {Log} log */
+  constructor(doc, log) {
+    const { id, family, choices } = child(doc.genome);
+    this.#doc = doc;
+    this.#stats = table(doc.stats);
     this.#log = log;
+    this.species = text(doc.species);
+    this.id = text(id);
+    this.source = readSource(doc.source);
+    this.family = text(family);
+    this.traits = asRecord(table(doc.traits));
+    this.choices = asRecord(Object.entries(child(choices)).map(([name, choice]) => [name, text(choice)]));
   }
 
-  /** A copy of the totals so far. */
   get stats() {
     return asRecord(this.#stats);
   }
 
+  /** @returns {Doc} */
+  saved() {
+    return { ...this.#doc, stats: Object.fromEntries(this.#stats) };
+  }
+
   /** @param {string} name @param {number} byDefault */
   trait(name, byDefault) {
-    return this.traits[nameOf(name)] ?? this.#lacks("trait", name, this.traits, byDefault);
+    return this.#find("trait", this.traits, nameOf(name)) ?? byDefault;
   }
 
   /** @param {string} name @param {string} byDefault */
   choice(name, byDefault) {
-    return this.choices[nameOf(name)] ?? this.#lacks("choice", name, this.choices, byDefault);
+    return this.#find("choice", this.choices, nameOf(name)) ?? byDefault;
   }
 
-  /** @param {string} name @param {number} [amount] */
+  /** @param {string} name */
   addStat(name, amount = 1) {
-    this.setStat(name, (this.#stats.get(nameOf(name)) ?? 0) + (finite(amount) ?? NaN));
+    this.setStat(name, (this.#stats.get(nameOf(name)) ?? 0) + number(amount, NaN));
   }
 
   /** @param {string} name @param {number} total */
   setStat(name, total) {
     name = nameOf(name);
-    if (Number.isFinite(total)) {
-      this.#stats.set(name, total);
-    } else {
-      const message = `stat ${quote(name)} was given a value that is not finite, which is ignored.`;
-      this.#log.once(`stat ${name}`, message);
-    }
+    if (isNumber(total)) this.#stats.set(name, total);
+    else this.#log.once(`stat ${name}`, `stat ${quote(name)} was given a value that is not finite, which is ignored.`);
   }
 
-  /** @template T @param {string} kind @param {string} name @param {object} known @param {T} byDefault */
-  #lacks(kind, name, known, byDefault) {
-    if (this.source !== "none") {
-      this.#log.once(
-        `${kind} ${this.species} ${nameOf(name)}`,
-        `species ${quote(this.species)} has no ${kind} ${quote(nameOf(name))}, so the default is ` +
-          `used. It has: ${Object.keys(known).join(", ") || "none"}.`,
-      );
-    }
-    return byDefault;
+  /** @template T @param {string} kind @param {Record<string, T>} values @param {string} name */
+  #find(kind, values, name) {
+    if (name in values) return values[name];
+    if (this.source !== "none") this.#log.lacks(`species ${quote(this.species)}`, kind, name, Object.keys(values));
   }
 }

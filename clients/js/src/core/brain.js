@@ -1,10 +1,8 @@
 // Runs a Markov network. docs/ladders.md gives the rules.
 
-import { children, fraction } from "./documents.js";
+import { children, number } from "./documents.js";
 
-/** @import { Doc } from "./documents.js" */
-
-/** @typedef {{ inputs: readonly number[], outputs: readonly number[], weights: readonly number[] }} Gate */
+/** @import { BrainData, Gate } from "../../types/common.js" */
 
 const STATE_BITS = 32;
 const MOST_MOTORS = 16;
@@ -12,29 +10,19 @@ const MOST_GATES = 256;
 const MOST_WIRES = 4;
 const MOST_WEIGHT = 65535;
 
-/** It holds no state, so any number of agents can share it. */
 export class Brain {
   #sensorMask;
 
-  /** @param {{ sensorCount: number, motorCount: number, skipChance: number, gates: readonly Gate[] }} brain As GetBrain gives it. */
+  /** @param {BrainData} brain */
   constructor({ sensorCount, motorCount, skipChance, gates }) {
-    /** @readonly */
     this.sensorCount = sensorCount;
-    /** @readonly */
     this.motorCount = motorCount;
-    /** @readonly */
     this.skipChance = skipChance;
-    /** @readonly */
     this.gates = gates;
     this.#sensorMask = (2 ** sensorCount - 1) | 0;
   }
 
-  /**
-   * Moves `states[agent]` on by one step, and returns the action. A state starts at 0.
-   * @param {Uint32Array} states @param {number} agent
-   * @param {number} sensors Sensor n is bit n.
-   * @param {() => number} draw Gives numbers in [0, 1), as `Math.random` does.
-   */
+  /** @param {Uint32Array} states @param {number} agent @param {number} sensors @param {() => number} draw */
   step(states, agent, sensors, draw) {
     const old = (states[agent] & ~this.#sensorMask) | (sensors & this.#sensorMask);
     let next = 0;
@@ -62,7 +50,7 @@ export function readBrain(doc) {
   const gates = children(doc.gates).map(({ inputs, outputs, weights }) => ({ inputs, outputs, weights }));
   if (!isWhole(motorCount, 1, MOST_MOTORS) || !isWhole(sensorCount, 0, STATE_BITS - motorCount)) return undefined;
   if (gates.length > MOST_GATES || !gates.every(isGate)) return undefined;
-  return new Brain({ sensorCount, motorCount, skipChance: fraction(doc.skipChance) ?? 0, gates });
+  return new Brain({ sensorCount, motorCount, skipChance: number(doc.skipChance), gates });
 }
 
 /** @param {Record<keyof Gate, unknown>} gate @returns {gate is Gate} */
@@ -72,13 +60,17 @@ function isGate(gate) {
   const width = 1 << outputs.length;
   return (
     weights.length === width << inputs.length &&
-    weights.every((weight, n) => isWhole(weight, 0, MOST_WEIGHT) && (n % width || weights.slice(n, n + width).some(Boolean)))
+    weights.every(
+      (weight, n) => isWhole(weight, 0, MOST_WEIGHT) && (n % width || weights.slice(n, n + width).some(Boolean)),
+    )
   );
 }
 
 /** @param {unknown} bits @returns {bits is number[]} */
 function areWires(bits) {
-  return Array.isArray(bits) && isWhole(bits.length, 1, MOST_WIRES) && bits.every((bit) => isWhole(bit, 0, STATE_BITS - 1));
+  return (
+    Array.isArray(bits) && isWhole(bits.length, 1, MOST_WIRES) && bits.every((bit) => isWhole(bit, 0, STATE_BITS - 1))
+  );
 }
 
 /** @param {unknown} value @param {number} least @param {number} most @returns {value is number} */

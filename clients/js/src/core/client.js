@@ -1,93 +1,54 @@
-// One player's client, with no clock, network or storage of its own.
+// One player's client, with no timer, network or storage of its own. It is a port of the Python game
+// client, which is the reference and explains the design. types/common.d.ts describes each call.
 
-import { Account } from "./account.js";
-import { Brains } from "./brains.js";
-import { Director, ending, RESULTS } from "./director.js";
-import { child, children, nameOf, text } from "./documents.js";
-import { checkBrief, Encounter, levelOf, readLevels, writeLevels } from "./encounter.js";
-import { Fallback } from "./fallback.js";
+import { Agent } from "./agent.js";
+import { clip } from "./arithmetic.js";
+import { child, isNumber, nameOf, number, parse, text } from "./documents.js";
 import { Link } from "./link.js";
-import { Log, quote } from "./log.js";
-import { Pool } from "./pool.js";
-import { FATES, outcomeOf, Reports, writeOutcome } from "./reports.js";
+import { Log } from "./log.js";
+import { Outbox } from "./outbox.js";
+import { Plan } from "./plan.js";
+import { Play } from "./play.js";
 import { Saving } from "./saving.js";
-import { checkSettings } from "./settings.js";
+import { checkBrief, checkSettings } from "./settings.js";
+import { Syncing } from "./syncing.js";
 
-/** @import { Agent, Source } from "./agent.js" */
-/** @import { Entry } from "./brains.js" */
-/** @import { Beginning, Result } from "./director.js" */
-/** @import { Doc } from "./documents.js" */
-/** @import { Brief, Levels } from "./encounter.js" */
-/** @import { Transport } from "./link.js" */
-/** @import { Fate } from "./reports.js" */
+/** @import { Brief, Details, Encounter, Fate, Result, Settings, Transport } from "../../types/common.js" */
 /** @import { Storage } from "./saving.js" */
-/** @import { Settings } from "./settings.js" */
 
-/**
- * @typedef {object} Details
- * @property {number} [margin] How decisive the result was, in [0, 1], with 0 for by a hair.
- * @property {boolean} [assisted] The player had help, such as a continue or a booster.
- */
-
-/**
- * An encounter, from the call that begins it to the call that ends it.
- * @typedef {object} Attempt
- * @property {Beginning} beginning
- * @property {number} deadline
- * @property {(encounter: Encounter) => void} [onReady]
- * @property {() => boolean} [isAlive]
- * @property {Encounter} [encounter]
- * @property {boolean} isReady
- */
-
-const MOST_IN_PLAY = 1024;
-const MOST_GUESSED_SPECIES = 16;
-const OFFLINE_WAIT_S = 0.5;
 const SAVE_INTERVAL_S = 5;
-const WAIT_RAN_OUT = "an encounter's wait ran out, so its result is not learned from. If that is common, raise `waitS`.";
+const SUSPENDED_VERSION = 1;
+const FATES = ["died", "survived", "unused"];
+const RESULTS = ["won", "lost", "scored", "quit", "cancelled"];
 
-/** Does nothing between calls of `tick`. Most games want `createClient`, which ticks by itself. */
 export class GameClient {
-  #settings;
-  #log;
+  #context;
   #link;
-  #account;
-  #reports;
-  #director;
-  #brains;
-  #parts;
   #saving;
-  /** @type {Map<string, Pool>} */
-  #pools = new Map();
-  /** @type {Set<Agent>} */
-  #inPlay = new Set();
-  /** @type {Levels | undefined} */
-  #levels;
-  /** @type {Attempt | undefined} */
-  #attempt;
+  #play;
+  #syncing;
+  /** @type {{ brief: Doc, deadline: number, onReady?: (encounter: Encounter) => void, isAlive?: () => boolean } | undefined} */
+  #waiting;
   #saveAt = SAVE_INTERVAL_S;
   #isClosed = false;
 
-  /** @param {Settings} settings @param {Storage} storage @param {Transport} transport @param {(line: string) => void} [write] */
-  constructor(settings, storage, transport, write = console.warn) {
-    const log = (this.#log = new Log(write));
-    const checked = (this.#settings = checkSettings(settings, log));
-    const link = (this.#link = new Link(checked, transport, log));
-    const account = (this.#account = new Account(checked, link, log));
-    const reports = (this.#reports = new Reports(account, link, log));
-    const fallback = new Fallback(checked.fallback, checked.game, log);
-    this.#director = new Director(account, fallback, log);
-    this.#brains = new Brains(account, fallback.rungs, log);
-    this.#parts = { account, link, reports, fallback, log };
-    this.#saving = new Saving(storage, checked.game, log);
-    this.#restore(this.#saving.load());
-    account.onChange = () => this.#playerChanged();
-    for (const species of checked.species) this.#pool(species).isWanted = true;
-    this.#guessSpecies([...this.#pools.keys(), ...fallback.species]);
+  /** @param {Settings} given @param {Storage} storage @param {Transport} transport @param {(line: string) => void} [write] */
+  constructor(given, storage, transport, write = console.warn, clock = () => Date.now() / 1000) {
+    const log = new Log(write);
+    const settings = checkSettings(child(given), log);
+    const plan = new Plan(settings.fallback, settings.game, log);
+    this.#context = { settings, plan, log, clock, outboxCharacters: storage?.outboxCharacters ?? Infinity };
+    const link = (this.#link = new Link(this.#context, transport));
+    this.#saving = new Saving(this.#context, storage);
+    let saved = this.#saving.load();
+    if (!link.restore(text(saved.player), text(saved.playerKey))) saved = {};
+    if (text(saved.fallbackVersion) === plan.fallbackVersion) plan.follow(saved);
+    this.#play = new Play(this.#context, saved);
+    this.#syncing = new Syncing(this.#context, this.#play, link);
   }
 
   get player() {
-    return this.#account.player;
+    return this.#link.player;
   }
 
   get isOffline() {
@@ -95,269 +56,191 @@ export class GameClient {
   }
 
   get needsKey() {
-    return this.#account.needsKey;
-  }
-
-  /** Whether reports or results are waiting, and can be expected to leave soon. */
-  get isSending() {
-    const hasUnsent = this.#reports.waiting.length > 0 || this.#director.endings.length > 0;
-    return hasUnsent && !this.#isClosed && !this.isOffline && !this.#link.isHeld;
+    return this.#link.needsKey;
   }
 
   get encounter() {
-    return (this.#attempt?.isReady && this.#attempt.encounter) || null;
+    return this.#play.encounter;
+  }
+
+  get agents() {
+    return [...this.#play.agents.values()];
+  }
+
+  get isWaiting() {
+    return Boolean(this.#waiting);
+  }
+
+  get hasUnsent() {
+    return this.#play.outbox.size > 0;
+  }
+
+  /** Whether what is unsent can be expected to leave soon. */
+  get isSending() {
+    const isStuck = this.#isClosed || this.isOffline || this.#link.isHeld;
+    return this.hasUnsent && !isStuck && (!this.encounter || this.#syncing.isUrgent);
   }
 
   /** @param {string} key */
   setKey(key) {
-    this.#account.setKey(key);
+    this.#link.setKey(text(key).trim());
+    this.#syncing.isUrgent = true;
+  }
+
+  /** @param {string} holder */
+  ticketFor(holder) {
+    return this.#syncing.ticketFor(nameOf(holder));
   }
 
   /** @param {string} species */
   nextAgent(species) {
-    const pool = this.#pool(nameOf(species));
-    const agent = pool.take();
-    if (!agent.species) {
-      pool.isWanted = false;
-      this.#log.once("species", "nextAgent needs the name of a species.");
-    }
-    if (agent.source === "service") {
-      this.#inPlay.add(agent);
-      if (this.#inPlay.size > MOST_IN_PLAY) {
-        const [oldest] = this.#inPlay;
-        this.#inPlay.delete(oldest);
-      }
-    }
-    if (agent.source !== "fallback" && !pool.isAtLevel) this.#cancelUnplayedLevel(agent.species);
-    return agent;
+    return this.#play.nextAgent(nameOf(species));
   }
 
-  /** @param {Agent} agent @param {Fate} [fate] */
+  /** @param {number} budget */
+  nextWave(budget) {
+    return this.#play.nextWave(number(budget));
+  }
+
+  /** @param {unknown} agent @param {Fate} fate */
   report(agent, fate = "died") {
-    if (!FATES.includes(fate)) {
-      this.#log.once("fate", `a fate is one of: ${FATES.join(", ")}. The report is ignored.`);
-    } else if (this.#inPlay.delete(agent)) {
-      this.#reports.add(outcomeOf(agent, fate));
-    }
+    if (!FATES.includes(fate)) this.#context.log.once("fate", `a fate is one of: ${FATES.join(", ")}.`);
+    else if (agent instanceof Agent) this.#play.report(agent, fate);
   }
 
-  /**
-   * Calls back once, from `tick`, when the levels are known and the pools are at them. If `isAlive`
-   * turns false first, there is no callback, and the encounter is cancelled.
-   * @param {Brief} [brief] @param {Attempt["onReady"]} [onReady] @param {Attempt["isAlive"]} [isAlive]
-   */
+  /** @param {Brief} [brief] @param {(encounter: Encounter) => void} [onReady] @param {() => boolean} [isAlive] */
   beginEncounter(brief, onReady, isAlive) {
-    if (this.#isClosed) return this.#log.once("closed", "the client is closed, so beginEncounter does nothing.");
-    this.endEncounter("quit");
-    const deadline = this.#link.now + Math.min(this.#settings.waitS, this.isOffline ? OFFLINE_WAIT_S : Infinity);
-    const beginning = this.#director.begin(checkBrief(brief, this.#log));
-    this.#attempt = { beginning, deadline, onReady, isAlive, isReady: false };
-    this.#link.hurry();
+    const { settings, log } = this.#context;
+    if (this.#isClosed) return log.once("closed", "the client is closed, so beginEncounter does nothing.");
+    this.#play.abandon();
+    const deadline = this.#link.now + settings.waitS;
+    this.#waiting = { brief: checkBrief(child(brief), log), deadline, onReady, isAlive };
+    this.#syncing.hurryEncounter();
   }
 
   /** @param {Result} result @param {Details} [details] */
   endEncounter(result, details) {
-    const attempt = this.#attempt;
-    this.#attempt = undefined;
-    const isKnown = RESULTS.includes(result);
-    if (!isKnown) this.#log.once("result", `a result is one of: ${RESULTS.join(", ")}. The encounter is cancelled.`);
-    if (!attempt) return;
-    if (!isKnown || !attempt.isReady) result = "cancelled";
-    this.#director.finish(attempt.beginning, result, child(details));
-    if (attempt.isReady) this.#reportAll(result === "cancelled" ? "unused" : "survived");
-    this.#reports.hurry();
+    this.#waiting = undefined;
+    if (!this.encounter) return;
+    if (this.#end(result, child(details)) === "cancelled") this.#play.agents.clear();
+    this.#play.reportSurvivors();
     this.#save();
   }
 
-  /** @param {number} nowS Real time, on any clock that pausing and slow motion do not touch. */
-  tick(nowS) {
+  /** @param {number} score @param {Brief} [brief] */
+  checkpoint(score, brief) {
+    const [last, log] = [this.encounter, this.#context.log];
+    if (last) {
+      this.#end("scored", { score });
+      this.#play.begin(brief ? checkBrief(child(brief), log) : child(last.saved().brief));
+      this.#save();
+    } else {
+      log.once("checkpoint", "checkpoint needs an encounter that is ready.");
+    }
+    return this.encounter;
+  }
+
+  suspend() {
+    const suspended = { format_version: SUSPENDED_VERSION, game: this.#context.settings.game, ...this.#play.suspend() };
+    this.#save();
+    return JSON.stringify(suspended);
+  }
+
+  /** @param {string} suspended */
+  resume(suspended) {
+    const doc = parse(suspended);
+    if (doc.format_version !== SUSPENDED_VERSION || doc.game !== this.#context.settings.game) {
+      this.#context.log.once("resume", "resume needs a text that suspend gave, in this game.");
+      return null;
+    }
+    this.#waiting = undefined;
+    this.#play.resume(doc);
+    this.#save();
+    return this.encounter;
+  }
+
+  tick(nowS = performance.now() / 1000) {
     if (this.#isClosed) return;
-    this.#link.tick(nowS);
-    const attempt = this.#attempt;
-    if (attempt && !attempt.isReady && attempt.isAlive && !attempt.isAlive()) this.endEncounter("cancelled");
-    if (this.#isClosed) return; // By `isAlive`, or by the logger.
-    const becomesReady = attempt && attempt === this.#attempt && this.#advance(attempt);
-    this.#account.tick();
-    this.#director.tick();
-    this.#pools.forEach(tickPool);
-    this.#reports.tick();
-    if (becomesReady || this.#link.now >= this.#saveAt) this.#save();
+    const { player, isCalling } = this.#link;
+    const answer = this.#link.tick(nowS);
+    const quoted = answer && this.#syncing.take(answer);
+    if (isCalling && !this.#link.isCalling && !answer) this.#syncing.isUrgent = true;
+    if (player && !this.player) this.#forgetPlayer();
+    if (this.#waiting?.isAlive && !this.#waiting.isAlive()) this.#waiting = undefined;
+    const ready = this.#waiting && (answer || this.#cannotWait(this.#waiting.deadline)) ? this.#waiting : undefined;
+    if (ready) {
+      this.#waiting = undefined;
+      this.#play.begin(ready.brief, quoted);
+    }
+    if (this.#syncing.isDue) this.#send();
+    else if (ready || player !== this.player || this.#link.now >= this.#saveAt) this.#save();
     // Last, so that the callback may do anything, even throw.
-    if (becomesReady && attempt.encounter) attempt.onReady?.(attempt.encounter);
+    if (ready && this.encounter) ready.onReady?.(this.encounter);
   }
 
   flush() {
     if (this.#isClosed) return;
-    this.#reports.hurry();
+    if (this.hasUnsent && !this.isOffline && !this.#link.mustSignIn) {
+      this.#link.hurry();
+      this.#syncing.isUrgent = true;
+      if (this.#link.canSend) return this.#send();
+    }
     this.#save();
-    this.#director.tick();
-    this.#reports.tick();
   }
 
   close() {
-    if (this.#isClosed) return;
-    this.endEncounter("quit");
-    this.#reportAll("survived");
-    for (const pool of this.#pools.values()) pool.giveBack();
-    this.#save();
+    this.#waiting = undefined;
+    if (!this.encounter) this.#play.reportSurvivors();
+    this.flush();
     this.#isClosed = true;
-    if (this.#account.isSignedIn && !this.isOffline) {
-      this.#director.sendLast();
-      this.#reports.sendLast();
-    }
   }
 
-  /** Takes on what another run of this player left unsent, and saves it. @param {Doc} state */
-  adopt(state) {
-    if (state.player === this.player) this.#restoreUnsent(state);
+  /** Carries on with another tab's outbox, in place of this one's. @param {Doc} saved */
+  replaceOutbox(saved) {
+    this.#play.outbox = new Outbox(this.#context, { ...saved, lastNumber: this.#play.outbox.lastNumber });
+    this.#syncing.isUrgent = true;
     this.#save();
   }
 
-  /** Whether the encounter has just become ready. @param {Attempt} attempt */
-  #advance(attempt) {
-    if (attempt.isReady) return false;
-    const { beginning } = attempt;
-    const mustGo = (this.isOffline && this.#link.isPausing) || this.#link.now >= attempt.deadline;
-    if (!attempt.encounter) {
-      const levels = readLevels(beginning.answer);
-      const entries = levels && this.#brains.named(beginning.answer, levels);
-      if (levels && entries) {
-        this.#follow(attempt, "service", levels, entries);
-      } else if (mustGo || beginning.isRefused) {
-        // The director must not learn from a rung that was named but not played.
-        this.#director.finish(beginning, "cancelled");
-        if (this.#link.isUp && !beginning.isRefused) this.#link.lineIfSlow = WAIT_RAN_OUT;
-        this.#followOffline(attempt);
-      } else {
-        this.#brains.fetch(beginning);
-        return false;
-      }
+  /** They were deleted, so what was saved of them goes too. An open encounter plays on, uncounted. */
+  #forgetPlayer() {
+    const met = this.encounter;
+    this.#play = new Play(this.#context, met ? { encounter: met.saved(), counted: [met.id] } : {});
+    this.#syncing = new Syncing(this.#context, this.#play, this.#link);
+  }
+
+  /** With no rules at all, a second try is worth waiting for. @param {number} deadline */
+  #cannotWait(deadline) {
+    const isPausing = !this.#link.isCalling && !this.#link.canSend;
+    return this.isOffline || (isPausing && this.#context.plan.hasRules) || this.#link.now >= deadline;
+  }
+
+  /** Returns what it ended as. @param {Result} result @param {Doc} given */
+  #end(result, given) {
+    const key = result === "scored" ? "score" : "margin";
+    const details = isNumber(given[key]) ? { [key]: clip(given[key]) } : {};
+    if (!RESULTS.includes(result) || (result === "scored" && !isNumber(given.score))) {
+      const message = `a result must be one of ${RESULTS.join(", ")}, and a score a number, so this one is cancelled.`;
+      this.#context.log.once("result", message);
+      result = "cancelled";
     }
-    attempt.isReady = mustGo || [...this.#pools.values()].every((pool) => pool.isSettled);
-    return attempt.isReady;
+    this.#play.end(result, given.assisted ? { ...details, assisted: true } : details);
+    this.#syncing.isUrgent = true;
+    return result;
   }
 
-  /** An axis with a ladder takes its rung's level, as it does from the service. @param {Attempt} attempt */
-  #followOffline(attempt) {
-    const { brief } = attempt.beginning;
-    const entries = this.#brains.nearest(this.#director.withoutService(brief)[1], brief);
-    const fixed = Object.fromEntries(entries.map(({ axis, level }) => [`${axis}Level`, level]));
-    this.#follow(attempt, ...this.#director.withoutService({ ...brief, ...fixed }), entries);
-  }
-
-  /** @param {Attempt} attempt @param {Source} source @param {Levels} levels @param {Entry[]} entries */
-  #follow(attempt, source, levels, entries) {
-    const answer = source === "service" ? attempt.beginning.answer : {};
-    attempt.encounter = new Encounter(source, levels, entries, answer, this.#log);
-    const { opponentLevel, minOpponentLevel, maxOpponentLevel } = attempt.beginning.brief;
-    const isScaled = source !== "none" || (opponentLevel ?? minOpponentLevel ?? maxOpponentLevel) !== undefined;
-    this.#levels = isScaled ? levels : undefined;
-    for (const [species, pool] of this.#pools) {
-      const level = this.#levels && levelOf(levels, species);
-      // Renewed at the same level too, so that each encounter meets what the last one taught.
-      if (source === "service" || this.#link.isUp || pool.level !== level) pool.renew(level);
-    }
-    this.#guessSpecies(levels.species.keys());
-  }
-
-  /** @param {string} species */
-  #pool(species) {
-    let pool = this.#pools.get(species);
-    if (!pool) {
-      pool = new Pool(species, this.#settings.poolSize, this.#levels && levelOf(this.#levels, species), this.#parts);
-      this.#pools.set(species, pool);
-    }
-    return pool;
-  }
-
-  /** @param {Iterable<string>} names */
-  #guessSpecies(names) {
-    for (const species of this.#settings.species.length ? [] : names) {
-      if ([...this.#pools.values()].filter((pool) => pool.isWanted).length >= MOST_GUESSED_SPECIES) return;
-      if (species) this.#pool(species).isWanted = true;
-    }
-  }
-
-  /** @param {Fate} fate */
-  #reportAll(fate) {
-    for (const agent of this.#inPlay) this.report(agent, fate);
-  }
-
-  /** The game plays on, but the director must not credit its result to the level it named. @param {string} species */
-  #cancelUnplayedLevel(species) {
-    const attempt = this.#attempt;
-    if (!attempt?.isReady || !attempt.beginning.isWanted || !this.#levels?.species.has(species)) return;
-    this.#director.finish(attempt.beginning, "cancelled");
-    this.#log.once(
-      "level",
-      `no ${quote(species)} had come at an encounter's level, so its result is not learned from. ` +
-        "If that is common, list it in `species`, or raise `waitS`.",
-    );
-  }
-
-  /** A deleted player's ids mean nothing any more, and what was saved of them must go too. */
-  #playerChanged() {
-    if (!this.player) {
-      this.#reports.waiting = [];
-      this.#director.endings = [];
-      this.#director.lastGood = undefined;
-      this.#inPlay.clear();
-      if (this.#attempt?.beginning.encounterId) this.#attempt.beginning.isWanted = false;
-      for (const pool of this.#pools.values()) pool.forgetPlayer();
-    }
+  /** Saved first, or a kill would let an event be made again under another number. */
+  #send() {
     this.#save();
+    this.#syncing.send(this.#waiting?.brief ?? (this.encounter ? child(this.encounter.saved().brief) : undefined));
   }
 
-  /** Writes what the next start should send if this run ended now. */
   #save() {
+    if (this.#isClosed) return;
     this.#saveAt = this.#link.now + SAVE_INTERVAL_S;
-    const { lastGood } = this.#director;
-    const [attempt, pools, endings] = [this.#attempt, [...this.#pools.values()], [...this.#director.endings]];
-    if (attempt?.beginning.isWanted && attempt.beginning.encounterId) {
-      endings.push(ending(attempt.beginning.encounterId, attempt.isReady ? "quit" : "cancelled"));
-    }
-    const outcomes = [
-      ...this.#reports.waiting,
-      ...Array.from(this.#inPlay, (agent) => outcomeOf(agent, "survived")),
-      ...pools.flatMap((pool) => pool.unused()),
-    ];
-    this.#saving.save({
-      player: this.player,
-      player_key: this.#account.playerKey,
-      endings,
-      outcomes: outcomes.map((outcome) => ({ species: outcome.species, ...writeOutcome(outcome) })),
-      levels: lastGood ? writeLevels(lastGood) : {},
-      rungs: this.#brains.saved(),
-      species: pools.flatMap((pool) => pool.saved() ?? []),
-    });
+    const { player, playerKey } = this.#link;
+    const { fallbackVersion, savedRules, source, model } = this.#context.plan;
+    const state = { player, playerKey, fallbackVersion, model: source === "saved" ? model : {}, ...this.#play.saved() };
+    this.#saving.save(state, { rules: savedRules, rungs: this.#play.ladders.saved() }, this.#play.outbox);
   }
-
-  /** @param {Doc} state */
-  #restore(state) {
-    const [player, playerKey] = [text(state.player), text(state.player_key)];
-    if (this.#account.isAnonymous && player && playerKey) {
-      this.#account.player = player;
-      this.#account.playerKey = playerKey;
-    } else if (player !== this.player) {
-      state = {};
-    }
-    this.#restoreUnsent(state);
-    this.#brains.restore(state.rungs);
-    this.#director.lastGood = readLevels(child(state.levels));
-    const [source, levels] = this.#director.withoutService({});
-    this.#levels = source === "none" ? undefined : levels;
-    for (const saved of children(state.species)) this.#pool(text(saved.name)).restore(saved);
-  }
-
-  /** @param {Doc} state */
-  #restoreUnsent(state) {
-    for (const saved of children(state.endings)) this.#director.restoreEnding(saved);
-    for (const saved of children(state.outcomes)) this.#reports.restore(saved);
-    this.#reports.hurry();
-  }
-}
-
-/** @param {Pool} pool */
-function tickPool(pool) {
-  pool.tick();
 }

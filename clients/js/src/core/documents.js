@@ -1,74 +1,69 @@
 // Reads JSON that may hold anything. Whatever is missing or of the wrong type is left out.
-
-/** @typedef {Record<string, unknown>} Doc */
+//
+// A game's own names may be "__proto__" or "12", so nothing is assigned to an object by such a name,
+// and what must keep its order is a Map.
 
 /** @param {unknown} value @returns {value is Doc} */
-export function isDoc(value) {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+export const isDoc = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** @param {unknown} value @returns {value is number} */
+export const isNumber = (value) => Number.isFinite(value);
+
+/** @param {unknown} value */
+export const number = (value, byDefault = 0) => (isNumber(value) ? value : byDefault);
+
+/** @param {unknown} value */
+export const text = (value) => (typeof value === "string" ? value : "");
+
+/** @param {unknown} value @returns {Doc} */
+export const child = (value) => (isDoc(value) ? value : {});
+
+/** Undefined unless it is an object with something in it. @param {unknown} value */
+export const filled = (value) => (Object.keys(child(value)).length ? child(value) : undefined);
+
+/** @param {unknown} value @returns {unknown[]} */
+const items = (value) => (Array.isArray(value) ? value : []);
+
+/** @param {unknown} value */
+export const children = (value) => items(value).filter(isDoc);
+
+/** @param {unknown} value */
+export const numbers = (value) => items(value).filter(isNumber);
+
+/** @param {unknown} value */
+export const texts = (value) => items(value).filter((item) => typeof item === "string");
+
+/** @param {unknown} list @param {unknown} name */
+export const named = (list, name) => children(list).find((each) => each.name === name);
+
+/** An object's numbers. @param {unknown} value @returns {Map<string, number>} */
+export function table(value) {
+  const values = new Map();
+  for (const [name, each] of Object.entries(child(value))) if (isNumber(each)) values.set(name, each);
+  return values;
 }
 
-/** @param {string} body @returns {Doc} Empty if the text is not a JSON object. */
+/** It has no prototype, so any name is safe. @template T @param {Iterable<readonly [string, T]>} entries @returns {Record<string, T>} */
+export const asRecord = (entries) => Object.setPrototypeOf(Object.fromEntries(entries), null);
+
+/** A name that the game gave. It may be a numeric id, or end in half an emoji, which no request can carry. @param {unknown} value */
+export function nameOf(value) {
+  if (typeof value === "number" || typeof value === "bigint") return String(value);
+  return text(value).replace(/\p{Surrogate}/gu, "\uFFFD");
+}
+
+/** Empty unless it is an object. @param {unknown} body */
 export function parse(body) {
   try {
-    return child(JSON.parse(body.replace(/^\uFEFF/, "")));
+    return child(JSON.parse(text(body).replace(/^\uFEFF/, "")));
   } catch {
     return {};
   }
 }
 
-/** @param {unknown} value */
-export function finite(value) {
-  return typeof value === "number" && Number.isFinite(value) ? value : undefined;
-}
-
-/** Held to [0, 1]. What is not a finite number counts as unset. @param {unknown} value */
-export function fraction(value) {
-  const number = finite(value);
-  return number === undefined ? undefined : Math.min(Math.max(number, 0), 1);
-}
-
-/** @param {unknown} value */
-export function text(value) {
-  return typeof value === "string" ? value : "";
-}
-
-/** A name that the game gave, which may well be a numeric id. @param {unknown} value */
-export function nameOf(value) {
-  return typeof value === "number" || typeof value === "bigint" ? String(value) : text(value);
-}
-
-/** @param {unknown} value @returns {Doc} */
-export function child(value) {
-  return isDoc(value) ? value : {};
-}
-
-/** @param {unknown} value @returns {Doc[]} */
-export function children(value) {
-  return Array.isArray(value) ? value.filter(isDoc) : [];
-}
-
-/** @param {unknown} list */
-export function namedValues(list) {
-  /** @type {Map<string, number>} */
-  const values = new Map();
-  for (const item of children(list)) {
-    const value = finite(item.value);
-    if (value !== undefined) values.set(text(item.name), value);
-  }
-  return values;
-}
-
-/** @param {Iterable<[string, number]>} values */
-export function asNamedValues(values) {
-  return Array.from(values, ([name, value]) => ({ name, value }));
-}
-
-/**
- * It has no prototype, so `constructor` and `__proto__` are names like any other.
- * @template T
- * @param {Iterable<[string, T]>} entries
- * @returns {Record<string, T>}
- */
-export function asRecord(entries) {
-  return Object.setPrototypeOf(Object.fromEntries(entries), null);
+/** `written` adds fields that are JSON already, so that large ones are not written anew. @param {Doc} doc @param {Record<string, string>} written */
+export function write(doc, written) {
+  let body = JSON.stringify(doc).slice(0, -1);
+  for (const [key, value] of Object.entries(written)) body += `,"${key}":${value}`;
+  return `${body}}`;
 }

@@ -1,233 +1,187 @@
-// Makes calls: their deadlines, what each failure means, and when to try again.
+// Makes the Sync call: who the player is, what each failure means, and when to try again.
 
-import { child, children, parse, text } from "./documents.js";
-import { describe, quote } from "./log.js";
+import { clip } from "./arithmetic.js";
+import { Chance } from "./chance.js";
+import { child, children, filled, isNumber, number, parse, text, write } from "./documents.js";
+import { describe } from "./log.js";
 
-/** @import { Doc } from "./documents.js" */
-/** @import { Log } from "./log.js" */
-/** @import { CheckedSettings } from "./settings.js" */
+/** @import { Response, Transport } from "../../types/common.js" */
 
-/**
- * A POST of JSON.
- * @typedef {{ url: string, headers: Record<string, string>, body: string, timeoutS: number }} Request
- */
-
-/**
- * @typedef {object} Response
- * @property {number} status Zero if no answer came. The body then says why, if that is known.
- * @property {string} body
- * @property {string} [retryAfter]
- */
-
-/**
- * @typedef {object} Transport
- * @property {(request: Request, done: (response: Response) => void) => void} send Returns at once. `done` may be called at any time, or never.
- * @property {string} [advice] What else to check on this platform when no answer comes.
- */
-
-/**
- * With neither a document nor a reason, the call failed for now: send it again unchanged.
- * @typedef {{ doc?: Doc, status: number, reason: string, message: string }} Answer
- */
-
-/**
- * @typedef {object} Call
- * @property {string} expects
- * @property {(answer: Answer) => void} done
- * @property {number} deadline
- * @property {number} attempt The failure count when it was sent, so that calls that fail together count once.
- * @property {string} mistake Why it could not be sent at all.
- */
-
-export const LONGEST_PAUSE_S = 30;
-/** @type {Answer} */
-export const TRY_AGAIN = { status: 0, reason: "", message: "" };
-const MOST_IN_FLIGHT = 6;
 const FIRST_PAUSE_S = 0.25;
+const LONGEST_PAUSE_S = 30;
 const LONGEST_RETRY_AFTER_S = 600;
-/** One lost reply is no outage. */
 const OFFLINE_AFTER_FAILURES = 2;
-/** Time spent loading a level, or suspended, must not time out what had no chance to finish. */
 const LONGEST_TICK_S = 1;
-const PASSING_STATUSES = [408, 409, 429, 502, 503, 504];
+/** Of a token's life. */
+const RENEW_AFTER = 0.8;
+const LARGEST_SIGN_IN_BYTES = 4096;
+const PUBLIC_KEY_PREFIX = "em_public_";
+const TOKEN_PREFIX = "eyJ";
+const SIGN_IN = "AccessService/SignIn";
+const SYNC = "SyncService/Sync";
 
+/** One call is in flight at a time. A new one abandons it, since any event may be sent again. */
 export class Link {
+  playerKey = "";
+  needsKey = false;
+  /** Counts only time that was ticked. */
   now = 0;
-  /** Logged if the next call to finish is answered. An outage has a line of its own. */
-  lineIfSlow = "";
-  #settings;
+  #context;
   #transport;
-  #log;
+  #key;
+  #token = "";
+  #renewAt = 0;
   /** @type {number | undefined} */
   #lastTick;
-  /** @type {Set<Call>} */
-  #calls = new Set();
-  /** @type {[Call, Response][]} */
-  #arrived = [];
+  /** @type {{ isSignIn: boolean, deadline: number, response: Response } | undefined} */
+  #call;
   #failureCount = 0;
   #retryAt = 0;
+  /** A pause that the service asked for, or a mistake: `hurry` does not shorten it. */
   #heldUntil = 0;
+  #jitter = new Chance();
 
-  /** @param {CheckedSettings} settings @param {Transport} transport @param {Log} log */
-  constructor(settings, transport, log) {
-    this.#settings = settings;
+  /** @param {Context} context @param {Transport} transport */
+  constructor(context, transport) {
+    const { key, player } = context.settings;
+    this.#context = context;
     this.#transport = transport;
-    this.#log = log;
+    this.#key = key;
+    this.isAnonymous = !player || key.startsWith(PUBLIC_KEY_PREFIX);
+    if (this.isAnonymous && player) {
+      context.log.once("player", "a public key signs in its own player, so `player` is ignored.");
+    }
+    this.player = this.isAnonymous ? "" : player;
   }
 
   get isOffline() {
-    return this.#failureCount >= OFFLINE_AFTER_FAILURES;
+    return !this.#context.settings.url || this.#failureCount >= OFFLINE_AFTER_FAILURES;
   }
 
-  get isPausing() {
-    return this.now < this.#retryAt;
-  }
-
-  /** As far as is known. */
-  get isUp() {
-    return !this.isOffline && !this.isPausing;
-  }
-
-  /** In a pause that the service asked for, or after a mistake: `hurry` does not shorten it. */
   get isHeld() {
     return this.now < this.#heldUntil;
   }
 
-  /** After a failure, one call at a time finds out whether the service is back. */
-  get hasRoom() {
-    return !this.isPausing && this.#calls.size < (this.#failureCount ? 1 : MOST_IN_FLIGHT);
+  get mustSignIn() {
+    return this.isAnonymous && this.#context.clock() >= this.#renewAt;
   }
 
-  /**
-   * `done` is called once, in a later tick. A good answer has the field that is expected.
-   * @param {string} path @param {string} key @param {Doc} body @param {string} expects @param {Call["done"]} done
-   */
-  call(path, key, body, expects, done) {
-    const { game, url, timeoutS } = this.#settings;
-    const mistake = mistakeOf(game, url, key);
-    const call = { expects, done, deadline: this.now + timeoutS, attempt: this.#failureCount, mistake };
-    this.#calls.add(call);
-    /** @param {Response} response */
-    const arrive = (response) => void this.#arrived.push([call, response]);
-    if (mistake) return arrive({ status: 0, body: "" });
-    const request = {
-      url: `${url.replace(/\/+$/, "")}/evenmatch.v1.${path}`,
-      headers: { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) },
-      body: JSON.stringify({ game, ...body }),
-      timeoutS,
-    };
-    try {
-      this.#transport.send(request, arrive);
-    } catch (error) {
-      arrive({ status: 0, body: describe(error) });
-    }
+  get isCalling() {
+    return Boolean(this.#call);
   }
 
-  /** @param {number} nowS */
-  tick(nowS) {
-    if (Number.isFinite(nowS)) {
-      this.now += Math.min(Math.max(nowS - (this.#lastTick ?? nowS), 0), LONGEST_TICK_S);
-      this.#lastTick = nowS;
-    }
-    if (!this.#calls.size && !this.#arrived.length) return;
-    for (const [call, response] of this.#arrived.splice(0)) this.#finish(call, response);
-    for (const call of [...this.#calls].filter((call) => call.deadline <= this.now)) {
-      this.#finish(call, { status: 0, body: `timed out after ${this.#settings.timeoutS} s` });
-    }
+  get canSend() {
+    return Boolean(this.#context.settings.url) && !this.#call && this.now >= this.#retryAt;
   }
 
-  /** A player is waiting, so the next try is now. */
-  hurry() {
-    this.#retryAt = this.#heldUntil;
+  /** Whether a saved state is this player's. @param {string} player @param {string} playerKey */
+  restore(player, playerKey) {
+    if (this.isAnonymous && playerKey) [this.player, this.playerKey] = [player, playerKey];
+    return player === this.player;
   }
 
-  /** For a mistake that no call can get past. @param {string} topic @param {string} message */
-  hold(topic, message) {
-    this.#log.once(topic, `${message.replace(/\.$/, "")}. The game plays on without the service.`);
-    this.#failureCount = Math.max(this.#failureCount, OFFLINE_AFTER_FAILURES);
-    this.#heldUntil = this.#retryAt = Math.max(this.#heldUntil, this.now + LONGEST_PAUSE_S * uniform(0.5, 1));
-  }
-
-  /** The mistake may have been put right. */
-  release() {
+  /** @param {string} key */
+  setKey(key) {
+    this.#key = key;
+    this.needsKey = false;
+    if (!this.isAnonymous) this.#call = undefined;
     this.#heldUntil = this.#retryAt = 0;
   }
 
-  /** @param {Call} call @param {Response} response */
-  #finish(call, response) {
-    if (!this.#calls.delete(call)) return; // It timed out before this came.
-    const { status } = response;
-    const doc = parse(response.body);
-    const reason = text(child(children(doc.details)[0]?.debug).reason);
-    const message = text(doc.message);
-    if (call.mistake) {
-      this.hold(call.mistake, call.mistake);
-      call.done(TRY_AGAIN);
-    } else if (status === 200 && call.expects in doc) {
-      this.#succeed();
-      call.done({ doc, status, reason: "", message: "" });
-    } else if (reason && !PASSING_STATUSES.includes(status)) {
-      if (status !== 401 && status !== 403) this.#succeed();
-      call.done({ status, reason, message });
+  /** A player is waiting. A first sign-in is let finish, or it would make a second player. */
+  hurry() {
+    this.#retryAt = this.#heldUntil;
+    if (this.player && !this.isOffline) this.#call = undefined;
+  }
+
+  /** A sign-in takes the request along, but has no room for events. @param {Doc} request @param {string[]} events */
+  send(request, events) {
+    const { game } = this.#context.settings;
+    const sync = { ...request, game, player: this.player, nowS: this.#context.clock() };
+    if (this.mustSignIn) {
+      const fits = new TextEncoder().encode(JSON.stringify({ game, sync })).length <= LARGEST_SIGN_IN_BYTES;
+      this.#post(SIGN_IN, this.playerKey || this.#key, JSON.stringify(fits ? { game, sync } : { game }));
     } else {
-      this.#fail(call, response, reason && `${reason}: ${message}`);
-      call.done(TRY_AGAIN);
+      this.#post(SYNC, this.isAnonymous ? this.#token : this.#key, write(sync, { events: `[${events.join()}]` }));
     }
   }
 
-  #succeed() {
-    if (this.lineIfSlow) this.#log.once("slow", this.lineIfSlow);
-    this.#failureCount = 0;
-    this.#retryAt = this.#heldUntil;
-    this.#log.forget("outage");
+  /** The answer, if one has just come. @param {number} nowS */
+  tick(nowS) {
+    if (isNumber(nowS)) {
+      this.now += clip(nowS - (this.#lastTick ?? nowS), 0, LONGEST_TICK_S);
+      this.#lastTick = nowS;
+    }
+    if (!this.#call || this.now < this.#call.deadline) return undefined;
+    const { isSignIn, response } = this.#call;
+    this.#call = undefined;
+    const doc = parse(response.body);
+    if (response.status === 200 && (isSignIn ? "token" : "acknowledged") in doc) return this.#succeed(doc, isSignIn);
+    this.#fail(response, doc, isSignIn);
   }
 
-  /** @param {Call} call @param {Response} response @param {string} refusal */
-  #fail(call, response, refusal) {
-    this.lineIfSlow = "";
-    if (call.attempt === this.#failureCount) {
-      const pauseS = Math.min(FIRST_PAUSE_S * 2 ** this.#failureCount++, LONGEST_PAUSE_S);
-      this.#retryAt = this.now + pauseS * uniform(0.5, 1);
+  /** Its response is a timeout, unless a real one comes and ends the wait. @param {string} path @param {string} key @param {string} body */
+  #post(path, key, body) {
+    const { url, timeoutS } = this.#context.settings;
+    const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
+    const timeout = { status: 0, body: `timed out after ${timeoutS} s` };
+    const call = (this.#call = { isSignIn: path === SIGN_IN, deadline: this.now + timeoutS, response: timeout });
+    /** @param {Response} response */
+    const done = (response) => void Object.assign(call, { response, deadline: 0 });
+    try {
+      this.#transport.send({ url: `${url.replace(/\/+$/, "")}/evenmatch.v1.${path}`, headers, body, timeoutS }, done);
+    } catch (error) {
+      done({ status: 0, body: describe(error) });
+    }
+  }
+
+  /** @param {Doc} answer @param {boolean} isSignIn */
+  #succeed(answer, isSignIn) {
+    const { clock, log } = this.#context;
+    this.#failureCount = 0;
+    this.needsKey = false;
+    log.forget("outage");
+    if (this.#key && !this.#key.startsWith(PUBLIC_KEY_PREFIX) && !this.#key.startsWith(TOKEN_PREFIX)) {
+      log.once("admin key", "the key is not a public key or a token. Never ship the admin key in a game.");
+    }
+    if (!isSignIn) return answer;
+    [this.player, this.playerKey, this.#token] = [answer.player, answer.playerKey, answer.token].map(text);
+    this.#renewAt = clock() + RENEW_AFTER * Math.max(number(answer.lifetimeS), 60);
+    return filled(answer.sync);
+  }
+
+  /** @param {Response} response @param {Doc} error @param {boolean} isSignIn */
+  #fail(response, error, isSignIn) {
+    const reason = text(child(children(error.details)[0]?.debug).reason);
+    const pauseS = Math.min(FIRST_PAUSE_S * 2 ** this.#failureCount++, LONGEST_PAUSE_S);
+    if (reason === "PLAYER_KEY_UNKNOWN" && this.playerKey) {
+      this.player = this.playerKey = "";
+    } else if (response.status === 401 && this.isAnonymous && !isSignIn) {
+      this.#renewAt = 0;
+    } else if (reason && [400, 401, 403, 404].includes(response.status)) {
+      this.needsKey = response.status === 401 && !this.isAnonymous;
+      this.#failureCount = Math.max(this.#failureCount, OFFLINE_AFTER_FAILURES);
+      this.#heldUntil = this.#after(LONGEST_PAUSE_S, 0.5, 1);
     }
     const asked = text(response.retryAfter).trim();
-    if (/^\d+$/.test(asked)) {
-      const pauseS = Math.min(Number(asked), LONGEST_RETRY_AFTER_S) * uniform(1, 1.25);
-      this.#heldUntil = Math.max(this.#heldUntil, this.now + pauseS);
-    }
-    this.#retryAt = Math.max(this.#retryAt, this.#heldUntil);
-    if (this.isOffline) {
-      this.#log.once("outage", `${this.#problem(response, refusal)} The game plays on without the service.`);
-    }
+    if (/^\d+$/.test(asked)) this.#heldUntil = this.#after(Math.min(Number(asked), LONGEST_RETRY_AFTER_S), 1, 1.25);
+    this.#retryAt = Math.max(this.#after(pauseS, 0.5, 1), this.#heldUntil);
+    if (!this.isOffline) return;
+    const problem = reason ? `${reason}: ${text(error.message).replace(/\.$/, "")}.` : this.#silence(response);
+    this.#context.log.once("outage", `${problem} The game plays on without the service.`);
   }
 
-  /** @param {Response} response @param {string} refusal */
-  #problem({ status, body }, refusal) {
-    const { url } = this.#settings;
-    if (refusal) return `${url} answered ${refusal}.`;
+  /** @param {number} pauseS @param {number} least @param {number} most Shares of the pause. */
+  #after(pauseS, least, most) {
+    return this.now + pauseS * (least + (most - least) * this.#jitter.uniform());
+  }
+
+  /** @param {Response} response */
+  #silence({ status, body }) {
+    const { url } = this.#context.settings;
     if (status) return `${url} answered HTTP ${status}, but not as Evenmatch does.`;
     const cause = body ? ` (${body.slice(0, 200)})` : "";
-    return (
-      `no answer from ${url}${cause}. Is the service running, and is that its HTTP port, ` +
-      `usually 7611, rather than its gRPC port? ${this.#transport.advice ?? ""}`
-    ).trim();
+    const question = "Is the service running, and is that its HTTP port, usually 7611, rather than its gRPC port?";
+    return `no answer from ${url}${cause}. ${question} ${this.#transport.advice ?? ""}`.trim();
   }
-}
-
-export function newId() {
-  const words = crypto.getRandomValues(new Uint32Array(4));
-  return Array.from(words, (word) => word.toString(16).padStart(8, "0")).join("");
-}
-
-/** Not `Math.random`, which a game may have replaced with a seeded one. @param {number} low @param {number} high */
-function uniform(low, high) {
-  return low + ((high - low) * crypto.getRandomValues(new Uint32Array(1))[0]) / 2 ** 32;
-}
-
-/** @param {string} game @param {string} url @param {string} key */
-function mistakeOf(game, url, key) {
-  if (!game) return "the settings need `game`, the name in the game file";
-  if (!/^https?:\/\//i.test(url)) return `\`url\` must start with https:// or http://, but is ${quote(url)}`;
-  // Left to fetch, the error would put the key in the log.
-  if (/[^ -~]/.test(key)) return "the key has a line break, or another character that no key has";
-  return "";
 }

@@ -23,6 +23,12 @@ export class Log {
     }
   }
 
+  /** @param {string} owner @param {string} kind @param {string} name @param {string[]} known */
+  lacks(owner, kind, name, known) {
+    const message = `${owner} has no ${kind} ${quote(name)}. It has: ${known.join(", ") || "none"}.`;
+    this.once(`${owner} ${kind} ${name}`, message);
+  }
+
   /** @param {string} topic */
   forget(topic) {
     this.#said.delete(topic);
@@ -30,11 +36,7 @@ export class Log {
 }
 
 /** @param {string} name */
-export function quote(name) {
-  return JSON.stringify(name);
-}
+export const quote = (name) => JSON.stringify(name);
 
 /** @param {unknown} error */
-export function describe(error) {
-  return error instanceof Error ? error.message : "an unknown error";
-}
+export const describe = (error) => (error instanceof Error ? error.message : "an unknown error");

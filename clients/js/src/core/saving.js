@@ -1,68 +1,70 @@
 // Reads and writes a client's saved state, without ever failing the game.
 
-import { finite, parse, text } from "./documents.js";
+import { number, parse, text, write } from "./documents.js";
 import { describe } from "./log.js";
+import * as version1 from "./version-1.js";
 
-/** @import { Doc } from "./documents.js" */
-/** @import { Log } from "./log.js" */
+/** @import { Outbox } from "./outbox.js" */
 
 /**
- * One text, for one game and player. Either method may throw.
- * @typedef {object} Storage
- * @property {() => string} load Empty if nothing was ever saved.
- * @property {(text: string) => void} save Replaces it whole, or not at all.
+ * A storage that several tabs share keeps each one's outbox apart, and has little room for it.
+ * @typedef {{ saveApart?(player: string, state: string, outbox: Outbox): void, outboxCharacters?: number }} Shared
+ * @typedef {import("../../types/common.js").Storage & Shared} Storage
  */
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export class Saving {
+  #context;
   #storage;
-  #game;
-  #log;
-  #lastText = "";
+  #last = { body: "", events: "" };
   #maySave = true;
 
-  /** @param {Storage} storage @param {string} game @param {Log} log */
-  constructor(storage, game, log) {
+  /** @param {Context} context @param {Storage} storage */
+  constructor(context, storage) {
+    this.#context = context;
     this.#storage = storage;
-    this.#game = game;
-    this.#log = log;
   }
 
   /** What cannot be read just now, or by this release, is not overwritten. @returns {Doc} */
   load() {
+    const { settings, plan, log } = this.#context;
+    let body;
     try {
-      this.#lastText = text(this.#storage.load());
+      body = text(this.#storage.load());
     } catch (error) {
       return this.#leaveAlone(`cannot be read (${describe(error)})`);
     }
-    const state = parse(this.#lastText);
-    if (finite(state.format_version) === undefined) {
-      if (this.#lastText) this.#log.once("load", "the saved state is damaged, so it starts afresh.");
+    const state = parse(body);
+    const version = number(state.format_version);
+    if (!version) {
+      if (body) log.once("load", "the saved state is damaged, so it starts afresh.");
       return {};
     }
-    if (state.format_version !== FORMAT_VERSION) return this.#leaveAlone("is from a newer release");
-    if (state.game !== this.#game) return this.#leaveAlone("is another game's");
-    return state;
+    if (version > FORMAT_VERSION) return this.#leaveAlone("is from a newer release");
+    if (state.game !== settings.game) return this.#leaveAlone("is another game's");
+    return version === 1 ? version1.state(state, plan.hasRules) : state;
   }
 
-  /** @param {Doc} state */
-  save(state) {
-    if (!this.#maySave) return;
-    const text = JSON.stringify({ format_version: FORMAT_VERSION, game: this.#game, ...state });
-    if (text === this.#lastText) return;
+  /** @param {Doc} state @param {Record<string, string>} written @param {Outbox} outbox */
+  save(state, written, outbox) {
+    const { settings, log } = this.#context;
+    const body = write({ format_version: FORMAT_VERSION, game: settings.game, ...state }, written);
+    const events = outbox.saved();
+    if (!this.#maySave || (body === this.#last.body && events === this.#last.events)) return;
     try {
-      this.#storage.save(text);
-      this.#lastText = text;
+      if (this.#storage.saveApart) this.#storage.saveApart(text(state.player), body, outbox);
+      else this.#storage.save(`${body.slice(0, -1)},"device":${JSON.stringify(outbox.device)},"outbox":${events}}`);
+      this.#last = { body, events };
     } catch (error) {
-      this.#log.once("save", `the state cannot be saved (${describe(error)}).`);
+      log.once("save", `the state cannot be saved (${describe(error)}).`);
     }
   }
 
   /** @param {string} problem */
   #leaveAlone(problem) {
     this.#maySave = false;
-    this.#log.once("load", `the saved state ${problem}, so nothing is saved in this run.`);
+    this.#context.log.once("load", `the saved state ${problem}, so nothing is saved in this run.`);
     return {};
   }
 }

@@ -1,64 +1,54 @@
-// How a game sets up its client.
+// Checks what a game passes in. A default replaces whatever makes no sense.
 
-import { child, finite, isDoc, nameOf, parse, text } from "./documents.js";
-import { quote } from "./log.js";
-
-/** @import { Log } from "./log.js" */
-
-/**
- * @typedef {object} Settings
- * @property {string} game
- * @property {string} [url] The service's HTTP port. By default `http://127.0.0.1:7611`.
- * @property {string} [key] A public key, or a token for `player`. A service with no admin key needs none.
- * @property {string} [player] Leave it out to sign in an anonymous player.
- * @property {readonly string[]} [species] Those to prefetch. By default, up to 16 that the fallback or the service names.
- * @property {number} [poolSize] Agents to keep ready for each species, by default 16. A pool that runs dry grows by itself.
- * @property {number} [waitS] The longest that an encounter waits for the service, by default 3.
- * @property {number} [timeoutS] Of one request, by default 10.
- * @property {string | object} [fallback] The file that `evenmatch fallback` wrote, as text or parsed.
- */
-
-/** @typedef {ReturnType<typeof checkSettings>} CheckedSettings */
+import { clip } from "./arithmetic.js";
+import { asRecord, isNumber, nameOf, number, table, text } from "./documents.js";
 
 const LONGEST_TIME_S = 3600;
+const FRACTIONS = ["targetWinRate", "opponentLevel", "allyLevel", "minOpponentLevel", "maxOpponentLevel"];
 
-/** Fills in the defaults, which also replace what makes no sense. @param {unknown} settings @param {Log} log */
-export function checkSettings(settings, log) {
-  const given = child(settings);
+/** @param {Doc} given @param {Log} log */
+export function checkSettings(given, log) {
   /** @param {string} name @param {number} least @param {number} usual */
-  const number = (name, least, usual) => {
-    const value = finite(given[name] ?? usual);
-    if (value !== undefined && value >= least) return value;
-    log.once(name, `\`${name}\` must be a finite number of at least ${least}, so ${usual} is used.`);
+  const atLeast = (name, least, usual) => {
+    const value = given[name] ?? usual;
+    if (isNumber(value) && value >= least) return value;
+    log.once(name, `\`${name}\` must be a number of at least ${least}, so ${usual} is used.`);
     return usual;
   };
+  const game = nameOf(given.game);
+  const url = given.url instanceof URL ? given.url.href : text(given.url ?? "http://127.0.0.1:7611");
+  if (!game) log.once("game", "the settings need `game`, the name in the game file.");
   const checked = {
-    game: nameOf(given.game),
-    url: String(given.url instanceof URL ? given.url : text(given.url ?? "http://127.0.0.1:7611")).trim(),
+    game,
+    url: game && url.trim(),
     key: text(given.key).trim(),
     player: nameOf(given.player),
-    species: [given.species].flat().map(nameOf).filter(Boolean),
-    poolSize: Math.floor(number("poolSize", 1, 16)),
-    waitS: Math.min(number("waitS", 0, 3), LONGEST_TIME_S),
-    timeoutS: Math.min(number("timeoutS", 0.1, 10), LONGEST_TIME_S),
-    fallback: given.fallback ? readFallback(given.fallback) : undefined,
+    species: namesOf(given.species),
+    poolSize: Math.floor(atLeast("poolSize", 1, 16)),
+    waitS: Math.min(atLeast("waitS", 0, 3), LONGEST_TIME_S),
+    timeoutS: Math.min(atLeast("timeoutS", 0.1, 10), LONGEST_TIME_S),
+    fallback: given.fallback,
+    seed: Math.trunc(number(given.seed)),
   };
-  warnOfUnknown("setting", given, checked, log);
+  warnOfUnknown("setting", given, Object.keys(checked), log);
   return checked;
 }
 
-/**
- * A misspelt property would otherwise be ignored in silence.
- * @param {string} kind @param {object} given @param {object} known @param {Log} log
- */
-export function warnOfUnknown(kind, given, known, log) {
-  for (const name of Object.keys(given).filter((name) => !Object.hasOwn(known, name))) {
-    const names = Object.keys(known).join(", ");
-    log.once(`${kind} ${name}`, `there is no ${kind} ${quote(name)}. There are: ${names}.`);
-  }
+/** As a request has it. @param {Doc} given @param {Log} log */
+export function checkBrief(given, log) {
+  warnOfUnknown("brief field", given, ["content", ...FRACTIONS, "teammates", "conditions"], log);
+  /** @type {Doc} */
+  const brief = { content: nameOf(given.content) };
+  for (const key of FRACTIONS) if (isNumber(given[key])) brief[key] = clip(given[key]);
+  if (given.teammates) brief.teammates = namesOf(given.teammates);
+  if (given.conditions) brief.conditions = asRecord(Array.from(table(given.conditions), ([k, v]) => [nameOf(k), v]));
+  return brief;
 }
 
-/** @param {unknown} file */
-function readFallback(file) {
-  return isDoc(file) ? file : parse(text(file));
+/** @param {unknown} oneOrMore */
+const namesOf = (oneOrMore) => [oneOrMore].flat().map(nameOf).filter(Boolean);
+
+/** A misspelt property would be ignored in silence. @param {string} kind @param {Doc} given @param {string[]} known @param {Log} log */
+function warnOfUnknown(kind, given, known, log) {
+  for (const name of Object.keys(given)) if (!known.includes(name)) log.lacks("the client", kind, name, known);
 }

@@ -29,7 +29,7 @@ let screen = "menu";
 let waitS = 0;
 /** The brains of the coming or current round, with its encounter if it has one. */
 let match;
-/** The latest round that the director heard of. */
+/** The latest round that counts. */
 let last;
 export let scene;
 
@@ -75,7 +75,7 @@ function finish() {
   if (!round.world.step) return withdraw();
   if (round.isOver) client.endEncounter(round.isWon ? "won" : "lost", { margin: round.margin });
   else client.endEncounter("quit");
-  if (match.encounter?.source === "service") last = { encounter: match.encounter, round };
+  if (match.encounter) last = { encounter: match.encounter, round };
   showResult(round, round.isOver && recordBest(match.kind, round));
 }
 

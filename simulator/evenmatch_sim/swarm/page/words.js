@@ -22,8 +22,8 @@ export function recap(round) {
 export function reasons(encounter, target, last) {
   if (encounter.source !== "service") {
     return [
-      "The director did not answer, so this round uses brains that the page already had.",
-      "Its result will not be reported.",
+      "The director did not answer, so the page chose this round from what it already knew.",
+      "Its result will be sent when the director is back.",
     ];
   }
   const history = last

@@ -1,0 +1,96 @@
+// What has happened, numbered and kept until the service has acknowledged it.
+
+import { newId } from "./chance.js";
+import { children, number, text } from "./documents.js";
+
+export const BATCH_SIZE = 128;
+const MOST_EVENTS = 8192;
+const BATCH_CHARACTERS = 40_000;
+
+export class Outbox {
+  #context;
+  #isInherited;
+  /** As JSON, by number. @type {Map<number, string>} */
+  #events = new Map();
+  /** The numbers of those that are agents'. @type {Set<number>} */
+  #agents = new Set();
+  #characterCount = 0;
+  /** Empty once the events have changed. */
+  #saved = "";
+
+  /** @param {Context} context @param {Doc} saved */
+  constructor(context, saved) {
+    this.#context = context;
+    this.#isInherited = Boolean(text(saved.device));
+    this.device = text(saved.device) || newId();
+    this.lastNumber = number(saved.lastNumber);
+    for (const event of children(saved.outbox)) this.#keep(event);
+  }
+
+  get size() {
+    return this.#events.size;
+  }
+
+  /** If so, what the service says of the player is out of date. */
+  get hasResult() {
+    return this.size > this.#agents.size;
+  }
+
+  saved() {
+    return (this.#saved ||= `[${[...this.#events.values()].join()}]`);
+  }
+
+  newId() {
+    return `${this.device}.${this.#nextNumber()}`;
+  }
+
+  /** @param {"encounter" | "agent"} kind @param {Doc} event */
+  add(kind, event) {
+    if (this.#isInherited && !this.size) [this.device, this.#isInherited] = [newId(), false];
+    if (this.#context.settings.url) this.#keep({ number: this.#nextNumber(), [kind]: event });
+  }
+
+  /** The oldest events, by number. */
+  batch() {
+    const batch = new Map();
+    let characterCount = 0;
+    for (const [key, body] of this.#events) {
+      if (batch.size === BATCH_SIZE || (characterCount += body.length) > BATCH_CHARACTERS) break;
+      batch.set(key, body);
+    }
+    return batch;
+  }
+
+  /** @param {number} eventNumber */
+  acknowledge(eventNumber) {
+    for (const key of this.#events.keys()) if (key <= eventNumber) this.#drop(key);
+  }
+
+  #nextNumber() {
+    this.lastNumber = Math.max(this.lastNumber + 1, Math.floor(1000 * this.#context.clock()));
+    return this.lastNumber;
+  }
+
+  /** When it is full, the oldest agent makes way. @param {Doc} event */
+  #keep(event) {
+    const [key, body] = [number(event.number), JSON.stringify(event)];
+    if (key <= 0 || body.length > BATCH_CHARACTERS) return;
+    this.#events.set(key, body);
+    if (event.agent) this.#agents.add(key);
+    this.#characterCount += body.length;
+    this.#saved = "";
+    this.lastNumber = Math.max(this.lastNumber, key);
+    while (this.size > MOST_EVENTS || this.#characterCount > this.#context.outboxCharacters) {
+      const [oldest] = (this.#agents.size ? this.#agents : this.#events).keys();
+      this.#drop(oldest);
+    }
+  }
+
+  /** @param {number} key */
+  #drop(key) {
+    this.#characterCount -= text(this.#events.get(key)).length;
+    this.#events.delete(key);
+    this.#agents.delete(key);
+    this.#saved = "";
+  }
+}
