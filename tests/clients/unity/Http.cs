@@ -9,6 +9,9 @@ using System.Text;
 // Just enough HTTP for a server on this machine. Mono's own client is slow to start, and retries.
 public sealed class Http
 {
+    // One character for each byte.
+    static readonly Encoding Latin1 = Encoding.GetEncoding(28591);
+
     public int Status;
     public string Body = "", RetryAfter;
 
@@ -18,7 +21,6 @@ public sealed class Http
         string head = $"POST {uri.AbsolutePath} HTTP/1.1\r\nHost: {uri.Authority}\r\nConnection: close\r\n"
             + string.Concat(headers.Select(header => $"{header.Key}: {header.Value}\r\n"))
             + $"Content-Length: {body.Length}\r\n\r\n";
-        var received = new MemoryStream();
         try
         {
             using (var socket = new TcpClient())
@@ -26,16 +28,25 @@ public sealed class Http
                 socket.Connect(IPAddress.Loopback, uri.Port);
                 byte[] message = Encoding.UTF8.GetBytes(head).Concat(body).ToArray();
                 socket.GetStream().Write(message, 0, message.Length);
-                socket.GetStream().CopyTo(received);
+                return Read(new StreamReader(socket.GetStream(), Latin1));
             }
         }
         catch (Exception error) when (error is IOException || error is SocketException)
         {
             return new Http { Body = error.Message };
         }
-        string[] parts = Encoding.UTF8.GetString(received.ToArray()).Split(new[] { "\r\n\r\n" }, 2, StringSplitOptions.None);
-        if (parts.Length < 2 || !parts[0].StartsWith("HTTP/1.", StringComparison.Ordinal)) return new Http();
-        string retry = parts[0].Split('\n').FirstOrDefault(line => line.StartsWith("retry-after:", StringComparison.OrdinalIgnoreCase));
-        return new Http { Status = int.Parse(parts[0].Substring(9, 3)), Body = parts[1], RetryAfter = retry?.Split(':')[1] };
+    }
+
+    static Http Read(StreamReader reader)
+    {
+        if (reader.Peek() != 'H') throw new IOException("no HTTP came back");
+        string first = reader.ReadLine();
+        var headers = new Dictionary<string, string> { ["retry-after"] = null };
+        for (string line; !string.IsNullOrEmpty(line = reader.ReadLine());)
+            headers[line.Split(':')[0].ToLowerInvariant()] = line.Substring(line.IndexOf(':') + 1);
+        var body = new char[int.Parse(headers["content-length"])];
+        if (body.Length > 0) reader.ReadBlock(body, 0, body.Length);
+        string text = Encoding.UTF8.GetString(Latin1.GetBytes(body));
+        return new Http { Status = int.Parse(first.Split(' ')[1]), Body = text, RetryAfter = headers["retry-after"] };
     }
 }

@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Runtime.CompilerServices;
+using System.Text.RegularExpressions;
 using Evenmatch;
 using Evenmatch.Samples;
 using UnityEngine;
@@ -38,9 +39,10 @@ static class Scenarios
         Check(wolves.Count == 5 && wolves.All(wolf => wolf.health >= 20 && wolf.attack != 20));
         wolves[0].OnHitPlayer(12.5f, true);
         wolves[0].Die();
+        wolves[1].OnHitPlayer(1, false);
         den.OnFightOver(false);
         Engine.Play(1);
-        Check(Recorded("RESULT_LOST") == 1 && Recorded("FATE_SURVIVED") == 1 && Recorded("51.25") == 1);
+        Check(Recorded("RESULT_LOST") == 1 && Recorded("FATE_SURVIVED") == 1 && Recorded("FATE_") == 2 && Recorded(":12.5,") == 1);
     }
 
     public static void TheSamplePlaysRoundAfterRound()
@@ -71,10 +73,10 @@ static class Scenarios
     {
         var owner = Add<Wolf>();
         Client.BeginEncounter(owner, Ready.Add);
-        Engine.Play(0.1);
-        Object.Destroy(owner);
+        Engine.Play(Engine.FrameSeconds);
+        Engine.Destroy(owner);
         Engine.Play(5);
-        Check(Ready.Count == 0 && Recorded("RESULT_CANCELLED") == 1);
+        Check(Ready.Count == 0 && Client.Encounter == null && Recorded("RESULT_") == 0);
     }
 
     public static void NoOwnerIsNotADestroyedOne()
@@ -101,31 +103,106 @@ static class Scenarios
         Check(Ready.Single() == first.Encounter && Engine.Calls.Any(call => call.Contains("\"content\":\"den\"")));
         first.Win();
         first.Begin();
-        Engine.Play(0.1);
         first.Lose();
         Engine.Play(1);
-        Check(Ready.Count == 1 && Recorded("RESULT_WON") == 1 && Recorded("RESULT_CANCELLED") == 1);
+        Check(Ready.Count == 1 && Recorded("RESULT_WON") == 1 && Client.Encounter == null);
         var second = Add<EvenmatchEncounter>();
         Engine.Play(1);
         Object.Destroy(first);
         Check(second.Encounter != null);
-        Engine.LoadScene();
+        second.Checkpoint(0.25f);
+        second.Score(0.5f);
         Engine.Play(1);
-        Check(Recorded("RESULT_QUIT") == 1 && Recorded("RESULT_") == 3);
+        Check(Recorded("RESULT_SCORED") == 2 && Recorded("RESULT_") == 3);
+    }
+
+    public static void TheComponentContinuesAfterASceneChangeOrARestart()
+    {
+        var first = Add<EvenmatchEncounter>();
+        Engine.Play(1);
+        string id = first.Encounter.Id;
+        foreach (Action leave in new Action[] { Engine.LoadScene, Restart })
+        {
+            leave();
+            Add<EvenmatchEncounter>().onReady.AddListener(Ready.Add);
+            Engine.Play(1);
+        }
+        Engine.All<EvenmatchEncounter>().Single().Win();
+        Engine.Play(1);
+        Check(Ready.Count(each => each.Id == id) == 2 && Recorded("RESULT_WON") == 1 && Recorded("RESULT_") == 1);
+    }
+
+    public static void TheComponentQuitsForAnotherContentOrANewTry()
+    {
+        for (int visit = 0; visit < 3; visit++)
+        {
+            Engine.LoadScene();
+            var fight = Add<EvenmatchEncounter>();
+            fight.content = visit == 0 ? "den" : "cave";
+            fight.continueIfOpen = visit < 2;
+            Engine.Play(1);
+            Check(Recorded("RESULT_QUIT") == visit);
+        }
+    }
+
+    public static void ASlotThatIsLoadedTwiceCountsOnce()
+    {
+        Begin();
+        Agent wolf = Client.NextAgent("wolf");
+        wolf.AddStat("damage_dealt", 7);
+        string slot = SaveSlots.Save();
+        for (int load = 0; load < 2; load++)
+        {
+            Restart();
+            Check(SaveSlots.Load(slot).Single().Id == wolf.Id);
+            Client.EndEncounter(Result.Won);
+            Engine.Play(1);
+        }
+        Check(Recorded("RESULT_WON") == 1 && Recorded("RESULT_") == 1 && Recorded("FATE_SURVIVED") == 1);
+    }
+
+    public static void AHordeWithNoServerEasesAndIsRemembered()
+    {
+        Asset.url = "";
+        Asset.fallback = new TextAsset(fallback);
+        var horde = Add<Horde>();
+        horde.wolfPrefab = new Wolf();
+        Engine.Play(1);
+        float first = Client.Encounter.OpponentLevel;
+        for (int minute = 0; minute < 3; minute++) horde.OnMinuteOver(0.1f);
+        Restart();
+        Check(Client.Encounter.OpponentLevel < first - 0.1 && Client.Agents.Count == 40 && Engine.RequestCount == 0);
+    }
+
+    public static void APartyPlaysWithTickets()
+    {
+        GameClient guest = Players.Guest(2);
+        Begin();
+        Client.EndEncounter(Result.Cancelled);
+        Check(Party.Join(guest, Client.Player) == "");
+        Engine.Play(2);
+        string ticket = Party.Join(guest, Client.Player);
+        Party.Fight(new List<string> { ticket }, Ready.Add);
+        Engine.Play(1);
+        Client.EndEncounter(Result.Won);
+        Engine.Play(1);
+        Check(ticket != "" && Ready[1].Source == Source.Service && Recorded(ticket) == 1);
     }
 
     public static void QuittingSendsTheLastRequestsAndLeavesNothing()
     {
         Add<LastWords>();
         Begin();
+        Client.EndEncounter(Result.Won);
         Engine.Quit();
-        Check(Recorded("RESULT_QUIT") == 1 && Recorded("FATE_UNUSED") == 1);
+        Check(Recorded("RESULT_WON") == 1);
         Check(Client.IsClosed && EvenmatchHost.Open(null).IsClosed && Engine.Scene.Count == 0);
     }
 
     public static void QuittingDoesNotWaitLongForASilentService()
     {
         Begin();
+        Client.EndEncounter(Result.Won);
         Engine.IsNetworkSilent = true;
         double started = Engine.Now;
         Engine.Quit();
@@ -133,16 +210,15 @@ static class Scenarios
         Engine.IsNetworkSilent = false;
         EnterPlayMode();
         Begin();
-        Check(Recorded("RESULT_QUIT") == 1);
+        Check(Recorded("RESULT_WON") == 1);
     }
 
     public static void PlayModeTwiceGivesTheSamePlayerANewClient()
     {
         Begin();
         GameClient first = Client;
-        Engine.Quit();
-        EnterPlayMode();
-        Check(Begin().Source == Source.Service && Client != first && Client.Player == first.Player);
+        Restart();
+        Check(Begin().Source == Source.Saved && Client != first && Client.Player == first.Player && Recorded("RESULT_QUIT") == 1);
         Check(Engine.QuitHandlerCount == 1 && Engine.All<EvenmatchHost>().Count == 1);
     }
 
@@ -151,18 +227,17 @@ static class Scenarios
         Add<LastWords>();
         Begin();
         Engine.ReloadScripts(typeof(EvenmatchHost).Assembly);
-        Check(Recorded("RESULT_QUIT") == 1 && Begin().Source == Source.Service);
+        Check(Client.Encounter.Id == Ready[0].Id && Begin().Source == Source.Saved);
         int hostCount = Engine.All<EvenmatchHost>().Count;
         Engine.Quit();
-        Check(Recorded("RESULT_QUIT") == 2 && Engine.Scene.Count == 0);
-        Check(hostCount == 1);
+        Check(Engine.Scene.Count == 0 && hostCount == 1);
     }
 
     public static void ADestroyedHostIsReplaced()
     {
         Begin();
         Object.Destroy(Engine.All<EvenmatchHost>().Single().gameObject);
-        Check(Engine.UndisposedCount == 0 && Recorded("RESULT_QUIT") == 1 && Begin().Source == Source.Service);
+        Check(Engine.UndisposedCount == 0 && Client.Encounter.Id == Ready[0].Id && Begin().Source == Source.Saved);
     }
 
     public static void SuspendingSavesAtOnce()
@@ -202,6 +277,24 @@ static class Scenarios
         PlayerPrefs.SetString("the game's own", new string('x', 1 << 20));
         Check(Begin().Source == Source.Service);
         Said("cannot be saved");
+    }
+
+    public static void ALongOutageLeavesMostOfThePreferencesToTheGame()
+    {
+        Engine.Platform = RuntimePlatform.WebGLPlayer;
+        PlayerPrefs.SetString("the game's own", new string('x', 800000));
+        Begin();
+        for (int minute = 0; minute < 12; minute++)
+        {
+            Client.NextWave(400).ForEach(wolf => Client.Report(wolf));
+            Client.Checkpoint(0.5);
+        }
+        Engine.IsNetworkSilent = true;
+        Restart();
+        Engine.IsNetworkSilent = false;
+        Check(Client.Encounter != null);
+        Engine.Play(3);
+        Check(Recorded("RESULT_SCORED") == 12 && Recorded("FATE_DIED") > 400 && Recorded("FATE_DIED") < 1000);
     }
 
     public static void PlayersAndSlotsAreKeptApart()
@@ -322,6 +415,12 @@ static class Scenarios
 
     static void EnterPlayMode() => Engine.EnterPlayMode(typeof(EvenmatchHost).Assembly);
 
+    static void Restart()
+    {
+        Engine.Quit();
+        EnterPlayMode();
+    }
+
     static T Add<T>() where T : Component => new GameObject("Test").AddComponent<T>();
 
     static Encounter Begin()
@@ -332,8 +431,10 @@ static class Scenarios
         return Ready.Single();
     }
 
-    // How many calls with this text the server counted.
-    static int Recorded(string text) => Engine.Calls.Count(call => call.Contains(text) && call.Contains("STATUS_RECORDED"));
+    // How many events with this text the server took. A notice about one would be a line in the console.
+    static int Recorded(string text) => Engine.Calls.Where(call => call.Contains("\"acknowledged\""))
+        .SelectMany(call => Regex.Matches(call, @"\{""number"":.*?\}(?=,\{""number""|\]\} )").Cast<Match>())
+        .Select(match => match.Value).Distinct().Count(each => each.Contains(text));
 
     static string[] SavedFiles() => Directory.GetFiles(Engine.Folder, "*", SearchOption.AllDirectories);
 

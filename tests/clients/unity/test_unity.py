@@ -20,9 +20,10 @@ def blocks(page, language):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Holds the forest game of the project's README, and its fallback file."""
+    """Holds the README's forest game, with a cost for waves, and its fallback file."""
     made = tmp_path_factory.mktemp("unity")
     game = blocks(ROOT / "README.md", "toml")[0]
+    game = game.replace("[species.wolf]\n", "[species.wolf]\ncost = 2\n")
     (made / "forest.toml").write_text(game)
     (made / "fallback.json").write_text(fallback_of(game))
     return made
@@ -63,7 +64,7 @@ def server(folder):
 
 @pytest.mark.parametrize("name", methods("CoreChecks.cs"))
 def test_the_core(name, checks, folder):
-    run([require("mono"), checks, name, folder / "fallback.json"])
+    run([require("mono"), checks, name, folder / "fallback.json", ROOT / "clients"])
 
 
 @pytest.mark.parametrize("name", methods("Scenarios.cs"))

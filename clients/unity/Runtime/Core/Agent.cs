@@ -3,14 +3,15 @@ using System.Linq;
 
 namespace Evenmatch
 {
-    /// <summary>Where an agent or an encounter came from. Only those from the service are reported.</summary>
+    /// <summary>Where an agent or an encounter's levels came from.</summary>
     public enum Source
     {
         /// <summary>There was nothing to go on, so the game's own defaults apply.</summary>
         None,
         Service,
-        /// <summary>A copy of what the service last gave.</summary>
+        /// <summary>The device, from what the service last said.</summary>
         Saved,
+        /// <summary>The device, from the fallback file.</summary>
         Fallback,
     }
 
@@ -19,102 +20,67 @@ namespace Evenmatch
         Died,
         /// <summary>Left play alive, as when it beat the player. Scored like a death.</summary>
         Survived,
-        /// <summary>Fetched but never put into play. Closed without a score.</summary>
+        /// <summary>Never met the player. Closed without a score.</summary>
         Unused,
     }
 
     /// <summary>One enemy, as a game holds it.</summary>
     public sealed class Agent
     {
-        readonly Design design;
-        readonly Dictionary<string, float> traits;
-        readonly Dictionary<string, string> choices;
-        readonly Dictionary<string, double> stats = new Dictionary<string, double>();
-        readonly Log log;
+        internal readonly Document Document, Genome;
+        internal readonly Dictionary<string, double> Totals;
+        readonly Document traits, choices;
+        readonly Context context;
 
-        internal Agent(string species, string id, Source source, Design design, Log log)
+        internal Agent(Document document, Context context)
         {
-            Species = species;
-            Id = id;
-            Source = source;
-            this.design = design;
-            this.log = log;
-            traits = Numbers.Narrow(design.Traits);
-            choices = new Dictionary<string, string>(design.Choices);
+            this.context = context;
+            Document = document;
+            Genome = document.Child("genome");
+            Id = Genome.Text("id");
+            Source = Plan.SourceOf(document);
+            traits = document.Child("traits");
+            choices = Genome.Child("choices");
+            document["stats"] = Totals = document.Table("stats");
         }
 
-        public string Species { get; }
-
-        /// <summary>Empty unless it is from the service. Put it in bug reports.</summary>
+        /// <summary>Keep it in your save, to find the agent again. Put it in bug reports, too.</summary>
         public string Id { get; }
 
+        public string Species => Document.Text("species");
         public Source Source { get; }
-        public string Family => design.Family;
-        public IReadOnlyDictionary<string, float> Traits => traits;
-        public IReadOnlyDictionary<string, string> Choices => choices;
 
-        internal bool HasUnsavedStats { get; set; }
+        /// <summary>Empty if the device bred it.</summary>
+        public string Family => Genome.Text("family");
 
-        public float Trait(string name, float defaultValue) => Has("trait", name, traits) ? traits[name] : defaultValue;
+        public IReadOnlyDictionary<string, float> Traits => Numbers.Narrow(traits);
+        public IReadOnlyDictionary<string, string> Choices => choices.Keys.ToDictionary(name => name, choices.Text);
+        public IReadOnlyDictionary<string, double> Stats => Totals;
+
+        public float Trait(string name, float defaultValue) =>
+            Has(traits, "trait", name) ? Numbers.Narrow(traits.Number(name)) : defaultValue;
 
         /// <summary>The trait, rounded to a whole number.</summary>
         public int IntTrait(string name, int defaultValue) =>
-            Has("trait", name, traits) ? Numbers.Round(design.Traits[name]) : defaultValue;
+            Has(traits, "trait", name) ? Numbers.Round(traits.Number(name)) : defaultValue;
 
         public string Choice(string name, string defaultValue) =>
-            Has("choice", name, choices) ? choices[name] : defaultValue;
+            Has(choices, "choice", name) ? choices.Text(name) : defaultValue;
 
         public void AddStat(string name, double amount = 1)
         {
-            double total;
-            stats.TryGetValue(name ?? "", out total);
+            Totals.TryGetValue(name ?? "", out double total);
             SetStat(name, total + amount);
         }
 
         public void SetStat(string name, double total)
         {
-            if (Numbers.Finite(total) == null)
-            {
-                log.Once($"stat {name}", $"stat {Log.Quote(name)} was given a value that is not finite, which is ignored.");
-                return;
-            }
-            stats[name ?? ""] = total;
-            HasUnsavedStats = true;
+            if (Numbers.IsFinite(total)) Totals[name ?? ""] = total;
+            else context.LogOnce($"stat {name}",
+                $"stat {Context.Quote(name)} was given a value that is not finite, which is ignored.");
+            context.IsUnsaved = true;
         }
 
-        internal Outcome ToOutcome(Fate fate) =>
-            new Outcome(Species, Id, fate, fate == Fate.Unused ? null : new Dictionary<string, double>(stats));
-
-        bool Has<T>(string kind, string name, Dictionary<string, T> known)
-        {
-            if (name != null && known.ContainsKey(name)) return true;
-            if (Source != Source.None)
-                log.Once($"{kind} {Species} {name}",
-                    $"species {Log.Quote(Species)} has no {kind} {Log.Quote(name)}, so the default is used. " +
-                    $"It has: {Log.List(known.Keys)}.");
-            return false;
-        }
-    }
-
-    /// <summary>What an agent is, apart from which one it is.</summary>
-    internal sealed class Design
-    {
-        public readonly string Family;
-        public readonly Dictionary<string, double> Traits;
-        public readonly Dictionary<string, string> Choices = new Dictionary<string, string>();
-
-        public Design(Document document)
-        {
-            Family = document.Text("family");
-            Traits = document.NamedValues("traits");
-            foreach (Document each in document.Children("choices")) Choices[each.Text("name")] = each.Text("choice");
-        }
-
-        public Document Write() => new Document
-        {
-            ["family"] = Family,
-            ["traits"] = Document.AsNamedValues(Traits),
-            ["choices"] = Choices.Select(pair => new Document { ["name"] = pair.Key, ["choice"] = pair.Value }).ToList(),
-        };
+        bool Has(Document known, string kind, string name) => context.Has(known, kind, name, Species, Source == Source.None);
     }
 }

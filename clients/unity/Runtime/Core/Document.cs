@@ -1,56 +1,65 @@
+using System.Collections;
 using System.Collections.Generic;
 using System.Linq;
 
 namespace Evenmatch
 {
-    /// <summary>A JSON object that may hold anything. What is of the wrong type is left out.</summary>
+    /// <summary>
+    /// A JSON object that may hold anything. What is of the wrong type is left out. It keeps its
+    /// members in order only because none is ever removed.
+    /// </summary>
     internal sealed class Document : Dictionary<string, object>
     {
+        public bool IsEmpty => Count == 0;
+
         /// <summary>Empty unless the text is a JSON object.</summary>
-        public static Document Parse(string text)
+        public static Document Parse(string text) =>
+            (JsonReader.TryRead(text, out object value) ? value as Document : null) ?? new Document();
+
+        public static Document Of(IEnumerable<KeyValuePair<string, object>> members)
         {
-            object value;
-            return (JsonReader.TryRead(text, out value) ? value as Document : null) ?? new Document();
+            var document = new Document();
+            foreach (var member in members) document[member.Key] = member.Value;
+            return document;
         }
 
-        public static List<Document> AsNamedValues(Dictionary<string, double> values) =>
-            values.Select(pair => new Document { ["name"] = pair.Key, ["value"] = pair.Value }).ToList();
+        public object Get(string key) => TryGetValue(key ?? "", out object value) ? value : null;
 
         public string Text(string key) => Get(key) as string ?? "";
 
-        public double? Number(string key) => Numbers.Finite(Get(key) as double?);
+        public double Number(string key, double usual = 0) => Get(key) is double value && Numbers.IsFinite(value) ? value : usual;
 
-        public bool Flag(string key) => Get(key) as bool? ?? false;
+        public bool Flag(string key) => Get(key) is bool value && value;
 
         public Document Child(string key) => Get(key) as Document ?? new Document();
 
-        public List<Document> Children(string key) =>
-            (Get(key) as List<object>)?.OfType<Document>().ToList() ?? new List<Document>();
+        public List<Document> Children(string key) => Items<Document>(key);
 
-        public Dictionary<string, double> NamedValues(string key)
+        public List<T> Items<T>(string key)
         {
-            var values = new Dictionary<string, double>();
-            foreach (Document item in Children(key))
-            {
-                double? value = item.Number("value");
-                if (value != null) values[item.Text("name")] = value.Value;
-            }
-            return values;
+            var items = Get(key) as IList;
+            var kept = new List<T>(items?.Count ?? 0);
+            for (int index = 0; index < items?.Count; index++)
+                if (items[index] is T) kept.Add((T)items[index]);
+            return kept;
         }
+
+        /// <summary>A list's objects by their names, or else one member of each.</summary>
+        public Document ByName(string key, string member = null) => Of(Children(key).Select(each =>
+            new KeyValuePair<string, object>(each.Text("name"), member == null ? each : each.Get(member))));
+
+        /// <summary>An object's numbers.</summary>
+        public Dictionary<string, double> Table(string key) =>
+            Child(key).Where(member => member.Value is double).ToDictionary(member => member.Key, member => (double)member.Value);
+
+        public Document Or(Document other) => IsEmpty ? other : this;
+
+        public Document Only(params string[] keys) => Of(this.Where(member => keys.Contains(member.Key)));
+
+        /// <summary>A copy, with the other's members too.</summary>
+        public Document With(Document other) => Of(this.Concat(other));
 
         /// <summary>A copy with one more member, unless that is null: the service wants it left out.</summary>
-        public Document With(string key, object value)
-        {
-            var copy = new Document();
-            foreach (var member in this) copy[member.Key] = member.Value;
-            if (value != null) copy[key] = value;
-            return copy;
-        }
-
-        object Get(string key)
-        {
-            object value;
-            return TryGetValue(key, out value) ? value : null;
-        }
+        public Document With(string key, object value) => value == null ? this : With(new Document { [key] = value });
     }
 }

@@ -1,4 +1,5 @@
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Evenmatch
 {
@@ -7,10 +8,12 @@ namespace Evenmatch
     {
         Won,
         Lost,
-        /// <summary>The player left, or reloaded a save. A loss, unless the game file says otherwise.</summary>
+        /// <summary>The player gave up. A loss, unless the game file says otherwise.</summary>
         Quit,
         /// <summary>Never played, or cut short by the game. Counts as neither.</summary>
         Cancelled,
+        /// <summary>A share of a win, given as a score from 0 to 1. A draw is 0.5.</summary>
+        Scored,
     }
 
     /// <summary>What the game asks of one encounter. Null leaves a matter to the game file.</summary>
@@ -30,91 +33,69 @@ namespace Evenmatch
         public float? MinOpponentLevel { get; set; }
         public float? MaxOpponentLevel { get; set; }
 
-        internal Document Write() => new Document { ["content"] = Content ?? "" }
-            .With("targetWinRate", Numbers.Widen(TargetWinRate))
-            .With("opponentLevel", Level(OpponentLevel))
-            .With("allyLevel", Level(AllyLevel))
-            .With("minOpponentLevel", Level(MinOpponentLevel))
-            .With("maxOpponentLevel", Level(MaxOpponentLevel));
+        /// <summary>A ticket from each of the others in the party.</summary>
+        public List<string> Teammates { get; } = new List<string>();
 
-        static double? Level(float? level) => Numbers.Fraction(Numbers.Widen(level));
+        /// <summary>What the game knows beforehand, by the names in the game file.</summary>
+        public Dictionary<string, double> Conditions { get; } = new Dictionary<string, double>();
+
+        internal Document Write()
+        {
+            var conditions = new Document();
+            foreach (var condition in Conditions)
+                if (Numbers.IsFinite(condition.Value)) conditions[condition.Key] = condition.Value;
+            return new Document { ["content"] = Content ?? "" }
+                .With("targetWinRate", Fraction(TargetWinRate))
+                .With("opponentLevel", Fraction(OpponentLevel))
+                .With("allyLevel", Fraction(AllyLevel))
+                .With("minOpponentLevel", Fraction(MinOpponentLevel))
+                .With("maxOpponentLevel", Fraction(MaxOpponentLevel))
+                .With("teammates", Teammates.Count > 0 ? Teammates.Select(ticket => ticket ?? "").ToList() : null)
+                .With("conditions", conditions.Or(null));
+        }
+
+        static double? Fraction(float? value) => Numbers.Fraction(Numbers.Widen(value));
     }
 
-    /// <summary>One attempt that is won or lost, as a game holds it.</summary>
+    /// <summary>One attempt that is won, lost or scored, as a game holds it.</summary>
     public sealed class Encounter
     {
-        internal readonly Levels Levels;
-        internal readonly Document Answer;
-        readonly Dictionary<string, float> knobs;
-        readonly Log log;
+        internal readonly Document Document, Brief;
+        readonly Document knobs;
+        readonly Context context;
 
-        internal Encounter(Source source, Levels levels, Document answer, Log log)
+        internal Encounter(Document document, Ladders ladders, Context context)
         {
-            Source = source;
-            Levels = levels;
-            Answer = answer;
-            knobs = Numbers.Narrow(levels.Knobs);
-            this.log = log;
+            this.context = context;
+            Document = document;
+            Brief = document.Child("brief");
+            Source = Plan.SourceOf(document);
+            knobs = document.Child("knobs");
+            OpponentRung = ladders.Nearest("opponent", document.Number("opponentLevel"));
+            AllyRung = ladders.Nearest("ally", document.Number("allyLevel"));
         }
 
-        /// <summary>Empty unless it is from the service.</summary>
-        public string Id => Answer.Text("encounterId");
-
+        public string Id => Document.Text("id");
+        public string Content => Brief.Text("content");
         public Source Source { get; }
-        public float OpponentLevel => (float)Levels.Opponent;
-        public float AllyLevel => (float)Levels.Ally;
-
-        /// <summary>Zero unless it is from the service.</summary>
-        public float WinChance => (float)(Numbers.Fraction(Answer.Number("winChance")) ?? 0);
+        public float OpponentLevel => (float)Document.Number("opponentLevel");
+        public float AllyLevel => (float)Document.Number("allyLevel");
+        public float WinChance => (float)Document.Number("winChance");
 
         /// <summary>No level that is allowed reaches the target win rate.</summary>
-        public bool Saturated => Answer.Flag("saturated");
+        public bool Saturated => Document.Flag("saturated");
 
-        public IReadOnlyDictionary<string, float> Knobs => knobs;
+        /// <summary>Null if the axis has no ladder, or offline if no brain of it was saved or shipped.</summary>
+        public Rung OpponentRung { get; }
+        public Rung AllyRung { get; }
 
-        public float Knob(string name, float defaultValue) => Has(name) ? knobs[name] : defaultValue;
+        public IReadOnlyDictionary<string, float> Knobs => Numbers.Narrow(knobs);
+
+        public float Knob(string name, float defaultValue) => Has(name) ? Numbers.Narrow(knobs.Number(name)) : defaultValue;
 
         /// <summary>The knob, rounded to a whole number.</summary>
-        public int IntKnob(string name, int defaultValue) => Has(name) ? Numbers.Round(Levels.Knobs[name]) : defaultValue;
+        public int IntKnob(string name, int defaultValue) => Has(name) ? Numbers.Round(knobs.Number(name)) : defaultValue;
 
-        bool Has(string name)
-        {
-            if (name != null && knobs.ContainsKey(name)) return true;
-            if (Source != Source.None)
-                log.Once($"knob {name}",
-                    $"the game has no knob {Log.Quote(name)}, so the default is used. It has: {Log.List(knobs.Keys)}.");
-            return false;
-        }
-    }
-
-    internal sealed class Levels
-    {
-        public double Opponent, Ally;
-        public Dictionary<string, double> Knobs = new Dictionary<string, double>();
-        public Dictionary<string, double> Species = new Dictionary<string, double>();
-
-        /// <summary>Null if the document has none.</summary>
-        public static Levels Read(Document document)
-        {
-            double? opponent = Numbers.Fraction(document?.Number("opponentLevel"));
-            if (opponent == null) return null;
-            return new Levels
-            {
-                Opponent = opponent.Value,
-                Ally = Numbers.Fraction(document.Number("allyLevel")) ?? 0,
-                Knobs = document.NamedValues("knobs"),
-                Species = document.NamedValues("speciesLevels"),
-            };
-        }
-
-        public Document Write() => new Document
-        {
-            ["opponentLevel"] = Opponent,
-            ["allyLevel"] = Ally,
-            ["knobs"] = Document.AsNamedValues(Knobs),
-            ["speciesLevels"] = Document.AsNamedValues(Species),
-        };
-
-        public double Of(string species) => Species.ContainsKey(species) ? Species[species] : Opponent;
+        bool Has(string name) => context.Has(knobs, "knob", name, null, Source == Source.None);
     }
 }

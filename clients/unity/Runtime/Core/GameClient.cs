@@ -3,213 +3,247 @@ using System.Collections.Generic;
 
 namespace Evenmatch
 {
-    /// <summary>
-    /// One player's client. It never waits for the service, and plays on without it.
-    /// Use it from one thread.
-    /// </summary>
-    public sealed partial class GameClient : IDisposable
-    {
-        const int MostInPlay = 1024;
-        const double OfflineWaitSeconds = 0.5;
+    // This core is a port of clients/python/evenmatch_client/game, whose comments give the reasons.
 
-        // An encounter, from the call that begins it to the call that ends it.
-        sealed class Attempt
+    /// <summary>One player's client. It never waits for the service, and plays on without it. Use it from one thread.</summary>
+    public sealed class GameClient : IDisposable
+    {
+        const double SaveIntervalSeconds = 5;
+        const int SuspendedFormat = 1;
+
+        // An encounter that has been asked for, and is not ready.
+        sealed class Waiting
         {
-            public Beginning Beginning;
+            public Document Brief;
             public double Deadline;
             public Action<Encounter> OnReady;
             public Func<bool> IsAlive;
-            public Encounter Encounter;
-            public bool IsReady;
         }
 
-        readonly Settings settings;
-        readonly Log log;
+        readonly Context context;
         readonly Link link;
-        readonly Account account;
-        readonly Reports reports;
-        readonly Director director;
-        readonly Pools pools;
-        readonly List<Agent> inPlay = new List<Agent>();
-        Attempt attempt;
+        readonly Saving saving;
+        Play play;
+        Syncing syncing;
+        Waiting waiting;
+        double saveAt = SaveIntervalSeconds;
 
-        /// <summary>With no storage, nothing is saved. In Unity, use EvenmatchHost instead of this.</summary>
-        public GameClient(Settings settings, IStorage storage, ITransport transport, Action<string> log)
+        /// <summary>In Unity, use EvenmatchHost instead. With no storage, nothing is saved. `clock` gives Unix time.</summary>
+        public GameClient(
+            Settings settings, IStorage storage, ITransport transport, Action<string> log, Func<double> clock = null)
         {
-            this.log = new Log(log);
-            this.settings = settings = (settings ?? new Settings()).Tidied(this.log);
-            link = new Link(settings, transport, this.log);
-            account = new Account(settings, link, this.log) { OnChange = PlayerChanged };
-            reports = new Reports(account, link, this.log);
-            var fallback = new Fallback(settings.Fallback, settings.Game, this.log);
-            director = new Director(account, fallback, this.log);
-            var parts = new Parts { Account = account, Link = link, Reports = reports, Fallback = fallback, Log = this.log };
-            pools = new Pools(settings, parts);
-            saving = new Saving(storage, settings.Game, this.log);
-            Restore(saving.Load());
-            pools.Prefetch();
+            context = new Context(settings, log, clock);
+            link = new Link(transport, context);
+            saving = new Saving(storage, context);
+            Document saved = saving.Load();
+            if (link.IsAnonymous && saved.Text("playerKey") != "")
+            {
+                link.Player = saved.Text("player");
+                link.PlayerKey = saved.Text("playerKey");
+            }
+            else if (saved.Text("player") != Player) saved = new Document();
+            if (saved.Text("fallbackVersion") == context.Plan.FallbackVersion) context.Plan.Follow(saved);
+            Start(saved);
         }
 
         /// <summary>Empty until an anonymous player's first sign-in. Show it where support can ask for it.</summary>
-        public string Player => account.Player;
+        public string Player => link.Player;
 
         public bool IsOffline => link.IsOffline;
         public bool IsClosed { get; private set; }
 
         /// <summary>The token from your back end was refused: fetch another, and call SetKey.</summary>
-        public bool NeedsKey => account.NeedsKey;
+        public bool NeedsKey => link.NeedsKey;
 
-        /// <summary>The one that is ready and has not ended, or null.</summary>
-        public Encounter Encounter => attempt != null && attempt.IsReady ? attempt.Encounter : null;
+        /// <summary>The one that is ready and has not ended, even if an earlier run began it, or null.</summary>
+        public Encounter Encounter => play.Encounter;
 
-        public void SetKey(string key) => account.SetKey(key);
+        /// <summary>A new list of those in play, oldest first. After a load, match them to your enemies by id.</summary>
+        public List<Agent> Agents => new List<Agent>(play.Agents);
+
+        public void SetKey(string key)
+        {
+            link.SetKey(key);
+            syncing.IsUrgent = true;
+        }
+
+        /// <summary>This player's consent to be that one's teammate. It is empty until it has come.</summary>
+        public string TicketFor(string holder) => syncing.TicketFor(holder ?? "");
 
         /// <summary>Returns at once, and never returns null.</summary>
-        public Agent NextAgent(string species)
-        {
-            if (string.IsNullOrEmpty(species)) log.Once("species", "NextAgent needs the name of a species.");
-            Pool pool = pools.Of(species ?? "");
-            Agent agent = pool.Take();
-            if (agent.Source != Source.Fallback && !pool.IsAtLevel) CancelUnplayedLevel(pool.Species);
-            if (agent.Source != Source.Service) return agent;
-            inPlay.Add(agent);
-            if (inPlay.Count > MostInPlay) inPlay.RemoveAt(0);
-            isUnsaved = true;
-            return agent;
-        }
+        public Agent NextAgent(string species) => play.NextAgent(species ?? "");
+
+        /// <summary>Spends the budget on a mix of the species that have a cost, at once.</summary>
+        public List<Agent> NextWave(float budget) => play.NextWave(Numbers.Widen(budget) ?? 0);
 
         /// <summary>Closes the agent with its stats. Only an agent's first report counts.</summary>
         public void Report(Agent agent, Fate fate = Fate.Died)
         {
-            if (fate < Fate.Died || fate > Fate.Unused || !inPlay.Remove(agent)) return;
-            reports.Add(agent.ToOutcome(fate));
-            isUnsaved = true;
+            if (agent != null && fate >= Fate.Died && fate <= Fate.Unused) play.Report(agent, fate);
         }
 
         /// <summary>
-        /// Calls back once, from Tick, when the levels are known and the pools are at them. An
-        /// encounter that is still open ends as a quit. If `isAlive` turns false first, there is
-        /// no callback, and the encounter is cancelled.
+        /// Calls back once, from Tick, after one round trip at most. An encounter that is still open
+        /// ends as a quit. If `isAlive` turns false first, there is no callback.
         /// </summary>
         public void BeginEncounter(Action<Encounter> onReady, Brief brief = null, Func<bool> isAlive = null)
         {
             if (IsClosed)
             {
-                log.Once("closed", "the client is closed, so BeginEncounter does nothing.");
+                context.LogOnce("closed", "the client is closed, so BeginEncounter does nothing.");
                 return;
             }
-            EndEncounter(Result.Quit);
-            double wait = IsOffline ? Math.Min(settings.WaitSeconds, OfflineWaitSeconds) : settings.WaitSeconds;
-            attempt = new Attempt
-            {
-                Beginning = director.Begin(brief ?? new Brief()),
-                Deadline = link.Now + wait,
-                OnReady = onReady,
-                IsAlive = isAlive,
-            };
-            link.Hurry();
+            play.Abandon();
+            waiting = new Waiting { Brief = (brief ?? new Brief()).Write(), OnReady = onReady, IsAlive = isAlive };
+            waiting.Deadline = link.Now + context.Settings.WaitSeconds;
+            syncing.HurryEncounter();
         }
 
-        /// <summary>Also reports every agent in play. One that was not ready yet is only cancelled.</summary>
-        public void EndEncounter(Result result, float? margin = null, bool assisted = false)
+        /// <summary>Also reports every agent in play. One that was not ready yet is only dropped.</summary>
+        public void EndEncounter(Result result, float? margin = null, bool assisted = false, double? score = null)
         {
-            Attempt ended = attempt;
-            if (ended == null) return;
-            attempt = null;
-            if (!ended.IsReady || result < Result.Won || result > Result.Cancelled) result = Result.Cancelled;
-            director.Finish(ended.Beginning, result, Numbers.Widen(margin), assisted);
-            if (ended.IsReady) ReportAll(result == Result.Cancelled ? Fate.Unused : Fate.Survived);
-            reports.Hurry();
+            waiting = null;
+            if (Encounter == null) return;
+            if (End(result, margin, assisted, score) == Result.Cancelled) play.Agents.Clear();
+            play.ReportSurvivors();
             Save();
         }
 
         /// <summary>
-        /// Call it every frame, with real time that pausing and slow motion do not touch.
-        /// EvenmatchHost does so for its clients.
+        /// Ends one slice of endless play, and returns the next at once. Agents stay in play. The next
+        /// has the same brief unless you give another.
         /// </summary>
+        public Encounter Checkpoint(double score, Brief brief = null)
+        {
+            if (Encounter == null)
+            {
+                context.LogOnce("checkpoint", "a checkpoint needs an encounter that is ready.");
+                return null;
+            }
+            Document next = brief?.Write() ?? Encounter.Brief;
+            End(Result.Scored, null, false, score);
+            play.Begin(next, new Document());
+            Save();
+            return Encounter;
+        }
+
+        /// <summary>The encounter and its agents as text, for a save slot. Play may go on.</summary>
+        public string Suspend()
+        {
+            Document suspended = play.Suspend().With("format_version", SuspendedFormat).With("game", context.Settings.Game);
+            Save();
+            return JsonWriter.Text(suspended);
+        }
+
+        /// <summary>Puts back what Suspend gave. However often it is loaded, it counts once.</summary>
+        public Encounter Resume(string suspended)
+        {
+            Document document = Document.Parse(suspended);
+            if (document.Number("format_version") != SuspendedFormat || document.Text("game") != context.Settings.Game)
+            {
+                context.LogOnce("resume", "to resume needs a text that Suspend gave, in this game.");
+                return null;
+            }
+            waiting = null;
+            play.Abandon();
+            play.Restore(document);
+            play.Suspend();
+            Save();
+            return Encounter;
+        }
+
+        /// <summary>Call it every frame, with real time that pausing and slow motion do not touch. EvenmatchHost does.</summary>
         public void Tick(double nowSeconds)
         {
+            if (waiting?.IsAlive != null && !waiting.IsAlive()) waiting = null;
             if (IsClosed) return;
-            if (link.Tick(nowSeconds)) isUnsaved = true;
-            if (attempt != null && !attempt.IsReady && attempt.IsAlive != null && !attempt.IsAlive())
-                EndEncounter(Result.Cancelled);
-            if (IsClosed) return;
-            Attempt current = attempt;
-            bool becomesReady = current != null && !current.IsReady && Advance(current);
-            account.Tick();
-            director.Tick();
-            foreach (Pool pool in pools.All) pool.Tick();
-            reports.Tick();
-            if (becomesReady) Save();
-            else SaveIfDue();
+            string player = Player;
+            bool wasCalling = link.IsCalling;
+            Document answer = link.Tick(nowSeconds), quoted = answer == null ? null : syncing.Take(answer);
+            syncing.IsUrgent |= wasCalling && !link.IsCalling && answer == null;
+            if (player != "" && Player == "") // They were deleted, so what was saved of them goes too.
+                Start(new Document { ["encounter"] = Encounter?.Document, ["counted"] = new[] { Encounter?.Id } });
+            Waiting ready = waiting != null && (answer != null || CannotWait()) ? waiting : null;
+            if (ready != null)
+            {
+                waiting = null;
+                play.Begin(ready.Brief, quoted ?? new Document());
+            }
+            if (ready != null || player != Player || (context.IsUnsaved && link.Now >= saveAt)) Save();
+            if (syncing.IsDue()) Send();
             // Last, so that the callback may do anything, even throw.
-            if (becomesReady) current.OnReady?.Invoke(current.Encounter);
+            ready?.OnReady?.Invoke(Encounter);
         }
 
         /// <summary>Saves now, and sends what is waiting. Call it when the game may be suspended.</summary>
         public void Flush()
         {
             if (IsClosed) return;
-            reports.Hurry();
-            Save();
-            director.Tick();
-            reports.Tick();
+            if (context.IsUnsaved) Save();
+            if (play.Outbox.Events.Count == 0 || IsOffline || link.MustSignIn) return;
+            link.Hurry();
+            syncing.IsUrgent = true;
+            if (link.CanSend) Send();
         }
 
-        /// <summary>Quits an open encounter, and gives back the pools. What is not sent goes next time.</summary>
+        /// <summary>An open encounter stays open for the next run. What is not sent goes then, too.</summary>
         public void Close()
         {
-            if (IsClosed) return;
+            waiting = null;
+            if (Encounter == null) play.ReportSurvivors();
+            Flush();
             IsClosed = true;
-            EndEncounter(Result.Quit);
-            ReportAll(Fate.Survived);
-            foreach (Pool pool in pools.All) pool.GiveBack();
-            Save();
-            if (!account.IsSignedIn || IsOffline) return;
-            director.SendAllEndings();
-            reports.Tick(isLast: true);
         }
 
         void IDisposable.Dispose() => Close();
 
-        // Whether the encounter has just become ready.
-        bool Advance(Attempt waiting)
+        void Start(Document saved)
         {
-            Beginning beginning = waiting.Beginning;
-            bool mustGo = (IsOffline && link.IsPausing) || link.Now >= waiting.Deadline;
-            if (waiting.Encounter == null)
+            play = new Play(saved, context);
+            syncing = new Syncing(play, link, context);
+        }
+
+        bool CannotWait()
+        {
+            bool isPausing = !link.IsCalling && !link.CanSend;
+            return IsOffline || (isPausing && !context.Plan.Rules.IsEmpty) || link.Now >= waiting.Deadline;
+        }
+
+        // Returns what it ended as.
+        Result End(Result result, float? margin, bool assisted, double? score)
+        {
+            Document details = result == Result.Scored
+                ? new Document().With("score", Numbers.Fraction(score))
+                : new Document().With("margin", Numbers.Fraction(Numbers.Widen(margin)));
+            if (result < Result.Won || result > Result.Scored || (result == Result.Scored && details.IsEmpty))
             {
-                Source source = Source.Service;
-                Levels levels = Levels.Read(beginning.Answer);
-                if (levels == null)
-                {
-                    if (!mustGo && !beginning.IsRefused) return false;
-                    beginning.IsWanted = false;
-                    if (link.IsUp && !beginning.IsRefused)
-                        link.LineIfSlow =
-                            "an encounter's wait ran out, so its result is not learned from. If that is common, raise `WaitSeconds`.";
-                    levels = director.WithoutService(beginning.Brief, out source);
-                }
-                waiting.Encounter = new Encounter(source, levels, beginning.Answer ?? new Document(), log);
-                pools.Follow(source, source != Source.None || beginning.SetsOpponentLevel ? levels : null);
+                context.LogOnce("result", "a result must be a Result, and a score a number, so this one is cancelled.");
+                result = Result.Cancelled;
             }
-            return waiting.IsReady = mustGo || pools.AreSettled;
+            play.End(result, assisted ? details.With("assisted", true) : details);
+            syncing.IsUrgent = true;
+            return result;
         }
 
-        void ReportAll(Fate fate)
+        // Saved first, or a kill would let an event be made again under another number.
+        void Send()
         {
-            foreach (Agent agent in inPlay.ToArray()) Report(agent, fate);
+            if (context.IsUnsaved) Save();
+            syncing.Send(waiting?.Brief ?? Encounter?.Brief);
         }
 
-        // The game plays on, but the director must not credit its result to the level it named.
-        void CancelUnplayedLevel(string species)
+        void Save()
         {
-            if (Encounter == null || !attempt.Beginning.IsWanted || !Encounter.Levels.Species.ContainsKey(species)) return;
-            director.Finish(attempt.Beginning, Result.Cancelled);
-            isUnsaved = true;
-            log.Once("level",
-                $"no {Log.Quote(species)} had come at an encounter's level, so its result is not learned from. " +
-                "If that is common, list it in `Species`, or raise `WaitSeconds`.");
+            if (IsClosed) return;
+            saveAt = link.Now + SaveIntervalSeconds;
+            context.IsUnsaved = true;
+            Plan plan = context.Plan;
+            bool isServices = plan.Source == Source.Saved;
+            saving.Save(play.Saved.With(new Document
+            {
+                ["player"] = Player, ["playerKey"] = link.PlayerKey, ["fallbackVersion"] = plan.FallbackVersion,
+                ["rules"] = isServices ? plan.Rules : null, ["model"] = isServices ? plan.Model : null,
+            }));
         }
     }
 }

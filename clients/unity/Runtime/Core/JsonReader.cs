@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Text;
@@ -8,146 +9,103 @@ namespace Evenmatch
     internal sealed class JsonReader
     {
         public const int MostDepth = 64;
-        const string Escapes = "\"\\/bfnrt";
-        const string Escaped = "\"\\/\b\f\n\r\t";
+        const string Escapes = "\"\\/bfnrt", Escaped = "\"\\/\b\f\n\r\t";
 
         readonly string text;
+        readonly StringBuilder built = new StringBuilder();
         int at;
+        bool isGood = true;
 
         JsonReader(string text) { this.text = text; }
 
-        char Next => at < text.Length ? text[at] : '\0';
+        // After a mistake the text seems to end, which ends every loop.
+        char Next => isGood && at < text.Length ? text[at] : '\0';
 
         /// <summary>Gives null, a bool, a double, a string, a list or a Document.</summary>
         public static bool TryRead(string text, out object value)
         {
             var reader = new JsonReader(text ?? "");
             reader.Take('\ufeff');
-            return reader.Value(0, out value) && reader.at == reader.text.Length;
+            value = reader.Value(0);
+            return reader.isGood && reader.at == reader.text.Length;
         }
 
-        bool Value(int depth, out object value)
+        object Value(int depth)
         {
-            value = null;
             SkipSpace();
-            bool isGood;
-            switch (Next)
-            {
-                case '{': isGood = depth < MostDepth && Members(depth + 1, out value); break;
-                case '[': isGood = depth < MostDepth && Items(depth + 1, out value); break;
-                case '"': isGood = Text(out value); break;
-                case 't': isGood = Word("true"); value = true; break;
-                case 'f': isGood = Word("false"); value = false; break;
-                case 'n': isGood = Word("null"); break;
-                default: isGood = Number(out value); break;
-            }
+            Require(depth < MostDepth);
+            object value = Take('{') ? Members(depth + 1)
+                : Take('[') ? Items(depth + 1)
+                : Take('"') ? Text()
+                : Next == 't' ? Word("true", true)
+                : Next == 'f' ? Word("false", false)
+                : Next == 'n' ? Word("null", null)
+                : Number();
             SkipSpace();
-            return isGood;
+            return value;
         }
 
-        bool Members(int depth, out object value)
+        object Members(int depth)
         {
             var document = new Document();
-            value = document;
-            at++;
-            SkipSpace();
-            if (Take('}')) return true;
-            do
-            {
-                object key, member;
-                SkipSpace();
-                if (!Text(out key)) return false;
-                SkipSpace();
-                if (!Take(':') || !Value(depth, out member)) return false;
-                document[(string)key] = member;
-            } while (Take(','));
-            return Take('}');
+            for (bool isMore = SkipSpace() != '}'; isMore; isMore = Take(','))
+                if (Value(depth) is string key && Take(':')) document[key] = Value(depth);
+                else isGood = false;
+            Require(Take('}'));
+            return document;
         }
 
-        bool Items(int depth, out object value)
+        object Items(int depth)
         {
             var items = new List<object>();
-            value = items;
-            at++;
-            SkipSpace();
-            if (Take(']')) return true;
-            do
-            {
-                object item;
-                if (!Value(depth, out item)) return false;
-                items.Add(item);
-            } while (Take(','));
-            return Take(']');
+            for (bool isMore = SkipSpace() != ']'; isMore; isMore = Take(',')) items.Add(Value(depth));
+            Require(Take(']'));
+            return items;
         }
 
-        bool Text(out object value)
+        object Text()
         {
-            value = null;
-            if (!Take('"')) return false;
-            var built = new StringBuilder();
-            while (!Take('"'))
-            {
-                if (Next < ' ') return false;
-                if (!Take('\\')) built.Append(text[at++]);
-                else if (!Escape(built)) return false;
-            }
-            value = built.ToString();
-            return true;
+            built.Clear();
+            while (!Take('"') && Require(Next >= ' ')) built.Append(Take('\\') ? Escape() : text[at++]);
+            return built.ToString();
         }
 
-        bool Escape(StringBuilder built)
+        char Escape()
         {
-            if (!Take('u'))
-            {
-                int index = Escapes.IndexOf(Next);
-                if (index < 0) return false;
-                built.Append(Escaped[index]);
-                at++;
-                return true;
-            }
+            if (!Take('u')) return Require(Escapes.IndexOf(Next) >= 0) ? Escaped[Escapes.IndexOf(text[at++])] : '\0';
             int code = 0;
-            for (int end = at + 4; at < end; at++)
-            {
-                int digit = "0123456789abcdefABCDEF".IndexOf(Next);
-                if (digit < 0) return false;
-                code = 16 * code + (digit < 16 ? digit : digit - 6);
-            }
-            built.Append((char)code);
-            return true;
+            for (int end = at + 4; at < end && Require(Uri.IsHexDigit(Next)); at++) code = 16 * code + Uri.FromHex(Next);
+            return (char)code;
         }
 
-        bool Number(out object value)
+        // One that is too large is still JSON, and must not cost the rest of the document.
+        object Number()
         {
-            value = null;
             int start = at;
             Take('-');
-            if (!Take('0') && !Digits()) return false;
-            if (Take('.') && !Digits()) return false;
+            if (!Take('0')) Digits();
+            if (Take('.')) Digits();
             if (Take('e') || Take('E'))
             {
                 if (!Take('+')) Take('-');
-                if (!Digits()) return false;
+                Digits();
             }
-            double number;
             string digits = text.Substring(start, at - start);
-            // One that is too large is still JSON, and must not cost the rest of the document.
-            if (double.TryParse(digits, NumberStyles.Float, CultureInfo.InvariantCulture, out number))
-                value = Numbers.Finite(number);
-            return true;
+            bool fits = double.TryParse(digits, NumberStyles.Float, CultureInfo.InvariantCulture, out double number);
+            return fits && Numbers.IsFinite(number) ? (object)number : null;
         }
 
-        bool Digits()
+        void Digits()
         {
             int start = at;
             while (Next >= '0' && Next <= '9') at++;
-            return at > start;
+            Require(at > start);
         }
 
-        bool Word(string word)
+        object Word(string word, object value)
         {
-            foreach (char letter in word)
-                if (!Take(letter)) return false;
-            return true;
+            foreach (char letter in word) Require(Take(letter));
+            return value;
         }
 
         bool Take(char wanted)
@@ -157,9 +115,12 @@ namespace Evenmatch
             return true;
         }
 
-        void SkipSpace()
+        char SkipSpace()
         {
             while (Next == ' ' || Next == '\t' || Next == '\r' || Next == '\n') at++;
+            return Next;
         }
+
+        bool Require(bool holds) => isGood &= holds;
     }
 }

@@ -5,207 +5,160 @@ using System.Linq;
 
 namespace Evenmatch
 {
-    internal sealed class Answer
-    {
-        public Document Document;
-        public int Status;
-        public string Reason = "", Message = "";
-
-        /// <summary>If not, the call failed for now: send it again unchanged.</summary>
-        public bool IsFinal => Document != null || Reason != "";
-
-        public string Refusal => $"{Reason}: {Message}";
-    }
-
-    /// <summary>Makes calls: their deadlines, what each failure means, and when to try again.</summary>
+    /// <summary>Makes the Sync call, one at a time: who the player is, what each failure means, and when to try again.</summary>
     internal sealed class Link
     {
-        public const double LongestPauseSeconds = 30;
-        const int MostInFlight = 6;
-        const double FirstPauseSeconds = 0.25;
-        const int LongestRetryAfterSeconds = 600;
-        // One lost reply is no outage.
-        const int OfflineAfterFailures = 2;
-        // Time spent loading a level, or suspended, must not time out what had no chance to finish.
-        const double LongestTickSeconds = 1;
-        const string PlaysOn = "The game plays on without the service.";
-        static readonly int[] PassingStatuses = { 408, 409, 429, 502, 503, 504 };
+        const double FirstPauseSeconds = 0.25, LongestPauseSeconds = 30, LongestRetryAfterSeconds = 600;
+        const double LongestTickSeconds = 1, RenewAfter = 0.8;
+        const int OfflineAfterFailures = 2, LargestSignInBytes = 4096;
+        const string PublicKeyPrefix = "em_public_", TokenPrefix = "eyJ", PlaysOn = "The game plays on without the service.";
+        static readonly int[] MistakeStatuses = { 400, 401, 403, 404 };
 
-        sealed class Pending
+        sealed class Call
         {
-            public string Expects;
-            public Action<Answer> Done;
+            public bool IsSignIn;
             public double Deadline;
-            // The link's failure count when it was sent, so that calls that fail together count once.
-            public int Attempt;
             // A transport may set it from any thread.
             public volatile Response Response;
         }
 
+        public readonly bool IsAnonymous;
+        public string Player, PlayerKey = "";
+        public bool NeedsKey;
+        public double Now;
+        readonly Context context;
         readonly Settings settings;
         readonly ITransport transport;
-        readonly Log log;
-        readonly bool isUnusable;
-        // The default seed is the clock, which copies that start together would share.
-        readonly Random random = new Random(Guid.NewGuid().GetHashCode());
-        readonly List<Pending> calls = new List<Pending>();
-        double? lastTick;
+        readonly Chance jitter = new Chance();
+        string key, token = "";
+        bool isUsable;
+        Call call;
         int failureCount;
-        double retryAt;
-        // A pause that the service asked for, or a mistake: Hurry does not shorten it.
-        double heldUntil;
+        double? lastTick;
+        double renewAt, retryAt, heldUntil;
 
-        public Link(Settings settings, ITransport transport, Log log)
+        public Link(ITransport transport, Context context)
         {
-            this.settings = settings;
             this.transport = transport;
-            this.log = log;
-            string problem = settings.Problem() ?? (transport == null ? "there is no transport" : null);
-            isUnusable = problem != null;
-            if (isUnusable) Block("settings", problem);
+            this.context = context;
+            settings = context.Settings;
+            SetKey(settings.Key);
+            IsAnonymous = settings.Player == "" || KeyStartsWith(PublicKeyPrefix);
+            if (IsAnonymous && settings.Player != "")
+                context.LogOnce("player", "a public key signs in its own player, so `player` is ignored.");
+            Player = IsAnonymous ? "" : settings.Player;
         }
 
-        public double Now { get; private set; }
-        public bool IsOffline => failureCount >= OfflineAfterFailures;
-        public bool IsPausing => Now < retryAt;
+        public bool IsOffline => !isUsable || failureCount >= OfflineAfterFailures;
+        public bool MustSignIn => IsAnonymous && context.Clock() >= renewAt;
+        public bool IsCalling => call != null;
+        public bool CanSend => isUsable && call == null && Now >= retryAt;
 
-        /// <summary>As far as is known.</summary>
-        public bool IsUp => !IsOffline && !IsPausing;
-
-        /// <summary>Logged if the next call to finish is answered. An outage has a line of its own.</summary>
-        public string LineIfSlow { get; set; }
-
-        /// <summary>After a failure, one call at a time finds out whether the service is back.</summary>
-        public bool HasRoom => !IsPausing && calls.Count < (failureCount > 0 ? 1 : MostInFlight);
-
-        public static string NewRequestId() => Guid.NewGuid().ToString("N");
-
-        /// <summary>`done` is called once, in a later tick. A good answer has the field that is expected.</summary>
-        public void Call(string path, string key, Document body, string expects, Action<Answer> done)
+        public void SetKey(string newKey)
         {
-            var call = new Pending
-            {
-                Expects = expects, Done = done, Deadline = Now + settings.TimeoutSeconds, Attempt = failureCount,
-            };
-            calls.Add(call);
+            key = (newKey ?? "").Trim();
+            NeedsKey = false;
+            if (!IsAnonymous) call = null;
+            heldUntil = retryAt = 0;
+            string problem = key.Any(letter => letter < ' ' || letter > '~')
+                ? "the key has a line break or another character that no key has"
+                : settings.Problem();
+            if (problem != null) context.LogOnce("settings", $"{problem}. {PlaysOn}");
+            isUsable = problem == null && settings.Url != "" && transport != null;
+        }
+
+        public void Hurry()
+        {
+            retryAt = heldUntil;
+            if (Player != "" && !IsOffline) call = null;
+        }
+
+        public void Send(Document request, List<byte[]> events)
+        {
+            Call sent = call = new Call { IsSignIn = MustSignIn, Deadline = Now + settings.TimeoutSeconds };
+            var game = new Document { ["game"] = settings.Game };
+            request = request.With(game).With("player", Player).With("nowS", context.Clock());
+            string body = JsonWriter.Text(sent.IsSignIn ? game.With("sync", request) : request.With("events", events));
+            if (sent.IsSignIn && body.Length > LargestSignInBytes) body = JsonWriter.Text(game);
+            string bearer = !sent.IsSignIn && IsAnonymous ? token : PlayerKey != "" ? PlayerKey : key;
             var headers = new Dictionary<string, string> { ["Content-Type"] = "application/json" };
-            if (key != "") headers["Authorization"] = "Bearer " + key;
-            string text = JsonWriter.Write(body.With("game", settings.Game));
-            var request = new Request($"{settings.Url}/evenmatch.v1.{path}", headers, text, settings.TimeoutSeconds);
+            if (bearer != "") headers["Authorization"] = "Bearer " + bearer;
+            string url = $"{settings.Url}/evenmatch.v1.{(sent.IsSignIn ? "AccessService/SignIn" : "SyncService/Sync")}";
             try
             {
-                transport.Send(request, response => call.Response = response);
+                var post = new Request { Url = url, Headers = headers, Body = body, TimeoutSeconds = settings.TimeoutSeconds };
+                transport.Send(post, response => sent.Response = response);
             }
             catch (Exception error)
             {
-                call.Response = new Response(0, error.Message);
+                sent.Response = new Response(0, error.Message);
             }
         }
 
-        /// <summary>Whether any call finished.</summary>
-        public bool Tick(double nowSeconds)
+        /// <summary>The answer, if one has just come.</summary>
+        public Document Tick(double nowSeconds)
         {
-            if (Numbers.Finite(nowSeconds) != null)
+            if (Numbers.IsFinite(nowSeconds))
             {
-                Now += Numbers.Clamp(nowSeconds - (lastTick ?? nowSeconds), 0, LongestTickSeconds);
+                Now += Numbers.Clip(nowSeconds - (lastTick ?? nowSeconds), 0, LongestTickSeconds);
                 lastTick = nowSeconds;
             }
-            bool hasFinished = false;
-            for (int index = 0; index < calls.Count; index++)
-            {
-                Pending call = calls[index];
-                if (call.Response == null && Now < call.Deadline) continue;
-                calls.RemoveAt(index--);
-                Finish(call, call.Response ?? TimedOut());
-                hasFinished = true;
-            }
-            return hasFinished;
-        }
-
-        /// <summary>A player is waiting, so the next try is now.</summary>
-        public void Hurry() => retryAt = heldUntil;
-
-        /// <summary>For a mistake that no call can get past.</summary>
-        public void Hold(string topic, string message) => HoldFor(Jitter(LongestPauseSeconds), topic, message);
-
-        /// <summary>For a mistake that waiting cannot put right.</summary>
-        public void Block(string topic, string message) => HoldFor(double.PositiveInfinity, topic, message);
-
-        /// <summary>The mistake may have been put right.</summary>
-        public void Release()
-        {
-            if (!isUnusable) heldUntil = retryAt = 0;
-        }
-
-        void HoldFor(double seconds, string topic, string message)
-        {
-            failureCount = Math.Max(failureCount, OfflineAfterFailures);
-            heldUntil = retryAt = Math.Max(heldUntil, Now + seconds);
-            log.Once(topic, $"{message.TrimEnd('.')}. {PlaysOn}");
-        }
-
-        Response TimedOut() =>
-            new Response(0, $"timed out after {settings.TimeoutSeconds.ToString(CultureInfo.InvariantCulture)} s");
-
-        void Finish(Pending call, Response response)
-        {
+            Call ended = call;
+            if (ended == null || (ended.Response == null && Now < ended.Deadline)) return null;
+            call = null;
+            Response response = ended.Response
+                ?? new Response(0, FormattableString.Invariant($"timed out after {settings.TimeoutSeconds} s"));
             Document document = Document.Parse(response.Body);
-            string reason = document.Children("details").FirstOrDefault()?.Child("debug").Text("reason") ?? "";
-            var refused = new Answer { Status = response.Status, Reason = reason, Message = document.Text("message") };
-            if (response.Status == 200 && document.ContainsKey(call.Expects))
-            {
-                Succeed();
-                call.Done(new Answer { Document = document, Status = 200 });
-            }
-            else if (reason != "" && !PassingStatuses.Contains(response.Status))
-            {
-                if (response.Status != 401 && response.Status != 403) Succeed();
-                call.Done(refused);
-            }
-            else
-            {
-                Fail(call, response);
-                if (IsOffline) log.Once("outage", $"{Problem(response, refused)} {PlaysOn}");
-                call.Done(new Answer());
-            }
+            if (response.Status == 200 && document.ContainsKey(ended.IsSignIn ? "token" : "acknowledged"))
+                return Succeed(document, ended.IsSignIn);
+            Fail(response, document, ended.IsSignIn);
+            return null;
         }
 
-        void Succeed()
+        Document Succeed(Document answer, bool isSignIn)
         {
-            if (LineIfSlow != null) log.Once("slow", LineIfSlow);
             failureCount = 0;
-            retryAt = heldUntil;
-            log.Forget("outage");
+            NeedsKey = false;
+            context.Forget("outage");
+            if (key != "" && !KeyStartsWith(PublicKeyPrefix) && !KeyStartsWith(TokenPrefix))
+                context.LogOnce("admin key", "the key is not a public key or a token. Never ship the admin key in a game.");
+            if (!isSignIn) return answer;
+            Player = answer.Text("player");
+            PlayerKey = answer.Text("playerKey");
+            token = answer.Text("token");
+            renewAt = context.Clock() + RenewAfter * Math.Max(answer.Number("lifetimeS"), 60);
+            return answer.Child("sync").Or(null);
         }
 
-        void Fail(Pending call, Response response)
+        void Fail(Response response, Document error, bool isSignIn)
         {
-            LineIfSlow = null;
-            if (call.Attempt == failureCount)
+            string reason = error.Children("details").FirstOrDefault()?.Child("debug").Text("reason") ?? "";
+            double pause = Math.Min(FirstPauseSeconds * (1 << Math.Min(failureCount++, 10)), LongestPauseSeconds);
+            if (reason == "PLAYER_KEY_UNKNOWN" && PlayerKey != "") Player = PlayerKey = "";
+            else if (response.Status == 401 && IsAnonymous && !isSignIn) renewAt = 0;
+            else if (reason != "" && MistakeStatuses.Contains(response.Status))
             {
-                double pause = Math.Min(FirstPauseSeconds * (1 << Math.Min(failureCount, 10)), LongestPauseSeconds);
-                failureCount++;
-                retryAt = Now + Jitter(pause);
+                NeedsKey = response.Status == 401 && !IsAnonymous;
+                failureCount = Math.Max(failureCount, OfflineAfterFailures);
+                heldUntil = After(LongestPauseSeconds, 0.5, 1);
             }
-            ulong asked;
-            if (ulong.TryParse(response.RetryAfter.Trim(), NumberStyles.None, CultureInfo.InvariantCulture, out asked))
-            {
-                double pause = Math.Min((double)asked, LongestRetryAfterSeconds) * (1 + random.NextDouble() / 4);
-                heldUntil = Math.Max(heldUntil, Now + pause);
-            }
-            retryAt = Math.Max(retryAt, heldUntil);
+            if (ulong.TryParse(response.RetryAfter.Trim(), NumberStyles.None, CultureInfo.InvariantCulture, out ulong asked))
+                heldUntil = After(Math.Min(asked, LongestRetryAfterSeconds), 1, 1.25);
+            retryAt = Math.Max(After(pause, 0.5, 1), heldUntil);
+            string problem = reason != "" ? $"{reason}: {error.Text("message").TrimEnd('.')}." : Silence(response);
+            if (IsOffline) context.LogOnce("outage", $"{problem} {PlaysOn}");
         }
 
-        double Jitter(double pauseSeconds) => pauseSeconds * (1 + random.NextDouble()) / 2;
-
-        string Problem(Response response, Answer refused)
+        string Silence(Response response)
         {
-            if (refused.Reason != "") return $"{settings.Url} answered {refused.Refusal}.";
             if (response.Status != 0) return $"{settings.Url} answered HTTP {response.Status}, but not as Evenmatch does.";
-            string body = response.Body;
-            string cause = body == "" ? "" : $" ({body.Substring(0, Math.Min(body.Length, 200))})";
+            string cause = response.Body == "" ? "" : $" ({response.Body.Substring(0, Math.Min(response.Body.Length, 200))})";
             return $"no answer from {settings.Url}{cause}. Is the service running, and is that its HTTP port, " +
                 "usually 7611, rather than its gRPC port?";
         }
+
+        double After(double seconds, double least, double most) => Now + seconds * (least + (most - least) * jitter.Uniform());
+
+        bool KeyStartsWith(string prefix) => key.StartsWith(prefix, StringComparison.Ordinal);
     }
 }

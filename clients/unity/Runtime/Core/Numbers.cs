@@ -5,30 +5,50 @@ using System.Linq;
 
 namespace Evenmatch
 {
-    /// <summary>A game has floats, and the service has doubles.</summary>
+    /// <summary>A game has floats, and the client reckons in doubles.</summary>
     internal static class Numbers
     {
-        public static double? Finite(double? value) =>
-            value == null || double.IsNaN(value.Value) || double.IsInfinity(value.Value) ? null : value;
+        public static bool IsFinite(double value) => Math.Abs(value) <= double.MaxValue;
+
+        public static double Clip(double value, double least = 0, double most = 1) => Math.Min(Math.Max(value, least), most);
+
+        public static double Square(double value) => value * value;
 
         /// <summary>Held to [0, 1]. What is not a finite number counts as unset.</summary>
         public static double? Fraction(double? value) =>
-            Finite(value) == null ? (double?)null : Clamp(value.Value, 0, 1);
+            value != null && IsFinite(value.Value) ? Clip(value.Value) : (double?)null;
 
         /// <summary>As it was typed: a plain cast would put 0.99f above a limit of 0.99.</summary>
         public static double? Widen(float? value)
         {
-            if (Finite(value) == null) return null;
-            var culture = CultureInfo.InvariantCulture;
-            return double.Parse(value.Value.ToString("R", culture), culture);
+            if (value == null || !IsFinite(value.Value)) return null;
+            return double.Parse(value.Value.ToString("R", CultureInfo.InvariantCulture), CultureInfo.InvariantCulture);
         }
 
-        public static Dictionary<string, float> Narrow(Dictionary<string, double> values) =>
-            values.ToDictionary(pair => pair.Key, pair => (float)Clamp(pair.Value, float.MinValue, float.MaxValue));
+        public static float Narrow(double value) => (float)Clip(value, float.MinValue, float.MaxValue);
 
-        public static int Round(double value) => (int)Math.Round(Clamp(value, int.MinValue, int.MaxValue));
+        public static Dictionary<string, float> Narrow(Document values) =>
+            values.Keys.ToDictionary(name => name, name => Narrow(values.Number(name)));
 
-        public static double Clamp(double value, double least, double most) =>
-            Math.Min(Math.Max(value, least), most);
+        public static int Round(double value) => (int)Math.Round(Clip(value, int.MinValue, int.MaxValue));
+
+        /// <summary>That share of the way along evenly spaced points.</summary>
+        public static double Between(List<double> points, double share)
+        {
+            if (points.Count < 2) return share;
+            double place = Clip(share) * (points.Count - 1);
+            int index = place > 0 ? Math.Min((int)place, points.Count - 2) : 0;
+            return points[index] * (index + 1 - place) + points[index + 1] * (place - index);
+        }
+
+        /// <summary>The inverse of Between.</summary>
+        public static double ShareOf(List<double> points, double value)
+        {
+            if (points.Count < 2) return Clip(value);
+            return points.Zip(points.Skip(1), (start, end) => end != start ? Clip((value - start) / (end - start)) : 0).Average();
+        }
+
+        /// <summary>The first of equals, or null if there are none.</summary>
+        public static T Least<T>(this IEnumerable<T> items, Func<T, double> measure) => items.OrderBy(measure).FirstOrDefault();
     }
 }

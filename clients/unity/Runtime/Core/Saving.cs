@@ -5,64 +5,60 @@ namespace Evenmatch
     /// <summary>Reads and writes a client's saved state, without ever failing the game.</summary>
     internal sealed class Saving
     {
-        const int FormatVersion = 1;
+        const int FormatVersion = 2;
 
-        readonly string game;
-        readonly Log log;
+        readonly Context context;
         IStorage storage;
-        string lastText = "";
 
-        public Saving(IStorage storage, string game, Log log)
+        public Saving(IStorage storage, Context context)
         {
             this.storage = storage;
-            this.game = game;
-            this.log = log;
+            this.context = context;
+            context.MostUnsentBytes = Math.Max((storage as ISmallStorage)?.MostUnsentBytes ?? int.MaxValue, 0);
         }
 
-        /// <summary>What cannot be read just now, or by this release, is not overwritten.</summary>
         public Document Load()
         {
+            string text;
             try
             {
-                lastText = storage?.Load() ?? "";
+                text = storage?.Load() ?? "";
             }
             catch (Exception error)
             {
                 return LeaveAlone($"cannot be read ({error.Message})");
             }
-            Document state = Document.Parse(lastText);
-            double? version = state.Number("format_version");
-            if (version == null)
+            Document state = Document.Parse(text);
+            double version = state.Number("format_version");
+            if (version == 0)
             {
-                if (lastText != "") log.Once("load", "the saved state is damaged, so it starts afresh.");
+                if (text != "") context.LogOnce("load", "the saved state is damaged, so it starts afresh.");
                 return new Document();
             }
-            if (version != FormatVersion) return LeaveAlone("is from a newer release");
-            return state.Text("game") == game ? state : LeaveAlone("is another game's");
+            if (version > FormatVersion) return LeaveAlone("is from a newer release");
+            if (state.Text("game") != context.Settings.Game) return LeaveAlone("is another game's");
+            return version == 1 ? Version1.State(state, !context.Plan.Rules.IsEmpty) : state;
         }
 
-        /// <summary>False if it is worth trying again.</summary>
-        public bool Save(Document state)
+        public void Save(Document state)
         {
-            if (storage == null) return true;
-            string text = JsonWriter.Write(state.With("format_version", FormatVersion).With("game", game));
+            state = new Document { ["format_version"] = FormatVersion, ["game"] = context.Settings.Game }.With(state);
             try
             {
-                if (text != lastText) storage.Save(text);
-                lastText = text;
-                return true;
+                if (storage is FileStorage file) file.SaveJson(state);
+                else storage?.Save(JsonWriter.Text(state));
+                context.IsUnsaved = false;
             }
             catch (Exception error)
             {
-                log.Once("save", $"the state cannot be saved ({error.Message}).");
-                return false;
+                context.LogOnce("save", $"the state cannot be saved ({error.Message}).");
             }
         }
 
         Document LeaveAlone(string problem)
         {
             storage = null;
-            log.Once("load", $"the saved state {problem}, so nothing is saved in this run.");
+            context.LogOnce("load", $"the saved state {problem}, so nothing is saved in this run.");
             return new Document();
         }
     }

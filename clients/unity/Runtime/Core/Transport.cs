@@ -13,18 +13,10 @@ namespace Evenmatch
     /// <summary>A POST of JSON.</summary>
     public sealed class Request
     {
-        internal Request(string url, Dictionary<string, string> headers, string body, float timeoutSeconds)
-        {
-            Url = url;
-            Headers = headers;
-            Body = body;
-            TimeoutSeconds = timeoutSeconds;
-        }
-
-        public string Url { get; }
-        public IReadOnlyDictionary<string, string> Headers { get; }
-        public string Body { get; }
-        public float TimeoutSeconds { get; }
+        public string Url { get; internal set; }
+        public IReadOnlyDictionary<string, string> Headers { get; internal set; }
+        public string Body { get; internal set; }
+        public float TimeoutSeconds { get; internal set; }
     }
 
     public sealed class Response

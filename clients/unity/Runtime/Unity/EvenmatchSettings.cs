@@ -11,19 +11,19 @@ namespace Evenmatch
         [Tooltip("The name in the game file.")]
         public string game = "";
 
-        [Tooltip("The service's HTTP port. Use https in a build that you ship.")]
+        [Tooltip("The service's HTTP port. Use https in a build that you ship. Leave it empty to play with no service.")]
         public string url = Settings.DefaultUrl;
 
         [Tooltip("From `evenmatch public-keys create`. Never the admin key: players can read this asset.")]
         public string publicKey = "";
 
-        [Tooltip("The .json file from `evenmatch fallback`, for when the service has never answered.")]
+        [Tooltip("The .json file from `evenmatch fallback`, for when there is no service, or it has never answered.")]
         public TextAsset fallback;
 
         [Tooltip("Those to prefetch. Leave it empty for up to 16 that the fallback or the service names.")]
         public string[] species = new string[0];
 
-        [Tooltip("Agents to keep ready for each species. A pool that runs dry grows by itself.")]
+        [Tooltip("The service's agents to keep ready for each species. Past them, the device breeds its own.")]
         [Range(1, 256)]
         public int poolSize = Settings.DefaultPoolSize;
 
@@ -34,6 +34,9 @@ namespace Evenmatch
         [Tooltip("Of one request.")]
         [Min(1)]
         public float timeoutSeconds = Settings.DefaultTimeoutSeconds;
+
+        [Tooltip("Unless it is 0, the device breeds the same agents after the same calls.")]
+        public int seed;
 
         /// <summary>A copy of the project's settings, which you may change. With no asset, it names no game.</summary>
         public static Settings Load()
@@ -53,6 +56,7 @@ namespace Evenmatch
             PoolSize = poolSize,
             WaitSeconds = waitSeconds,
             TimeoutSeconds = timeoutSeconds,
+            Seed = seed,
         };
     }
 }

@@ -6,8 +6,7 @@ namespace Evenmatch
     {
         /// <summary>
         /// Calls back once, in a later frame. If the owner is destroyed first, there is no
-        /// callback, and the encounter is cancelled. The owner may be null, for a callback that is
-        /// safe at any time.
+        /// callback, and no encounter. The owner may be null, for a callback that is safe at any time.
         /// </summary>
         public static void BeginEncounter(
             this GameClient client, UnityEngine.Object owner, Action<Encounter> onReady, Brief brief = null)

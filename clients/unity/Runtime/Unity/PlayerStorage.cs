@@ -24,11 +24,14 @@ namespace Evenmatch
             return new FileStorage(Path.Combine(folder, "Evenmatch", name + ".json"));
         }
 
-        sealed class Preference : IStorage
+        sealed class Preference : ISmallStorage
         {
             readonly string key;
 
             public Preference(string key) { this.key = key; }
+
+            // A web build has 1 MB for all of its preferences, and most of that is left to the game.
+            public int MostUnsentBytes => 150000;
 
             public string Load() => PlayerPrefs.GetString(key, "");
 

@@ -7,6 +7,7 @@ namespace Evenmatch.Samples
     /// Wolves attack a simulated hero, round after round. Start the service with the forest game,
     /// add this to an empty GameObject, and press Play. The hero is warded against fire, so watch
     /// the red wolves grow rare. Change Hero Attack in the Inspector, and the level follows.
+    /// Stop in the middle of a round and play again, and the same wolves come back.
     /// </summary>
     public sealed class ForestSample : MonoBehaviour
     {
@@ -25,6 +26,9 @@ namespace Evenmatch.Samples
         [Range(50, 400)]
         public float heroAttack = 150;
 
+        [Tooltip("Set it to the forest game's fallback file to play with no service.")]
+        public TextAsset fallback;
+
         readonly List<Wolf> wolves = new List<Wolf>();
         GameClient client;
         float heroHealth;
@@ -34,17 +38,21 @@ namespace Evenmatch.Samples
         void Start()
         {
             // A game would use EvenmatchHost.Client, which takes these from the settings asset.
-            client = EvenmatchHost.Open(new Settings { Game = "forest" }, slot: "sample");
-            client.BeginEncounter(this, StartRound);
+            Settings settings = fallback != null ? new Settings { Url = "", Fallback = fallback.text } : new Settings();
+            settings.Game = "forest";
+            client = EvenmatchHost.Open(settings, slot: "sample");
+            if (client.Encounter != null) StartRound(client.Encounter);
+            else client.BeginEncounter(this, StartRound);
         }
 
         void StartRound(Encounter encounter)
         {
             status = $"Level {encounter.OpponentLevel:0.00}, source: {encounter.Source}";
             heroHealth = FullHealth;
-            for (int place = 0; place < PackSize; place++)
+            List<Agent> pack = client.Agents;
+            while (pack.Count < PackSize) pack.Add(client.NextAgent("wolf"));
+            foreach (Agent agent in pack)
             {
-                Agent agent = client.NextAgent("wolf");
                 string element = agent.Choice("element", "ice");
                 float health = agent.Trait("health", 100);
                 wolves.Add(new Wolf
@@ -52,7 +60,7 @@ namespace Evenmatch.Samples
                     Agent = agent,
                     Color = element == "fire" ? Color.red : element == "ice" ? Color.cyan : Color.yellow,
                     Size = 0.3f + health / 250,
-                    Distance = 6 + 1.5f * place,
+                    Distance = 6 + 1.5f * wolves.Count,
                     Health = health,
                     Attack = agent.Trait("attack", 20) * (element == "fire" ? Ward : 1),
                 });
