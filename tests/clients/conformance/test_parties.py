@@ -4,7 +4,8 @@ from pytest import approx  # noqa: PT013
 
 from tests.clients.conformance.scene import GAME
 
-GEARED = GAME + "conditions.gear = { range = [0, 100] }"
+GEARED = GAME.replace("ally = true", "ally = true\nally_level = 0.5")
+GEARED += "conditions.gear = { range = [0, 100] }"
 
 
 async def ticket(game, holder):
