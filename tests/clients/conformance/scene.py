@@ -5,10 +5,12 @@ import tempfile
 import tomllib
 from contextlib import AsyncExitStack
 from pathlib import Path
+from unittest.mock import patch
 
 from typer.testing import CliRunner
 
 from evenmatch_service.cli.main import app
+from evenmatch_service.engine.insight import histories
 from tests.clients.conformance.game import Game
 from tests.clients.conformance.proxy import Proxy
 from tests.support.replicas import ADMIN_KEY, RefusedError, running
@@ -60,6 +62,8 @@ class Scene:
     def __init__(self, core, folder, clock, stack):
         self.core, self._folder, self.clock = core, folder, clock
         self.games, self.proxy, self._serving = [], Proxy(""), None
+        # A history is then written as it is read, and never missed while a write is under way.
+        stack.enter_context(patch.object(histories, "_INTERVAL_S", 1e6))
         stack.push_async_callback(self._close)
 
     async def serve(self, text=GAME, keys=(ADMIN_KEY,), **options):

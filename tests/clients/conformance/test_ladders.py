@@ -94,6 +94,17 @@ async def test_one_ladder_may_serve_both_axes(scene):
         assert (met["opponent_level"], met["ally_level"]) == levels
 
 
+async def test_a_ladder_that_an_edit_removes_is_no_longer_played(scene):
+    await scene.serve(GAME, files=FILES)
+    game = await scene.start(fallback=fallback_of(GAME, FILES))
+    await game.begin()
+    await scene.serve('name = "duel"\n[director]')
+    await game.end("CANCELLED")
+    await game.play(1)
+    met = await game.begin(opponent_level=0.26)
+    assert (met["opponent_level"], await rungs(game)) == (0.26, [None, None])
+
+
 async def test_when_a_brain_is_damaged_the_rung_that_was_played_is_reported(scene):
     await scene.serve(GAME, files=FILES)
     game = await scene.start()

@@ -60,10 +60,10 @@ class Ladders:
 
     def nearest(self, axis: str, level: float, low: float = 0.0, high: float = 1.0) -> Step | None:
         """From low to high, if any is. The latest wins a tie."""
-        rules = self._plan.director
-        in_use = texts(rules, "brainIds")
+        in_use = texts(self._plan.director, "brainIds")
         steps = [*(step for step, _ in reversed(self._kept)), *self._shipped]
-        steps = [s for s in steps if "brainIds" not in rules or s.rung.brain_id in in_use]
+        if text(self._plan.rules, "version"):  # Those of version 1 have none, and list no brains.
+            steps = [step for step in steps if step.rung.brain_id in in_use]
         return min(
             (step for step in steps if step.axis == axis),
             key=lambda step: abs(step.level - level) + (not low <= step.level <= high),

@@ -35,22 +35,28 @@ def spend(offers: Sequence[Offer], budget: int, lean: float) -> list[str]:
         for total in range(offer.price, budget + 1):
             is_reachable[total] |= is_reachable[total - offer.price]
     left = max(total for total in range(budget + 1) if is_reachable[total])
-    for offer, share in zip(offers, _shares(offers, _weights(offers, lean)), strict=True):
+    mix = list(zip(offers, _shares(offers, _weights(offers, lean)), strict=True))
+    for offer, share in mix:
         population, most = offer.population, _MOST_DEBT * budget
         population.owed = clip(population.owed, -most, most) + share * left
         population.score_count *= _SCORE_DECAY
         population.score_total *= _SCORE_DECAY
     wave = []
     while left > slack:
-        fitting = (o for o in offers if o.price <= left and is_reachable[left - o.price])
-        chosen = max(fitting, key=lambda offer: offer.population.owed - offer.price / 2)
+        fitting = ((o, s) for o, s in mix if o.price <= left and is_reachable[left - o.price])
+        chosen, _ = max(fitting, key=lambda pair: _claim(*pair))
         chosen.population.owed -= chosen.price
         left -= chosen.price
         wave.append(chosen.species)
-    unspent = sum(offer.population.owed for offer in offers) / len(offers)
-    for offer in offers:
-        offer.population.owed -= unspent
+    unspent = sum(offer.population.owed for offer in offers)
+    for offer, share in mix:
+        offer.population.owed -= share * unspent
     return wave
+
+
+def _claim(offer: Offer, share: float) -> float:
+    """By share, so that what the prices force on one is taken from the others in proportion."""
+    return (offer.population.owed - offer.price / 2) / share
 
 
 def _weights(offers: Sequence[Offer], lean: float) -> list[float]:
