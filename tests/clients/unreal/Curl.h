@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "Core/EvenmatchCoreTransport.h"
+#include "Core/EvenmatchCoreHost.h"
 
 #include <curl/curl.h>
 #include <list>
@@ -80,12 +80,12 @@ private:
 		Evenmatch::FOnResponse Done;
 		CURL* Easy = curl_easy_init();
 		curl_slist* Headers = nullptr;
-		std::string Body;
+		Evenmatch::FUtf8 Body;
 	};
 
 	static std::size_t Receive(char* Data, std::size_t, std::size_t Size, void* Body)
 	{
-		static_cast<std::string*>(Body)->append(Data, Size);
+		static_cast<Evenmatch::FUtf8*>(Body)->append(Data, Size);
 		return Size;
 	}
 

@@ -6,62 +6,57 @@
 #include <arpa/inet.h>
 #include <cerrno>
 #include <clocale>
-#include <cmath>
+#include <chrono>
 #include <fstream>
-#include <sstream>
 #include <unistd.h>
 
 using namespace Evenmatch;
 
 struct FPlainFile : IStorage
 {
-	explicit FPlainFile(std::string InPath) : Path(std::move(InPath)) {}
+	explicit FPlainFile(FUtf8 InPath) : Path(std::move(InPath)) {}
 
-	bool Load(std::string& OutText) override
+	bool Load(FUtf8& OutText) override
 	{
-		std::ifstream File(Path);
+		std::ifstream File(Path.c_str());
 		const bool bIsKnown = File || errno == ENOENT;
-		std::ostringstream Text;
-		Text << File.rdbuf();
-		OutText = Text.str();
-		return bIsKnown;
+		std::getline(File, OutText, '\0');
+		return bIsKnown && !File.bad();
 	}
 
-	bool Save(const std::string& Text) override
+	bool Save(const FUtf8& Text) override
 	{
-		return (std::ofstream(Path + ".new") << Text << std::flush) && !std::rename((Path + ".new").c_str(), Path.c_str());
+		const FUtf8 NewPath = Path + ".new";
+		const bool bIsWhole = (std::ofstream(NewPath.c_str()) << Text << std::flush).good();
+		std::remove(Path.c_str()); // As the plug-in's storage does.
+		return bIsWhole && !std::rename(NewPath.c_str(), Path.c_str());
 	}
 
-	std::string Describe() const override { return Path; }
+	FUtf8 Describe() const override { return Path; }
 
-	std::string Path;
+	FUtf8 Path;
 };
 
-static FMaybeNumber NumberIn(const FJson& Value)
+static double NumberIn(const FJson& Value, double Default = NAN) { return Value.Text() == "nan" ? NAN : Value.Number(Default); }
+
+template <typename EnumType>
+static EnumType EnumIn(const FJson& Name, std::initializer_list<const char*> Names)
 {
-	return Value.Text() == "nan" ? std::nan("") : Value.Number();
+	return static_cast<EnumType>(std::find(Names.begin(), Names.end(), Name.Text()) - Names.begin());
 }
 
-static const char* NameOf(ESource Source)
+static FJson InCamelCase(FJson Given)
 {
-	constexpr const char* Names[] = {"service", "saved", "fallback", "none"};
-	return Names[static_cast<int>(Source)];
-}
-
-template <typename ValueType>
-static FJson AsObject(const TNamed<ValueType>& Named)
-{
-	FJson Made = FJson::Object();
-	for (const auto& [Name, Value] : Named)
+	for (auto& [Key, Value] : Given.EditFields())
 	{
-		Made.Set(Name, Value);
+		for (std::size_t At; (At = Key.find('_')) != Key.npos;) Key.erase(At, 1)[At] ^= 0x20;
 	}
-	return Made;
+	return Given;
 }
 
 struct FDriver
 {
-	void Start(const FJson& Given, const std::string& Path)
+	void Start(const FJson& Given, const FUtf8& Path)
 	{
 		FSettings Settings;
 		Settings.Game = Given["game"].Text();
@@ -69,88 +64,104 @@ struct FDriver
 		Settings.Key = Given["key"].Text();
 		Settings.Player = Given["player"].Text();
 		Settings.Fallback = Given["fallback"].Text();
-		Settings.PoolSize = static_cast<int>(Given["pool_size"].Number().value_or(Settings.PoolSize));
-		Settings.WaitSeconds = NumberIn(Given["wait_s"]).value_or(Settings.WaitSeconds);
-		Settings.TimeoutSeconds = NumberIn(Given["timeout_s"]).value_or(Settings.TimeoutSeconds);
-		for (const FJson& Species : Given["species"].Items())
-		{
-			Settings.Species.push_back(Species.Text());
-		}
-		Client = std::make_unique<FGameClient>(Settings, std::make_unique<FPlainFile>(Path),
+		Settings.PoolSize = std::floor(NumberIn(Given["pool_size"], Settings.PoolSize));
+		Settings.WaitSeconds = NumberIn(Given["wait_s"], Settings.WaitSeconds);
+		Settings.TimeoutSeconds = NumberIn(Given["timeout_s"], Settings.TimeoutSeconds);
+		Settings.Seed = std::llround(Given["seed"].Number());
+		for (const FJson& Species : Given["species"].Items()) Settings.Species.push_back(Species.Text());
+		Agents.clear();
+		Client = std::make_unique<FGameClient>(FHost{Settings, std::make_unique<FPlainFile>(Path),
 			[this](const FRequest& Request, FOnResponse Done) { Curl.Send(Request, std::move(Done)); },
-			[this](const std::string& Line) { Lines.Add(Line); });
+			std::make_shared<FLog>([this](const FUtf8& Line) { Lines.push_back(Line); }), [this] { return ClockSeconds; }});
 	}
 
-	FJson NextAgent(const std::string& Species)
+	FJson Batch(const FJson& Commands)
 	{
-		const FAgent& Agent = *Agents.emplace_back(Client->NextAgent(Species));
-		return FJson::Object()
-			.Set("handle", static_cast<double>(Agents.size() - 1))
-			.Set("id", Agent.Id)
-			.Set("family", Agent.Design.Family)
-			.Set("source", NameOf(Agent.Source))
-			.Set("traits", AsObject(Agent.Design.Traits))
-			.Set("choices", AsObject(Agent.Design.Choices));
-	}
-
-	void Begin(const FJson& Given)
-	{
-		const FBrief Brief{Given["content"].Text(), NumberIn(Given["target_win_rate"]), NumberIn(Given["opponent_level"]),
-			NumberIn(Given["ally_level"]), NumberIn(Given["min_opponent_level"]), NumberIn(Given["max_opponent_level"])};
-		const auto OnReady = [this](const std::shared_ptr<const FEncounter>& Encounter)
+		FJson::FItems Results, Seconds;
+		for (const FJson& Command : Commands.Items())
 		{
-			Ready.Add(FJson::Object()
-				.Set("id", Encounter->Id)
-				.Set("source", NameOf(Encounter->Source))
-				.Set("opponent_level", Encounter->Levels.Opponent)
-				.Set("ally_level", Encounter->Levels.Ally)
-				.Set("win_chance", Encounter->WinChance)
-				.Set("knobs", AsObject(Encounter->Levels.Knobs)));
-		};
-		bIsOwnerAlive = true;
-		Client->BeginEncounter(OnReady, Brief, [this] { return bIsOwnerAlive; });
+			const auto Started = std::chrono::steady_clock::now();
+			Results.push_back(Run(Command));
+			Seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - Started).count());
+		}
+		return FJson::Object({{"results", Results}, {"seconds", Seconds}});
 	}
 
-	FJson RunOnAgent(const std::string& Do, FAgent& Agent, const FJson& Command)
+	FJson Hold(const std::vector<FAgentPtr>& Given)
 	{
-		const std::map<std::string, EFate> Fates{{"DIED", EFate::Died}, {"SURVIVED", EFate::Survived}, {"UNUSED", EFate::Unused}};
-		const std::string& Name = Command["name"].Text();
-		if (Do == "trait") return Agent.Trait(Name, *NumberIn(Command["default"]));
-		if (Do == "choice") return Agent.Choice(Name, Command["default"].Text());
-		if (Do == "add_stat") Agent.AddStat(Name, *NumberIn(Command["value"]));
-		else if (Do == "set_stat") Agent.SetStat(Name, *NumberIn(Command["value"]));
-		else if (Do == "report") Client->Report(Agent, Fates.at(Command["fate"].Text()));
-		else std::abort();
+		FJson::FItems Handles;
+		for (const FAgentPtr& Agent : Given)
+		{
+			Handles.push_back(CountOf(Agents));
+			Agents.push_back(Agent);
+		}
+		return Handles;
+	}
+
+	FJson RunOnAgent(const FUtf8& Do, const FAgentPtr& Agent, const FJson& Command)
+	{
+		const FUtf8& Name = Command["name"].Text();
+		if (Do == "trait") return Agent->Trait(Name, Command["default"].Number());
+		if (Do == "choice") return Agent->Choice(Name, Command["default"].Text());
+		if (Do == "agent")
+			return FJson::Object({{"id", Agent->Id}, {"species", Agent->Species}, {"family", Agent->Genome["family"].Text()},
+				{"source", NameOf(Agent->Source)}, {"traits", Agent->Document["traits"].Table()},
+				{"choices", Agent->Genome["choices"].Or(FJson::Object())}, {"stats", Agent->Stats}});
+		if (Do == "add_stat") Agent->AddStat(Name, NumberIn(Command["value"]));
+		else if (Do == "set_stat") Agent->SetStat(Name, NumberIn(Command["value"]));
+		else Client->Report(Agent, EnumIn<EFate>(Command["fate"], {"DIED", "SURVIVED", "UNUSED"}));
 		return {};
+	}
+
+	static FJson RunOnEncounter(const FUtf8& Do, const FEncounter& Open, const FJson& Command)
+	{
+		if (Do == "knob") return Open.Knob(Command["name"].Text(), Command["default"].Number());
+		if (Do == "encounter")
+			return FJson::Object({{"id", Open.Id}, {"source", NameOf(Open.Source)}, {"opponent_level", Open.OpponentLevel},
+				{"ally_level", Open.AllyLevel}, {"win_chance", Open.Document["winChance"].Number()},
+				{"saturated", Open.Document["saturated"].IsTrue()}, {"knobs", Open.Document["knobs"].Table()}});
+		const FJson Rung = Command["axis"].Text() == "ally" ? Open.Ally : Open.Opponent;
+		if (!Rung.HasFields()) return {};
+		std::uint32_t State = 0;
+		const double Action = StepBrain(Rung["brain"], State, static_cast<std::uint32_t>(Command["sensors"].Number()), [&] { return Command["draw"].Number(); });
+		return FJson::FItems{Rung["rung"]["index"].Number(), Rung["rung"]["rungCount"].Number(), Rung["rung"]["name"].Text(), Action};
 	}
 
 	FJson Run(const FJson& Command)
 	{
-		const std::map<std::string, EResult> Results{
-			{"WON", EResult::Won}, {"LOST", EResult::Lost}, {"QUIT", EResult::Quit}, {"CANCELLED", EResult::Cancelled}};
-		const std::string& Do = Command["do"].Text();
-		if (const FMaybeNumber Handle = Command["agent"].Number())
-		{
-			return RunOnAgent(Do, *Agents.at(static_cast<std::size_t>(*Handle)), Command);
-		}
+		ClockSeconds = Command["clock_s"].Number(ClockSeconds);
+		const FUtf8& Do = Command["do"].Text();
+		if (Command.Has("agent")) return RunOnAgent(Do, Agents.at(static_cast<std::size_t>(Command["agent"].Number())), Command);
+		if (Do == "encounter" || Do == "knob" || Do == "rung") return Client->Encounter() ? RunOnEncounter(Do, *Client->Encounter(), Command) : FJson();
 		if (Do == "german")
 		{
 			std::setlocale(LC_ALL, "de_DE.UTF-8");
-			return std::to_string(0.5).substr(0, 3);
+			return std::to_string(0.5).substr(0, 3).c_str();
 		}
 		if (Do == "json")
 		{
-			const std::optional<FJson> Parsed = FJson::Parse(Command["text"].Text());
-			return FJson::Object().Set("ok", Parsed.has_value()).Set("text", Parsed ? Parsed->Write() : "");
+			const std::optional<FJson> Parsed = FJsonParser::Parse(Command["text"].Text());
+			return FJson::Object({{"ok", Parsed.has_value()}, {"text", Parsed.value_or(FJson()).Write()}});
 		}
-		if (Do == "next_agent") return NextAgent(Command["species"].Text());
-		if (Do == "knob") return Client->Encounter()->Knob(Command["name"].Text(), *NumberIn(Command["default"]));
+		if (Do == "batch") return Batch(Command["commands"]);
+		if (Do == "next_agent") return Hold({Client->NextAgent(Command["species"].Text())}).Items()[0];
+		if (Do == "next_wave") return Hold(Client->NextWave(NumberIn(Command["budget"])));
+		if (Do == "agents") return Hold(Client->Agents());
+		if (Do == "suspend") return Client->Suspend();
+		if (Do == "resume") return Client->Resume(Command["text"].Text()) && Client->Encounter();
+		if (Do == "ticket_for") return Client->TicketFor(Command["holder"].Text());
 		if (Do == "start") Start(Command["settings"], Command["storage"].Text());
-		else if (Do == "tick") Client->Tick(*NumberIn(Command["now_s"]));
-		else if (Do == "begin_encounter") Begin(Command["brief"]);
+		else if (Do == "tick") Client->Tick(NumberIn(Command["now_s"]));
+		else if (Do == "begin_encounter")
+		{
+			bIsOwnerAlive = true;
+			Client->BeginEncounter([this] { Ready.push_back(Client->Encounter()->Id); }, InCamelCase(Command["brief"]), [this] { return bIsOwnerAlive; });
+		}
 		else if (Do == "destroy_owner") bIsOwnerAlive = false;
 		else if (Do == "end_encounter")
-			Client->EndEncounter(Results.at(Command["result"].Text()), NumberIn(Command["margin"]), Command["assisted"].IsTrue());
+			Client->EndEncounter(EnumIn<EResult>(Command["result"], {"WON", "LOST", "QUIT", "CANCELLED", "SCORED"}),
+				Command["margin"], Command["assisted"].IsTrue(), Command["score"]);
+		else if (Do == "checkpoint") Client->Checkpoint(NumberIn(Command["score"]), Command.Has("brief") ? InCamelCase(Command["brief"]) : FJson());
 		else if (Do == "set_key") Client->SetKey(Command["key"].Text());
 		else if (Do == "flush") Client->Flush();
 		else if (Do == "close") Client->Close();
@@ -158,24 +169,19 @@ struct FDriver
 		return {};
 	}
 
-	std::string Answer(const std::string& Line)
+	FUtf8 Answer(const std::string& Line)
 	{
-		FJson Made = FJson::Object();
-		Made.Set("result", Run(*FJson::Parse(Line)));
-		Made.Set("pending", static_cast<double>(Curl.PendingCount()));
-		Made.Set("log", std::exchange(Lines, FJson::Array())).Set("ready", std::exchange(Ready, FJson::Array()));
-		if (Client)
-		{
-			Made.Set("player", Client->Player()).Set("is_offline", Client->IsOffline()).Set("needs_key", Client->NeedsKey());
-		}
+		FJson Made = FJson::Object({{"result", Run(ParseJson(Line))}});
+		Made.Set("pending", static_cast<double>(Curl.PendingCount())).Set("log", std::exchange(Lines, {})).Set("ready", std::exchange(Ready, {}));
+		if (Client) Made.Set("player", Client->Player()).Set("is_offline", Client->IsOffline()).Set("needs_key", Client->NeedsKey());
 		return Made.Write() + "\n";
 	}
 
 	FCurl Curl;
 	std::unique_ptr<FGameClient> Client;
-	std::vector<std::shared_ptr<FAgent>> Agents;
-	FJson Lines = FJson::Array();
-	FJson Ready = FJson::Array();
+	std::vector<FAgentPtr> Agents;
+	FJson::FItems Lines, Ready;
+	double ClockSeconds = 0;
 	bool bIsOwnerAlive = true;
 };
 
@@ -206,7 +212,7 @@ int main()
 		// The next command comes only after this one's answer, so a line's end is a read's end.
 		if (Line.append(Buffer, static_cast<std::size_t>(Count)).back() == '\n')
 		{
-			const std::string Answer = Driver.Answer(std::exchange(Line, ""));
+			const FUtf8 Answer = Driver.Answer(std::exchange(Line, ""));
 			if (write(Control, Answer.data(), Answer.size()) != static_cast<ssize_t>(Answer.size()))
 			{
 				return 1;

@@ -6,15 +6,19 @@
 #include "Expect.h"
 
 #include <algorithm>
+#include <charconv>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 #include <list>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <random>
 #include <set>
@@ -22,6 +26,7 @@
 
 using uint8 = std::uint8_t;
 using int32 = std::int32_t;
+using uint32 = std::uint32_t;
 using uint64 = std::uint64_t;
 using TCHAR = char16_t;
 #define TEXT(Text) u##Text
@@ -62,7 +67,7 @@ struct FName { explicit FName(const TCHAR*) {} };
 
 inline std::string Narrow(const FString& Text) { return std::filesystem::path(*Text).string(); }
 #define UTF8_TO_TCHAR(Text) std::filesystem::path(static_cast<const char*>(Text)).u16string().c_str()
-inline FString Widen(const std::string& Text) { return UTF8_TO_TCHAR(Text.c_str()); }
+inline FString Widen(std::string_view Text) { return UTF8_TO_TCHAR(std::string(Text).c_str()); }
 
 struct FTCHARToUTF8
 {
@@ -108,14 +113,18 @@ private:
 	std::vector<T> Items;
 };
 
-inline TArray<uint8> BytesOf(const std::string& Text)
+template <typename K, typename V>
+struct TPair { K Key; V Value; };
+template <typename K, typename V> using TMap = TArray<TPair<K, V>>;
+
+inline TArray<uint8> BytesOf(std::string_view Text)
 {
 	return {reinterpret_cast<const uint8*>(Text.data()), static_cast<int32>(Text.size())};
 }
 
-inline std::string TextOf(const TArray<uint8>& Bytes)
+inline std::string_view TextOf(const TArray<uint8>& Bytes)
 {
-	return std::string(Bytes.GetData(), Bytes.GetData() + Bytes.Num());
+	return {reinterpret_cast<const char*>(Bytes.GetData()), static_cast<std::size_t>(Bytes.Num())};
 }
 
 inline std::vector<std::string> GWarnings;

@@ -182,8 +182,8 @@ struct FHttpRequestCompleteDelegate
 struct IHttpRequest
 {
 	void SetVerb(const FString& Verb) { bIsPost = Verb == u"POST"; }
-	void SetURL(const FString& Url) { Asked.Url = Narrow(Url); }
-	void SetHeader(const FString& Name, const FString& Value) { Asked.Headers[Narrow(Name)] = Narrow(Value); }
+	void SetURL(const FString& Url) { Asked.Url = Narrow(Url).c_str(); }
+	void SetHeader(const FString& Name, const FString& Value) { Asked.Headers[Narrow(Name).c_str()] = Narrow(Value).c_str(); }
 	void SetContent(const TArray<uint8>& Bytes) { Asked.Body = TextOf(Bytes); }
 	void SetTimeout(float Seconds) { Asked.TimeoutSeconds = Seconds; }
 	FHttpRequestCompleteDelegate& OnProcessRequestComplete() { return Complete; }

@@ -75,7 +75,7 @@ static void BlueprintNode()
 	EXPECT(Levels == std::vector{1.0} && !Replaced.IsValid() && !Fired.IsValid());
 	EXPECT(Game.Subsystem->GetClient()->GetEncounter()->GetKnob(u"wolf_count", 0) == 12);
 	const TWeakObjectPtr<UObject> Orphaned = Begin(0.5);
-	Play(2);
+	Play(1);
 	Actor = nullptr;
 	Play();
 	EXPECT(Levels.size() == 1 && !Orphaned.IsValid() && !Game.Subsystem->GetClient()->GetEncounter());
@@ -89,7 +89,7 @@ static void StopInFlight()
 		FRunningGame Game;
 		UEvenmatchClient* const Client = Game.Subsystem->GetClient();
 		Client->BeginEncounter(nullptr, nullptr);
-		Play(12); // Until no report is in flight, since another would wait for it.
+		Play();
 		Kept = Client->NextAgent(u"wolf");
 		Client->NextAgent(u"wolf")->Report();
 		GIsGameThread = false;
@@ -106,6 +106,86 @@ static void StopInFlight()
 	FCoreDelegates::ApplicationWillEnterBackgroundDelegate.Broadcast();
 	Kept->SetStat(u"score", Kept->GetTrait(u"health", 0));
 	Kept->Report();
+}
+
+static void SaveAndContinue()
+{
+	FString Suspended, WolfId;
+	{
+		FRunningGame Game;
+		TObjectPtr<ADen> Den = NewObject<ADen>(Game.Instance);
+		Den->StartFight();
+		Play();
+		Den->OnWolfBit(35);
+		WolfId = Den->Wolf->Id;
+		Den = nullptr;
+		Play();
+	}
+	FRunningGame Game;
+	UEvenmatchClient* const Client = Game.Subsystem->GetClient();
+	EXPECT(Client->GetEncounter() && Client->GetAgents().Num() == 1);
+	Suspended = Client->Suspend();
+	for (int Load = 0; Load < 2; ++Load)
+	{
+		LoadWolf(Client, Suspended, WolfId)->Report();
+		Client->EndEncounter(EEvenmatchResult::Won);
+		Play();
+	}
+	Say(Client->GetPlayer());
+}
+
+static void NoServer()
+{
+	GetMutableDefault<UEvenmatchSettings>()->Url = u"";
+	FRunningGame Game;
+	UEvenmatchClient* const Client = Game.Subsystem->GetClient();
+	Client->BeginEncounter(nullptr, nullptr);
+	Play(1);
+	const int32 First = NextRound(Client, 1).Num();
+	int32 Last = 0;
+	for (int Round = 0; Round < 6; ++Round) Last = NextRound(Client, 1).Num();
+	EXPECT(First > 0 && Last > First && Client->GetAgents().Num() > Last && !GCurl.PendingCount());
+	FEvenmatchBrief Brief;
+	Brief.OpponentLevel = 1;
+	UEvenmatchEncounter* const Encounter = Client->CheckpointWithBrief(1, Brief);
+	UEvenmatchBrain* const Brain = Encounter->NewBrain();
+	EXPECT(Brain->RungName == u"echo" && Brain->Step(1) == 1 && Brain->Step(0) == 0 && !Encounter->NewBrain(true));
+}
+
+static void BrainVectors()
+{
+	using namespace Evenmatch;
+	FUtf8 Text;
+	ReadWholeFile(u"brain-vectors.json", Text);
+	for (const FJson& Case : ParseJson(Text)["cases"].Children())
+	{
+		EXPECT(HasSoundBrain(Case));
+		uint32 State = 0;
+		for (const FJson& Step : Case["steps"].Items())
+		{
+			auto Draw = Step["draws"].Items().begin();
+			const uint32 Action = StepBrain(Case["brain"], State, static_cast<uint32>(Step["sensors"].Number()), [&] { return (Draw++)->Number(); });
+			std::printf("%u %u\n", State, Action);
+		}
+	}
+}
+
+static void Party()
+{
+	FRunningGame Game;
+	UEvenmatchClient *const Host = Game.Subsystem->GetClient(), *const Guest = Game.Subsystem->StartClient(u"", u"", 1);
+	Play();
+	EXPECT(Guest->TicketFor(Host->GetPlayer()).IsEmpty());
+	Play();
+	FEvenmatchBrief Brief;
+	Brief.Teammates.Add(Guest->TicketFor(Host->GetPlayer()));
+	Brief.Conditions.Add({u"rain", -1});
+	Host->BeginEncounter(nullptr, nullptr, Brief);
+	Play();
+	EXPECT(Narrow(Host->Suspend()).find(R"("conditions":{"rain":-1})") != std::string::npos);
+	Host->EndEncounter(EEvenmatchResult::Scored, -1, false, 0.25);
+	Play();
+	Say(Guest->GetPlayer());
 }
 
 static void FailedRequests()
@@ -152,7 +232,7 @@ static void DedicatedServer(const FString& Token)
 	{
 		UEvenmatchClient* const Client = Game.Subsystem->StartClient(Player, Token);
 		EXPECT(Client == Game.Subsystem->StartClient(Player, u"") && Narrow(Client->GetPlayer()) == Narrow(Player));
-		Client->BeginEncounter(nullptr, [Client](UEvenmatchEncounter*) { Client->NextAgent(u"wolf"); });
+		Client->BeginEncounter(nullptr, [Client](UEvenmatchEncounter*) { Client->NextAgent(u"wolf")->AddStat(u"damage_dealt"); });
 		Play();
 		Client->EndEncounter(EEvenmatchResult::Lost, 0.5);
 		Say(Client->GetPlayer());
@@ -201,11 +281,12 @@ int main(int, char** Arguments)
 	Settings.Url = Widen(Arguments[2]);
 	Settings.PublicKey = Widen(Arguments[3]);
 	Settings.TimeoutSeconds = 120;
-	std::string Fallback;
+	Evenmatch::FUtf8 Fallback;
 	Evenmatch::ReadWholeFile(u"Evenmatch/Fallback.json", Fallback);
 	const std::map<std::string, std::function<void()>> Scenarios{{"QuickStart", QuickStart}, {"BlueprintNode", BlueprintNode},
 		{"StopInFlight", StopInFlight}, {"Players", Players}, {"BadSettings", BadSettings}, {"FuzzParser", Fuzz::Parser},
-		{"FailedRequests", FailedRequests},
+		{"FailedRequests", FailedRequests}, {"SaveAndContinue", SaveAndContinue}, {"NoServer", NoServer}, {"Party", Party},
+		{"BrainVectors", BrainVectors},
 		{"DedicatedServer", [&] { DedicatedServer(Widen(Arguments[4])); }}, {"FuzzClient", [&] { Fuzz::WholeClient(Fallback); }}};
 	Scenarios.at(Arguments[1])();
 	Play(1);

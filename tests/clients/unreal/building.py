@@ -9,8 +9,8 @@ from tests.support.processes import require
 HERE = Path(__file__).parent
 PLUGIN = HERE.parents[2] / "clients" / "unreal" / "Evenmatch"
 MODULE = PLUGIN / "Source" / "Evenmatch"
-CORE = sorted((MODULE / "Private" / "Core").glob("*.cpp"))
-(EXAMPLE,) = re.findall(r"```cpp\n(.*?)```", (PLUGIN.parent / "README.md").read_text(), re.S)
+README = (PLUGIN.parent / "README.md").read_text()
+EXAMPLE = "".join(re.findall(r"```cpp\n(.*?)```", README, re.S))
 FLAGS = [
     *("-fno-exceptions", "-fno-rtti", "-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow"),
     *(

@@ -1,7 +1,7 @@
 """The engine's headers that may be included, each with the names that need it."""
 
 ENGINE_HEADERS = {
-    "CoreMinimal.h": "FString FName TArray TFunction MoveTemp UE_LOG IsInGameThread",
+    "CoreMinimal.h": "FString FName TArray TMap TFunction MoveTemp UE_LOG IsInGameThread",
     "Containers/Ticker.h": "FTSTicker FTickerDelegate",
     "Engine/DeveloperSettings.h": "UDeveloperSettings",
     "Engine/Engine.h": "FWorldContext",

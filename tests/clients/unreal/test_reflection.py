@@ -10,7 +10,7 @@ from tests.clients.unreal.building import EXAMPLE, HERE, MODULE, PLUGIN
 from tests.clients.unreal.engine_headers import ENGINE_HEADERS
 from tests.support.processes import require
 
-BLUEPRINT_TYPE = r"void|bool|int32|double|FString|[EF]Evenmatch\w+|U\w+\*"
+BLUEPRINT_TYPE = r"void|bool|int32|double|FString|[EF]Evenmatch\w+|U\w+\*|TArray<U\w+\*>"
 SOURCES = {
     path.name: path.read_text() for path in MODULE.rglob("*") if path.suffix in (".h", ".cpp")
 }
@@ -57,6 +57,11 @@ def test_each_file_includes_what_it_uses_and_its_own_header_first():
             assert header in included or words.isdisjoint(names.split()), f"{name} needs {header}"
         if name.endswith(".cpp") and (own := name.replace(".cpp", ".h")) in SOURCES:
             assert included[0] == own
+
+
+def test_no_string_is_the_standard_one_which_ios_frees_with_another_allocator():
+    for name, text in SOURCES.items():
+        assert not re.search(r"std::(w?string|to_string|\w*stream|locale)\b", text), name
 
 
 def test_the_build_rules_stage_the_fallback_file_of_a_game_once_it_exists(tmp_path):

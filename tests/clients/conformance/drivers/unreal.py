@@ -1,4 +1,4 @@
-from tests.clients.unreal.building import CORE, HERE, NO_LEAK_CHECK, build
+from tests.clients.unreal.building import HERE, NO_LEAK_CHECK, build
 from tests.support.processes import require
 
 ENV = NO_LEAK_CHECK
@@ -7,4 +7,4 @@ PARSES_JSON = True
 
 def command(folder):
     require("curl-config")
-    return [build(folder, [*CORE, HERE / "Driver.cpp"], "-std=c++17", "-lcurl")]
+    return [build(folder, [HERE / "Driver.cpp"], "-std=c++17", "-lcurl")]

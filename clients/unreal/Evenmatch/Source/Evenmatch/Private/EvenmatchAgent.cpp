@@ -33,6 +33,6 @@ void UEvenmatchAgent::Report(EEvenmatchFate Fate)
 {
 	if (const std::shared_ptr<Evenmatch::FGameClient> Client = Giver.lock())
 	{
-		Client->Report(*Inner, static_cast<Evenmatch::EFate>(Fate));
+		Client->Report(Inner, static_cast<Evenmatch::EFate>(Fate));
 	}
 }

@@ -7,132 +7,144 @@
 
 namespace Evenmatch
 {
-template <typename CoreEnum, typename EngineEnum>
-constexpr bool AreAlike(CoreEnum Ours, EngineEnum Theirs)
-{
-	return static_cast<int>(Ours) == static_cast<int>(Theirs);
-}
+template <auto Ours, auto Theirs>
+constexpr bool AreAlike = static_cast<int>(Ours) == static_cast<int>(Theirs);
 
 // The core's enums and the engine's are converted by casts.
-static_assert(AreAlike(ESource::Service, EEvenmatchSource::Service) && AreAlike(ESource::Saved, EEvenmatchSource::Saved)
-	&& AreAlike(ESource::Fallback, EEvenmatchSource::Fallback) && AreAlike(ESource::None, EEvenmatchSource::None));
-static_assert(AreAlike(EFate::Died, EEvenmatchFate::Died) && AreAlike(EFate::Survived, EEvenmatchFate::Survived)
-	&& AreAlike(EFate::Unused, EEvenmatchFate::Unused));
-static_assert(AreAlike(EResult::Won, EEvenmatchResult::Won) && AreAlike(EResult::Lost, EEvenmatchResult::Lost)
-	&& AreAlike(EResult::Quit, EEvenmatchResult::Quit) && AreAlike(EResult::Cancelled, EEvenmatchResult::Cancelled));
+static_assert(AreAlike<ESource::Service, EEvenmatchSource::Service> && AreAlike<ESource::Saved, EEvenmatchSource::Saved>
+	&& AreAlike<ESource::Fallback, EEvenmatchSource::Fallback> && AreAlike<ESource::None, EEvenmatchSource::None>);
+static_assert(AreAlike<EFate::Died, EEvenmatchFate::Died> && AreAlike<EFate::Survived, EEvenmatchFate::Survived>
+	&& AreAlike<EFate::Unused, EEvenmatchFate::Unused>);
+static_assert(AreAlike<EResult::Won, EEvenmatchResult::Won> && AreAlike<EResult::Lost, EEvenmatchResult::Lost>
+	&& AreAlike<EResult::Quit, EEvenmatchResult::Quit> && AreAlike<EResult::Cancelled, EEvenmatchResult::Cancelled>
+	&& AreAlike<EResult::Scored, EEvenmatchResult::Scored>);
 
 /** Blueprints have no optional numbers. */
-static FMaybeNumber UnlessNegative(double Value)
+static FJson UnlessNegative(double Value)
 {
-	return Value < 0 ? FMaybeNumber() : FMaybeNumber(Value);
+	return Value < 0 ? FJson() : FJson(Value);
 }
 
-static FBrief ToCoreBrief(const FEvenmatchBrief& Brief)
+static FJson ToCoreBrief(const FEvenmatchBrief& Brief)
 {
-	return {ToUtf8(Brief.Content), UnlessNegative(Brief.TargetWinRate), UnlessNegative(Brief.OpponentLevel),
-		UnlessNegative(Brief.AllyLevel), UnlessNegative(Brief.MinOpponentLevel), UnlessNegative(Brief.MaxOpponentLevel)};
+	FJson::FItems Teammates;
+	for (const FString& Ticket : Brief.Teammates)
+	{
+		Teammates.push_back(ToUtf8(Ticket));
+	}
+	FJson Conditions;
+	for (const auto& Condition : Brief.Conditions)
+	{
+		Conditions.Set(ToUtf8(Condition.Key), Condition.Value);
+	}
+	return FJson::Object({
+		{"content", ToUtf8(Brief.Content)},
+		{"targetWinRate", UnlessNegative(Brief.TargetWinRate)},
+		{"opponentLevel", UnlessNegative(Brief.OpponentLevel)},
+		{"allyLevel", UnlessNegative(Brief.AllyLevel)},
+		{"minOpponentLevel", UnlessNegative(Brief.MinOpponentLevel)},
+		{"maxOpponentLevel", UnlessNegative(Brief.MaxOpponentLevel)},
+		{"teammates", Teammates},
+		{"conditions", Conditions},
+	});
 }
+}
+
+/** One that the subsystem did not start is closed, and gives the game's own defaults. */
+Evenmatch::FGameClient& UEvenmatchClient::GetCore() const
+{
+	if (!Inner)
+	{
+		Evenmatch::FSettings Settings;
+		Settings.Url.clear();
+		Inner = std::make_shared<Evenmatch::FGameClient>(Evenmatch::EngineHost(Settings, FString()));
+		Inner->Close();
+	}
+	return *Inner;
 }
 
 void UEvenmatchClient::BeginEncounter(const UObject* Owner, TFunction<void(UEvenmatchEncounter*)> OnReady, const FEvenmatchBrief& Brief)
 {
-	if (!Inner)
+	// The core is ticked only through this object, so `this` outlives the callback.
+	const auto CallBack = [this, Callback = MoveTemp(OnReady)]
 	{
-		Evenmatch::WriteToOutputLog("Evenmatch: the client is closed, so BeginEncounter does nothing.");
-		return;
-	}
-	// Inner is ticked only through this object, so `this` outlives the callback.
-	const auto Wrap = [this, Callback = MoveTemp(OnReady)](const std::shared_ptr<const Evenmatch::FEncounter>& Given)
-	{
-		UEvenmatchEncounter* const Encounter = NewObject<UEvenmatchEncounter>();
-		Encounter->Inner = Given;
-		Encounter->Id = Evenmatch::FromUtf8(Given->Id);
-		Encounter->Source = static_cast<EEvenmatchSource>(Given->Source);
-		Encounter->OpponentLevel = Given->Levels.Opponent;
-		Encounter->AllyLevel = Given->Levels.Ally;
-		Encounter->WinChance = Given->WinChance;
-		Encounter->bIsSaturated = Given->bIsSaturated;
-		LatestEncounter = Encounter;
 		if (Callback)
 		{
-			Callback(Encounter);
+			Callback(GetEncounter());
 		}
 	};
 	const auto IsAlive = [bHasOwner = Owner != nullptr, WeakOwner = TWeakObjectPtr<const UObject>(Owner)]
 	{
 		return !bHasOwner || WeakOwner.IsValid();
 	};
-	Inner->BeginEncounter(Wrap, Evenmatch::ToCoreBrief(Brief), IsAlive);
+	GetCore().BeginEncounter(CallBack, Evenmatch::ToCoreBrief(Brief), IsAlive);
 }
 
-void UEvenmatchClient::EndEncounter(EEvenmatchResult EncounterResult, double Margin, bool bAssisted)
+void UEvenmatchClient::EndEncounter(EEvenmatchResult EncounterResult, double Margin, bool bAssisted, double Score)
 {
-	if (Inner)
-	{
-		Inner->EndEncounter(static_cast<Evenmatch::EResult>(EncounterResult), Evenmatch::UnlessNegative(Margin), bAssisted);
-	}
+	GetCore().EndEncounter(static_cast<Evenmatch::EResult>(EncounterResult), Evenmatch::UnlessNegative(Margin), bAssisted, Evenmatch::UnlessNegative(Score));
 }
 
-UEvenmatchAgent* UEvenmatchClient::NextAgent(const FString& Species)
+UEvenmatchEncounter* UEvenmatchClient::Checkpoint(double Score)
 {
-	UEvenmatchAgent* const Agent = NewObject<UEvenmatchAgent>();
-	Agent->Species = Species;
-	if (Inner)
-	{
-		Agent->Inner = Inner->NextAgent(Evenmatch::ToUtf8(Species));
-		Agent->Giver = Inner;
-		Agent->Id = Evenmatch::FromUtf8(Agent->Inner->Id);
-		Agent->Family = Evenmatch::FromUtf8(Agent->Inner->Design.Family);
-		Agent->Source = static_cast<EEvenmatchSource>(Agent->Inner->Source);
-	}
-	return Agent;
+	GetCore().Checkpoint(Score, {});
+	return GetEncounter();
+}
+
+UEvenmatchEncounter* UEvenmatchClient::CheckpointWithBrief(double Score, FEvenmatchBrief Brief)
+{
+	GetCore().Checkpoint(Score, Evenmatch::ToCoreBrief(Brief));
+	return GetEncounter();
+}
+
+UEvenmatchEncounter* UEvenmatchClient::Resume(const FString& Suspended)
+{
+	return GetCore().Resume(Evenmatch::ToUtf8(Suspended)) ? GetEncounter() : nullptr;
 }
 
 UEvenmatchEncounter* UEvenmatchClient::GetEncounter() const
 {
-	return Inner && Inner->Encounter() ? LatestEncounter.Get() : nullptr;
-}
-
-FString UEvenmatchClient::GetPlayer() const
-{
-	return Inner ? Evenmatch::FromUtf8(Inner->Player()) : FString();
-}
-
-bool UEvenmatchClient::IsOffline() const
-{
-	return !Inner || Inner->IsOffline();
-}
-
-bool UEvenmatchClient::NeedsKey() const
-{
-	return Inner && Inner->NeedsKey();
-}
-
-void UEvenmatchClient::SetKey(const FString& Key)
-{
-	if (Inner)
+	const Evenmatch::FEncounterPtr Open = GetCore().Encounter();
+	if (Open && (!LatestEncounter || LatestEncounter->Inner != Open))
 	{
-		Inner->SetKey(Evenmatch::ToUtf8(Key));
+		UEvenmatchEncounter* const Encounter = NewObject<UEvenmatchEncounter>();
+		Encounter->Inner = Open;
+		Encounter->Id = Evenmatch::FromUtf8(Open->Id);
+		Encounter->Source = static_cast<EEvenmatchSource>(Open->Source);
+		Encounter->OpponentLevel = Open->OpponentLevel;
+		Encounter->AllyLevel = Open->AllyLevel;
+		Encounter->WinChance = Open->Document["winChance"].Number();
+		Encounter->bIsSaturated = Open->Document["saturated"].IsTrue();
+		LatestEncounter = Encounter;
 	}
+	return Open ? LatestEncounter.Get() : nullptr;
 }
 
-void UEvenmatchClient::Flush()
+TArray<UEvenmatchAgent*> UEvenmatchClient::Wrap(const std::vector<Evenmatch::FAgentPtr>& Given) const
 {
-	if (Inner)
+	TArray<UEvenmatchAgent*> Agents;
+	for (const Evenmatch::FAgentPtr& Each : Given)
 	{
-		Inner->Flush();
+		UEvenmatchAgent* const Agent = NewObject<UEvenmatchAgent>();
+		Agent->Inner = Each;
+		Agent->Giver = Inner;
+		Agent->Species = Evenmatch::FromUtf8(Each->Species);
+		Agent->Id = Evenmatch::FromUtf8(Each->Id);
+		Agent->Family = Evenmatch::FromUtf8(Each->Genome["family"].Text());
+		Agent->Source = static_cast<EEvenmatchSource>(Each->Source);
+		Agents.Add(Agent);
 	}
+	return Agents;
 }
 
-void UEvenmatchClient::Close()
-{
-	if (Inner)
-	{
-		Inner->Close();
-	}
-}
-
-bool UEvenmatchClient::IsOpen() const
-{
-	return Inner && !Inner->IsClosed();
-}
+UEvenmatchAgent* UEvenmatchClient::NextAgent(const FString& Species) { return Wrap({GetCore().NextAgent(Evenmatch::ToUtf8(Species))})[0]; }
+TArray<UEvenmatchAgent*> UEvenmatchClient::NextWave(double Budget) { return Wrap(GetCore().NextWave(Budget)); }
+TArray<UEvenmatchAgent*> UEvenmatchClient::GetAgents() { return Wrap(GetCore().Agents()); }
+FString UEvenmatchClient::Suspend() { return Evenmatch::FromUtf8(GetCore().Suspend()); }
+FString UEvenmatchClient::TicketFor(const FString& Holder) { return Evenmatch::FromUtf8(GetCore().TicketFor(Evenmatch::ToUtf8(Holder))); }
+FString UEvenmatchClient::GetPlayer() const { return Evenmatch::FromUtf8(GetCore().Player()); }
+bool UEvenmatchClient::IsOffline() const { return GetCore().IsOffline(); }
+bool UEvenmatchClient::NeedsKey() const { return GetCore().NeedsKey(); }
+void UEvenmatchClient::SetKey(const FString& Key) { GetCore().SetKey(Evenmatch::ToUtf8(Key)); }
+void UEvenmatchClient::Flush() { GetCore().Flush(); }
+void UEvenmatchClient::Close() { GetCore().Close(); }

@@ -3,33 +3,20 @@
 #pragma once
 
 #include "CoreMinimal.h"
-#include "Core/EvenmatchCoreStorage.h"
-#include "Core/EvenmatchCoreTransport.h"
+#include "Core/EvenmatchCoreHost.h"
 
 DECLARE_LOG_CATEGORY_EXTERN(LogEvenmatch, Log, All);
 
 namespace Evenmatch
 {
-std::string ToUtf8(const FString& Text);
-FString FromUtf8(const std::string& Text);
+FUtf8 ToUtf8(const FString& Text);
+FString FromUtf8(const FUtf8& Text);
 
-void WriteToOutputLog(const std::string& Line);
-void SendOverHttp(const FRequest& Request, FOnResponse Done);
+void WriteToOutputLog(const FUtf8& Line);
 
 /** Succeeds, with no text, if there is no such file. */
-bool ReadWholeFile(const FString& Path, std::string& OutText);
+bool ReadWholeFile(const FString& Path, FUtf8& OutText);
 
-class FFileStorage final : public IStorage
-{
-public:
-	explicit FFileStorage(const FString& InPath) : Path(InPath), NewPath(InPath + TEXT(".new")) {}
-
-	virtual bool Load(std::string& OutText) override;
-	virtual bool Save(const std::string& Text) override;
-	virtual std::string Describe() const override { return ToUtf8(Path); }
-
-private:
-	FString Path;
-	FString NewPath;
-};
+/** With an empty path, nothing is loaded or saved. */
+FHost EngineHost(const FSettings& Settings, const FString& StatePath);
 }

@@ -30,6 +30,11 @@ static FSettings SettingsFromProject(const FString& Player, const FString& Key)
 	Settings.PoolSize = Project.PoolSize;
 	Settings.WaitSeconds = Project.WaitSeconds;
 	Settings.TimeoutSeconds = Project.TimeoutSeconds;
+	Settings.Seed = Project.Seed;
+	if (Project.Game.IsEmpty())
+	{
+		WriteToOutputLog("Evenmatch: the settings name no game. Set it in Project Settings > Plugins > Evenmatch.");
+	}
 	// Evenmatch.Build.cs stages this file.
 	const FString FallbackPath = FPaths::ProjectDir() / TEXT("Evenmatch/Fallback.json");
 	if (!ReadWholeFile(FallbackPath, Settings.Fallback) || Settings.Fallback.empty())
@@ -71,7 +76,7 @@ void UEvenmatchSubsystem::Deinitialize()
 
 UEvenmatchClient* UEvenmatchSubsystem::GetClient()
 {
-	if (!OwnClient || !OwnClient->IsOpen())
+	if (!OwnClient || OwnClient->GetCore().IsClosed())
 	{
 		OwnClient = StartClient(FString(), FString());
 	}
@@ -87,7 +92,7 @@ UEvenmatchClient* UEvenmatchSubsystem::StartClient(const FString& Player, const 
 	const FString StatePath = StatePathOf(Player, Slot);
 	for (UEvenmatchClient* const Client : Clients)
 	{
-		if (Client->IsOpen() && Client->StatePath == StatePath)
+		if (!Client->GetCore().IsClosed() && Client->StatePath == StatePath)
 		{
 			if (!Key.IsEmpty())
 			{
@@ -98,15 +103,14 @@ UEvenmatchClient* UEvenmatchSubsystem::StartClient(const FString& Player, const 
 	}
 	UEvenmatchClient* const Started = NewObject<UEvenmatchClient>(this);
 	Started->StatePath = StatePath;
-	Started->Inner = std::make_shared<Evenmatch::FGameClient>(Evenmatch::SettingsFromProject(Player, Key),
-		std::make_unique<Evenmatch::FFileStorage>(StatePath), &Evenmatch::SendOverHttp, &Evenmatch::WriteToOutputLog);
+	Started->Inner = std::make_shared<Evenmatch::FGameClient>(Evenmatch::EngineHost(Evenmatch::SettingsFromProject(Player, Key), StatePath));
 	Clients.Add(Started);
 	return Started;
 }
 
 bool UEvenmatchSubsystem::TickClients(float /*DeltaSeconds*/)
 {
-	Clients.RemoveAll([](const TObjectPtr<UEvenmatchClient>& Client) { return !Client->IsOpen(); });
+	Clients.RemoveAll([](const TObjectPtr<UEvenmatchClient>& Client) { return Client->GetCore().IsClosed(); });
 	// By index, since a callback may start another client.
 	for (int32 Index = 0; Index < Clients.Num(); ++Index)
 	{
@@ -130,15 +134,15 @@ void UEvenmatchSubsystem::FlushClients()
 /** A hash, since a player's id may be any text, and both FString and some file systems ignore case. */
 FString UEvenmatchSubsystem::StatePathOf(const FString& Player, int32 Slot) const
 {
-	std::string Identity = Evenmatch::Quote(Evenmatch::ToUtf8(GetDefault<UEvenmatchSettings>()->Game))
-		+ Evenmatch::Quote(Evenmatch::ToUtf8(Player)) + std::to_string(Player.IsEmpty() ? Slot : 0);
+	Evenmatch::FUtf8 Identity = Evenmatch::Quote(Evenmatch::ToUtf8(GetDefault<UEvenmatchSettings>()->Game))
+		+ Evenmatch::Quote(Evenmatch::ToUtf8(Player)) + Evenmatch::NumberText(Player.IsEmpty() ? Slot : 0);
 #if WITH_EDITOR
 	// The windows of a multiplayer session share one Saved folder. Those in the editor's process are
 	// numbered, and each of the others is launched with a settings file of its own.
 	const FWorldContext* const Context = GetGameInstance()->GetWorldContext();
 	FString OwnSettingsFile;
 	FParse::Value(FCommandLine::Get(), TEXT("GameUserSettingsINI="), OwnSettingsFile);
-	Identity += ' ' + std::to_string(Context ? Context->PIEInstance : 0) + ' ' + Evenmatch::ToUtf8(OwnSettingsFile);
+	Identity += ' ' + Evenmatch::NumberText(Context ? Context->PIEInstance : 0) + ' ' + Evenmatch::ToUtf8(OwnSettingsFile);
 #endif
 	const FString Name = FMD5::HashBytes(reinterpret_cast<const uint8*>(Identity.data()), static_cast<int32>(Identity.size()));
 	return FPaths::ProjectSavedDir() / TEXT("Evenmatch") / (Name + TEXT(".json"));

@@ -38,7 +38,7 @@ public:
 	UPROPERTY(BlueprintReadOnly, Category = "Evenmatch")
 	FString Species;
 
-	/** Empty unless it is from the service. Put it in bug reports. */
+	/** Keep it in your save, to find the agent again. Put it in bug reports, too. */
 	UPROPERTY(BlueprintReadOnly, Category = "Evenmatch")
 	FString Id;
 

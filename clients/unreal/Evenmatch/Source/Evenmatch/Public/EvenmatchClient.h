@@ -6,6 +6,7 @@
 #include "UObject/Object.h"
 #include "UObject/ObjectPtr.h"
 #include <memory>
+#include <vector>
 #include "EvenmatchClient.generated.h"
 
 /** One player's client, from the Evenmatch subsystem. Use it on the game thread. */
@@ -16,26 +17,54 @@ class EVENMATCH_API UEvenmatchClient : public UObject
 
 public:
 	/**
-	 * Calls back once, in a later frame, when the levels are known and the pools are at them. An
-	 * encounter that is still open ends as a quit. If Owner is destroyed first, there is no callback,
-	 * and the encounter is cancelled. Owner may be null, for a callback that is safe at any time.
+	 * Calls back once, in a later frame, after one round trip at most. An encounter that is still open
+	 * ends as a quit. If Owner is destroyed first, there is no callback and no encounter. Owner may be
+	 * null, for a callback that is safe at any time.
 	 */
 	void BeginEncounter(
 		const UObject* Owner, TFunction<void(UEvenmatchEncounter*)> OnReady, const FEvenmatchBrief& Brief = FEvenmatchBrief());
 
 	/**
-	 * Also reports the encounter's survivors. One that was not ready yet is cancelled.
+	 * Also reports the agents in play, apart from those with no stats. One that was not ready yet is dropped.
 	 * @param Margin How decisive it was, from 0 for by a hair to 1. Negative if you do not know.
 	 * @param bAssisted The player used a continue or a booster.
+	 * @param Score For the result Scored: a share of a win, from 0 to 1.
 	 */
 	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
-	void EndEncounter(EEvenmatchResult EncounterResult, double Margin = -1.0, bool bAssisted = false);
+	void EndEncounter(EEvenmatchResult EncounterResult, double Margin = -1.0, bool bAssisted = false, double Score = -1.0);
+
+	/** Ends one slice of endless play with a score from 0 to 1, and begins the next at once. Agents stay in play. */
+	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
+	UEvenmatchEncounter* Checkpoint(double Score);
+
+	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
+	UEvenmatchEncounter* CheckpointWithBrief(double Score, FEvenmatchBrief Brief);
 
 	/** Returns at once, and never null. */
 	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
 	UEvenmatchAgent* NextAgent(const FString& Species);
 
-	/** The one that is ready and has not ended, or null. */
+	/** A mix of the species that have a cost. The budget must buy 1 to 256 of the cheapest. */
+	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
+	TArray<UEvenmatchAgent*> NextWave(double Budget);
+
+	/** Those in play, oldest first. After a load, match them to your enemies by Id. */
+	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
+	TArray<UEvenmatchAgent*> GetAgents();
+
+	/** The encounter and its agents as text, for a save slot. Play may go on. */
+	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
+	FString Suspend();
+
+	/** Puts back what Suspend gave, and returns its encounter, if any. However often it is loaded, it counts once. */
+	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
+	UEvenmatchEncounter* Resume(const FString& Suspended);
+
+	/** This player's consent to be that one's teammate. It is empty until it has come, so ask again. */
+	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
+	FString TicketFor(const FString& Holder);
+
+	/** The one that is ready and has not ended, even if an earlier run began it, or null. */
 	UFUNCTION(BlueprintPure, Category = "Evenmatch")
 	UEvenmatchEncounter* GetEncounter() const;
 
@@ -57,19 +86,19 @@ public:
 	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
 	void Flush();
 
-	/** For a player who leaves. Quits an open encounter, and gives back the pools. */
+	/** For a player who leaves. An open encounter stays open for their next run. */
 	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
 	void Close();
 
 private:
 	friend class UEvenmatchSubsystem;
 
-	bool IsOpen() const;
+	Evenmatch::FGameClient& GetCore() const;
+	TArray<UEvenmatchAgent*> Wrap(const std::vector<std::shared_ptr<Evenmatch::FAgent>>& Given) const;
 
 	UPROPERTY(Transient)
-	TObjectPtr<UEvenmatchEncounter> LatestEncounter;
+	mutable TObjectPtr<UEvenmatchEncounter> LatestEncounter;
 
-	/** Null in a client that the subsystem did not start. */
-	std::shared_ptr<Evenmatch::FGameClient> Inner;
+	mutable std::shared_ptr<Evenmatch::FGameClient> Inner;
 	FString StatePath;
 };

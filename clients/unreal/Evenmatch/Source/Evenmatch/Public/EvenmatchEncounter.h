@@ -1,6 +1,7 @@
 #pragma once
 
 #include "CoreMinimal.h"
+#include "EvenmatchBrain.h"
 #include "EvenmatchTypes.h"
 #include "UObject/Object.h"
 #include <memory>
@@ -11,7 +12,7 @@ namespace Evenmatch
 struct FEncounter;
 }
 
-/** One attempt that is won or lost. */
+/** One attempt that is won, lost or scored. */
 UCLASS(BlueprintType)
 class EVENMATCH_API UEvenmatchEncounter : public UObject
 {
@@ -21,7 +22,10 @@ public:
 	UFUNCTION(BlueprintPure, Category = "Evenmatch")
 	double GetKnob(const FString& Name, double DefaultValue) const;
 
-	/** Empty unless it is from the service. */
+	/** Null unless the game has a ladder for that side, and this device has a rung of it. A seed of 0 plays differently each time. */
+	UFUNCTION(BlueprintCallable, Category = "Evenmatch")
+	UEvenmatchBrain* NewBrain(bool bForAlly = false, int32 Seed = 0);
+
 	UPROPERTY(BlueprintReadOnly, Category = "Evenmatch")
 	FString Id;
 
@@ -36,7 +40,6 @@ public:
 	UPROPERTY(BlueprintReadOnly, Category = "Evenmatch")
 	double AllyLevel = 0.0;
 
-	/** Zero unless it is from the service. */
 	UPROPERTY(BlueprintReadOnly, Category = "Evenmatch")
 	double WinChance = 0.0;
 

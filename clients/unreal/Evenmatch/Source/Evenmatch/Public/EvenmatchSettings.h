@@ -17,7 +17,7 @@ public:
 	UPROPERTY(Config, EditAnywhere, Category = "Service")
 	FString Game;
 
-	/** The service's HTTP port. */
+	/** The service's HTTP port. Leave it empty to play from the fallback file, with no service. */
 	UPROPERTY(Config, EditAnywhere, Category = "Service")
 	FString Url = TEXT("http://127.0.0.1:7611");
 
@@ -33,7 +33,7 @@ public:
 	UPROPERTY(Config, EditAnywhere, Category = "Tuning")
 	TArray<FString> Species;
 
-	/** Agents to keep ready for each species. A pool that runs dry grows by itself. */
+	/** The service's agents to keep ready for each species. Past them, the device breeds its own. */
 	UPROPERTY(Config, EditAnywhere, Category = "Tuning", meta = (ClampMin = "1", ClampMax = "256"))
 	int32 PoolSize = 16;
 
@@ -44,4 +44,8 @@ public:
 	/** Of one request. */
 	UPROPERTY(Config, EditAnywhere, Category = "Tuning", meta = (ClampMin = "0.1"))
 	double TimeoutSeconds = 10.0;
+
+	/** Unless it is 0, the device breeds the same agents after the same calls. */
+	UPROPERTY(Config, EditAnywhere, Category = "Tuning")
+	int32 Seed = 0;
 };

@@ -3,14 +3,14 @@
 #include "CoreMinimal.h"
 #include "EvenmatchTypes.generated.h"
 
-/** Where an agent or an encounter came from. Only those from the service are reported. */
+/** Where an agent or an encounter came from. */
 UENUM(BlueprintType)
 enum class EEvenmatchSource : uint8
 {
 	Service,
-	/** A copy of what the service last gave. */
+	/** The device, from what the service last said. */
 	Saved,
-	/** The file that shipped with the build. */
+	/** The device, from the fallback file. */
 	Fallback,
 	/** There was nothing to go on, so the game's own defaults apply. */
 	None
@@ -34,7 +34,9 @@ enum class EEvenmatchResult : uint8
 	/** The player left, or reloaded a save. */
 	Quit,
 	/** Never played, or cut short by the game. It counts as neither a win nor a loss. */
-	Cancelled
+	Cancelled,
+	/** Neither won nor lost. It takes a score. */
+	Scored
 };
 
 /** What the game asks of one encounter. A negative number leaves that matter to the game file. */
@@ -66,4 +68,12 @@ struct EVENMATCH_API FEvenmatchBrief
 	/** Narrows the opponent level, as an Easy menu would. */
 	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Evenmatch")
 	double MaxOpponentLevel = -1.0;
+
+	/** A ticket from each of the others in the party. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Evenmatch")
+	TArray<FString> Teammates;
+
+	/** The values of the game file's conditions, by name. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Evenmatch")
+	TMap<FString, double> Conditions;
 };

@@ -2,44 +2,46 @@
 
 #pragma once
 
-#include "EvenmatchCoreJson.h"
-#include "EvenmatchCoreLog.h"
-
-#include <cstdint>
-#include <memory>
+#include "EvenmatchCorePlan.h"
 
 namespace Evenmatch
 {
-/** Where an agent or an encounter came from. Only those from the service are reported. */
-enum class ESource { Service, Saved, Fallback, None };
-
-/** What an agent is, apart from which one it is. */
-struct FDesign
-{
-	std::string Family;
-	FNamedValues Traits;
-	TNamed<std::string> Choices;
-
-	static FDesign Read(const FJson& Document);
-	FJson Write() const;
-};
-
-/** It may outlive its client. */
 struct FAgent
 {
-	double Trait(const std::string& Name, double Default) const;
-	std::string Choice(const std::string& Name, const std::string& Default) const;
-	void AddStat(const std::string& Name, double Amount) { SetStat(Name, Stats.FindOr(Name, 0) + Amount); }
-	void SetStat(const std::string& Name, double Total);
+	FAgent(const FJson& InDocument, std::shared_ptr<FLog> InLog) : Document(InDocument), Log(std::move(InLog)) {}
 
-	std::string Species;
-	/** Empty unless it is from the service. */
-	std::string Id;
-	ESource Source = ESource::None;
-	FDesign Design;
-	FNamedValues Stats;
-	/** Its place among those that its client has put into play. */
-	std::uint64_t Serial = 0;
-	std::shared_ptr<FLog> Log;
+	FJson Saved() const { return Document | FJson::Object({{"stats", Stats}}); }
+	double Trait(const FUtf8& Name, double Default) const { return Find(Document["traits"], "trait", Name).Number(Default); }
+	void AddStat(const FUtf8& Name, double Amount) { SetStat(Name, Stats[Name].Number() + Amount); }
+
+	FUtf8 Choice(const FUtf8& Name, const FUtf8& Default) const
+	{
+		const FJson Found = Find(Genome["choices"], "choice", Name);
+		return Found.IsText() ? Found.Text() : Default;
+	}
+
+	void SetStat(const FUtf8& Name, double Total)
+	{
+		if (!IsFinite(Total))
+		{
+			return Log->Once("stat " + Name, "stat " + Quote(Name) + " was given a value that is not finite, which is ignored.");
+		}
+		Stats.Set(Name, Total);
+	}
+
+	FJson Find(const FJson& Known, const char* Kind, const FUtf8& Name) const
+	{
+		return Source == ESource::None ? FJson() : Log->Find(Known, Kind, Name, Species);
+	}
+
+	const FJson Document;
+	const std::shared_ptr<FLog> Log;
+	const FJson Genome = Document["genome"];
+	const FUtf8 Species = Document["species"].Text();
+	const FUtf8 Id = Genome["id"].Text();
+	const ESource Source = SourceOf(Document);
+	FJson Stats = Document["stats"].Table();
 };
+
+using FAgentPtr = std::shared_ptr<FAgent>;
 }

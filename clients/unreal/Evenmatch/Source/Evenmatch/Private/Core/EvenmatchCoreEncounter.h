@@ -1,49 +1,52 @@
-// One attempt that is won or lost, as a game holds it.
+// One attempt that is won, lost or scored, as a game holds it.
 
 #pragma once
 
-#include "EvenmatchCoreAgent.h"
+#include "EvenmatchCoreLadders.h"
 
 namespace Evenmatch
 {
-/** What the game asks of one encounter. What is unset, or not finite, is left to the game file. */
-struct FBrief
+/** Of a Brief of sync.proto: its levels are held to [0, 1], and what is not a number is unset. */
+inline FJson CheckedBrief(const FJson& Given)
 {
-	std::string Content;
-	FMaybeNumber TargetWinRate;
-	FMaybeNumber OpponentLevel;
-	FMaybeNumber AllyLevel;
-	FMaybeNumber MinOpponentLevel;
-	FMaybeNumber MaxOpponentLevel;
+	FJson Brief = FJson::Object({{"content", Given["content"].Text()}});
+	for (const auto& [Key, Value] : Given.Fields())
+	{
+		if (Value.IsNumber())
+		{
+			Brief.Set(Key, Clip(Value.Number()));
+		}
+		else if (Value.HasFields() || !Value.Items().empty())
+		{
+			Brief.Set(Key, Value.IsObject() ? Value.Table() : Value);
+		}
+	}
+	return Brief;
+}
 
-	FJson Write() const;
-	bool SetsOpponentLevel() const { return Finite(OpponentLevel) || Finite(MinOpponentLevel) || Finite(MaxOpponentLevel); }
-};
-
-struct FLevels
-{
-	double Opponent = 0;
-	double Ally = 0;
-	FNamedValues Knobs;
-	FNamedValues Species;
-
-	static std::optional<FLevels> Read(const FJson& Document);
-	FJson Write() const;
-	double Of(const std::string& Name) const { return Species.FindOr(Name, Opponent); }
-};
-
-/** It may outlive its client. */
 struct FEncounter
 {
-	double Knob(const std::string& Name, double Default) const;
+	FEncounter(const FJson& InDocument, const FLadders& Ladders, std::shared_ptr<FLog> InLog)
+		: Document(InDocument), Log(std::move(InLog))
+		, Opponent(Ladders.Nearest("opponent", OpponentLevel)), Ally(Ladders.Nearest("ally", AllyLevel))
+	{
+	}
 
-	/** Empty unless it is from the service. */
-	std::string Id;
-	ESource Source = ESource::None;
-	FLevels Levels;
-	/** Zero unless it is from the service. */
-	double WinChance = 0;
-	bool bIsSaturated = false;
-	std::shared_ptr<FLog> Log;
+	double Knob(const FUtf8& Name, double Default) const
+	{
+		return Source == ESource::None ? Default : Log->Find(Document["knobs"], "knob", Name).Number(Default);
+	}
+
+	const FJson Document;
+	const std::shared_ptr<FLog> Log;
+	const FUtf8 Id = Document["id"].Text();
+	const ESource Source = SourceOf(Document);
+	const double OpponentLevel = Document["opponentLevel"].Number();
+	const double AllyLevel = Document["allyLevel"].Number();
+	/** The rungs. Each is null if the axis has none. */
+	const FJson Opponent;
+	const FJson Ally;
 };
+
+using FEncounterPtr = std::shared_ptr<const FEncounter>;
 }

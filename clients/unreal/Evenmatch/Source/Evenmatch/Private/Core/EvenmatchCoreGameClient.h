@@ -1,95 +1,265 @@
-// What a game calls.
+// What the adapter calls. The core is a port of the Python game client, whose comments give the
+// reasons, and Public/EvenmatchClient.h describes each call.
 
 #pragma once
 
-#include "EvenmatchCoreDirector.h"
-#include "EvenmatchCorePool.h"
 #include "EvenmatchCoreSaving.h"
+#include "EvenmatchCoreSyncing.h"
 
 namespace Evenmatch
 {
-using FOnReady = std::function<void(const std::shared_ptr<const FEncounter>&)>;
-
-/** One player's client. Use it from one thread, and call Tick every frame. */
 class FGameClient
 {
 public:
-	FGameClient(const FSettings& Settings, std::unique_ptr<IStorage> Storage, FTransport Transport, FWriteLine WriteLine);
-	FGameClient(const FGameClient&) = delete;
-	FGameClient& operator=(const FGameClient&) = delete;
+	explicit FGameClient(FHost InHost) : Host(Checked(std::move(InHost)))
+	{
+		FJson State = Saving.Load(Plan.Rules.HasFields());
+		if (Link.bIsAnonymous && !State["playerKey"].Text().empty())
+		{
+			Link.Player = State["player"].Text();
+			Link.PlayerKey = State["playerKey"].Text();
+		}
+		else if (State["player"].Text() != Link.Player)
+		{
+			State = {};
+		}
+		Plan.Follow(State["fallbackVersion"].Text() == Plan.FallbackVersion() ? State : FJson()); // A new build knows better.
+		Start(State);
+	}
 
-	/** Empty until an anonymous player's first sign-in. */
-	const std::string& Player() const { return Account.Player; }
+	const FUtf8& Player() const { return Link.Player; }
 	bool IsOffline() const { return Link.IsOffline(); }
 	bool IsClosed() const { return bIsClosed; }
-	/** The token from your back end was refused: fetch another, and call SetKey. */
-	bool NeedsKey() const { return Account.NeedsKey(); }
-	/** The one that is ready and has not ended. */
-	std::shared_ptr<const FEncounter> Encounter() const;
+	bool NeedsKey() const { return Link.bNeedsKey; }
+	FEncounterPtr Encounter() const { return Play->Encounter; }
+	std::vector<FAgentPtr> Agents() const { return Play->Agents; }
 
-	void SetKey(const std::string& Key) { Account.SetKey(Key); }
-	/** Never null. */
-	std::shared_ptr<FAgent> NextAgent(const std::string& Species);
-	/** Closes the agent with its stats. Only an agent's first report counts. */
-	void Report(const FAgent& Agent, EFate Fate);
-	/**
-	 * Calls back once, from Tick, when the levels are known and the pools are at them. An encounter
-	 * that is still open ends as a quit. If IsAlive turns false first, there is no callback, and the
-	 * encounter is cancelled.
-	 */
-	void BeginEncounter(FOnReady OnReady, const FBrief& Brief, std::function<bool()> IsAlive);
-	/** Also reports every agent in play. One that was not ready yet is only cancelled. */
-	void EndEncounter(EResult Result, FMaybeNumber Margin = {}, bool bAssisted = false);
-	/** Real time, on any clock that pausing and slow motion do not touch. */
-	void Tick(double NowSeconds);
-	/** Saves now, and sends what is waiting. */
-	void Flush();
-	/** Quits an open encounter, and gives back the pools. What is not sent goes next time. */
-	void Close();
+	FUtf8 TicketFor(const FUtf8& Holder) { return Syncing->TicketFor(Holder); }
+	FAgentPtr NextAgent(const FUtf8& Species) { return Play->NextAgent(Species, Play->AgentLevels()); }
+	std::vector<FAgentPtr> NextWave(double Budget) { return Play->NextWave(Budget); }
+	void Report(const FAgentPtr& Agent, EFate Fate) { Play->Report(Agent, Fate); }
+
+	void SetKey(const FUtf8& Key)
+	{
+		Link.SetKey(Key);
+		Syncing->Hurry();
+	}
+
+	/** OnReady is called from Tick, unless IsAlive turns false first. */
+	void BeginEncounter(std::function<void()> OnReady, const FJson& Brief, std::function<bool()> IsAlive)
+	{
+		if (bIsClosed)
+		{
+			return Host.Log->Once("closed", "the client is closed, so BeginEncounter does nothing.");
+		}
+		Play->Abandon();
+		Waiting = FWaiting{CheckedBrief(Brief), Link.Now + Host.Settings.WaitSeconds, std::move(OnReady), std::move(IsAlive)};
+		Syncing->HurryEncounter();
+	}
+
+	/** A margin or a score that is not a number is unset. */
+	void EndEncounter(EResult Result, const FJson& Margin = {}, bool bAssisted = false, const FJson& Score = {})
+	{
+		Waiting.reset();
+		if (Play->Encounter)
+		{
+			if (End(Result, Result == EResult::Scored ? Score : Margin, bAssisted) == EResult::Cancelled)
+			{
+				Play->Agents.clear();
+			}
+			Play->ReportSurvivors();
+			Save();
+		}
+	}
+
+	/** A null brief keeps the last one. */
+	void Checkpoint(double Score, const FJson& Brief)
+	{
+		const FEncounterPtr Last = Play->Encounter;
+		if (!Last)
+		{
+			return Host.Log->Once("checkpoint", "a checkpoint needs an encounter that is ready.");
+		}
+		End(EResult::Scored, Score, false);
+		Play->Begin(Brief.IsObject() ? CheckedBrief(Brief) : Last->Document["brief"], {});
+		Save();
+	}
+
+	FUtf8 Suspend()
+	{
+		const FJson Suspended = Play->Suspend().Set("format_version", SuspendedVersion).Set("game", Host.Settings.Game);
+		Save();
+		return Suspended.Write();
+	}
+
+	/** Says whether the text was one of Suspend's. */
+	bool Resume(const FUtf8& Suspended)
+	{
+		const FJson Document = ParseJson(Suspended);
+		if (Document["format_version"].Number() != SuspendedVersion || Document["game"].Text() != Host.Settings.Game)
+		{
+			Host.Log->Once("resume", "resume needs a text that suspend gave, in this game.");
+			return false;
+		}
+		Waiting.reset();
+		Play->Resume(Document);
+		Save();
+		return true;
+	}
+
+	void Tick(double NowSeconds)
+	{
+		if (bIsClosed)
+		{
+			return;
+		}
+		const FUtf8 Before = Link.Player;
+		const bool bWasCalling = Link.IsCalling();
+		const FJson Answer = Link.Tick(NowSeconds);
+		const FJson Quoted = Answer.HasFields() ? Syncing->Take(Answer) : FJson();
+		if (bWasCalling && !Link.IsCalling() && !Answer.HasFields())
+		{
+			Syncing->Hurry();
+		}
+		if (!Before.empty() && Link.Player.empty()) // They were deleted, so what was saved of them goes too.
+		{
+			const FEncounterPtr Met = Play->Encounter;
+			Start(Met ? FJson::Object({{"encounter", Met->Document}, {"counted", FJson::FItems{Met->Id}}}) : FJson());
+		}
+		if (Waiting && !Waiting->IsAlive())
+		{
+			Waiting.reset();
+		}
+		std::optional<FWaiting> Ready;
+		if (Waiting && (Answer.HasFields() || CannotWait()))
+		{
+			Ready.swap(Waiting);
+			Play->Begin(Ready->Brief, Quoted);
+		}
+		if (Syncing->IsDue())
+		{
+			Send();
+		}
+		else if (Ready || Before != Link.Player || Link.Now >= SaveAt)
+		{
+			Save();
+		}
+		if (Ready) // Last, so that the callback may do anything, even destroy this client.
+		{
+			Ready->OnReady();
+		}
+	}
+
+	void Flush()
+	{
+		if (!bIsClosed && Play->Outbox.Count() && !Link.IsOffline() && !Link.MustSignIn())
+		{
+			Link.Hurry();
+			Syncing->Hurry();
+			if (Link.CanSend())
+			{
+				return Send();
+			}
+		}
+		Save();
+	}
+
+	void Close()
+	{
+		Waiting.reset();
+		if (!Play->Encounter)
+		{
+			Play->ReportSurvivors();
+		}
+		Flush();
+		bIsClosed = true;
+	}
 
 private:
-	static constexpr std::size_t MostInPlay = 1024;
-	static constexpr int MostGuessedSpecies = 16;
-	static constexpr double OfflineWaitSeconds = 0.5;
 	static constexpr double SaveIntervalSeconds = 5;
+	static constexpr double SuspendedVersion = 1;
 
-	/** An encounter, from the call that begins it to the call that ends it. */
-	struct FAttempt
+	struct FWaiting
 	{
-		std::shared_ptr<FBeginning> Beginning;
+		FJson Brief;
 		double Deadline;
-		FOnReady OnReady;
+		std::function<void()> OnReady;
 		std::function<bool()> IsAlive;
-		std::shared_ptr<const FEncounter> Encounter;
-		bool bIsReady;
 	};
 
-	bool Advance();
-	void Follow(ESource Source, const FLevels& NewLevels);
-	FPool& PoolOf(const std::string& Species);
-	void GuessSpecies(const std::vector<std::string>& Names);
-	FMaybeNumber LevelOf(const std::string& Species) const;
-	void ReportAll(EFate Fate);
-	void CancelUnplayedLevel(const std::string& Species);
-	void PlayerChanged();
-	void Save();
-	void Restore(const FJson& State);
+	static FHost Checked(FHost Given)
+	{
+		FSettings& Settings = Given.Settings;
+		const auto Check = [&](const FUtf8& Name, double FSettings::*Setting, double Lowest)
+		{
+			if (double& Value = Settings.*Setting; !IsFinite(Value) || Value < Lowest)
+			{
+				Value = FSettings().*Setting;
+				Given.Log->Once(Name, "`" + Name + "` must be a number of at least " + NumberText(Lowest)
+					+ ", so " + NumberText(Value) + " is used.");
+			}
+		};
+		Check("PoolSize", &FSettings::PoolSize, 1);
+		Check("WaitSeconds", &FSettings::WaitSeconds, 0);
+		Check("TimeoutSeconds", &FSettings::TimeoutSeconds, 0.1);
+		Settings.Url = VisibleAscii(Settings.Url);
+		return Given;
+	}
 
-	std::shared_ptr<FLog> Log;
-	FLink Link;
-	FAccount Account;
-	FReports Reports;
-	FFallback Fallback;
-	FDirector Director;
-	FSaving Saving;
-	int PoolSize;
-	double WaitSeconds;
-	bool bGuessesSpecies;
-	std::map<std::string, FPool> Pools;
-	std::map<std::uint64_t, std::shared_ptr<FAgent>> InPlay;
-	std::uint64_t LastSerial = 0;
-	std::optional<FLevels> Levels;
-	std::unique_ptr<FAttempt> Attempt;
+	void Start(const FJson& State) { Syncing.emplace(Host, Plan, Play.emplace(Host, Plan, State), Link); }
+
+	bool CannotWait() const
+	{
+		const bool bIsPausing = !Link.IsCalling() && !Link.CanSend();
+		return Link.IsOffline() || (bIsPausing && Plan.Rules.HasFields()) || Link.Now >= Waiting->Deadline;
+	}
+
+	/** Amount is the score or the margin. Returns what it ended as. */
+	EResult End(EResult Result, const FJson& Amount, bool bAssisted)
+	{
+		FJson Details = bAssisted ? FJson::Object({{"assisted", true}}) : FJson();
+		if (Amount.IsNumber())
+		{
+			Details.Set(Result == EResult::Scored ? "score" : "margin", Clip(Amount.Number()));
+		}
+		if (Result > EResult::Scored || (Result == EResult::Scored && !Amount.IsNumber()))
+		{
+			Host.Log->Once("result", "a result must be a Result, and a score a number, so this one is cancelled.");
+			Result = EResult::Cancelled;
+		}
+		Play->End(Result, Details);
+		Syncing->Hurry();
+		return Result;
+	}
+
+	void Send()
+	{
+		Save();
+		Syncing->Send(Waiting ? Waiting->Brief : Play->Encounter ? Play->Encounter->Document["brief"] : FJson());
+	}
+
+	void Save()
+	{
+		if (!bIsClosed) // Another client may have the storage by then.
+		{
+			SaveAt = Link.Now + SaveIntervalSeconds;
+			Saving.Save(Play->Saved() | FJson::Object({
+				{"player", Link.Player},
+				{"playerKey", Link.PlayerKey},
+				{"fallbackVersion", Plan.FallbackVersion()},
+				{"rules", Plan.Source == ESource::Saved ? Plan.Rules : FJson::Object()},
+				{"model", Plan.Source == ESource::Saved ? Plan.Model : FJson::Object()},
+			}));
+		}
+	}
+
+	const FHost Host;
+	FLink Link{Host};
+	FPlan Plan{Host};
+	FSaving Saving{Host};
+	std::optional<FPlay> Play;
+	std::optional<FSyncing> Syncing;
+	std::optional<FWaiting> Waiting;
 	double SaveAt = SaveIntervalSeconds;
 	bool bIsClosed = false;
 };

@@ -1,106 +1,185 @@
-// Makes calls: their deadlines, what each failure means, and when to try again.
+// Makes the Sync call: who the player is, what each failure means, and when to try again.
 
 #pragma once
 
-#include "EvenmatchCoreJson.h"
-#include "EvenmatchCoreLog.h"
-#include "EvenmatchCoreSettings.h"
-#include "EvenmatchCoreTransport.h"
-
-#include <list>
-#include <memory>
-#include <random>
+#include "EvenmatchCoreHost.h"
+#include "EvenmatchCoreJsonParser.h"
 
 namespace Evenmatch
 {
-constexpr double LongestPauseSeconds = 30;
-
-struct FAnswer
-{
-	FJson Document;
-	int Status = 0;
-	std::string Reason;
-	std::string Message;
-
-	/** The call failed for now: send it again unchanged. */
-	bool ShouldRetry() const { return !Document.IsObject() && Reason.empty(); }
-	std::string Refusal(const char* IfNoReason = "") const
-	{
-		return (Reason.empty() ? IfNoReason : Reason) + ": " + Message;
-	}
-};
-
-using FOnAnswer = std::function<void(const FAnswer&)>;
-
-/** Without spaces, line breaks or anything else that cannot be in a key or a URL. */
-std::string VisibleAscii(std::string Text);
-
-/** The setting's value, or the usual one in place of a number that makes no sense. */
-double CheckedSetting(const std::string& Name, double Value, double Least, double Usual, FLog& Log);
-
 class FLink
 {
 public:
-	FLink(const FSettings& Settings, FTransport InTransport, FLog& InLog);
+	explicit FLink(const FHost& InHost) : Host(InHost), Key(VisibleAscii(InHost.Settings.Key))
+	{
+		if (bIsAnonymous && !Settings.Player.empty())
+		{
+			Host.Log->Once("player", "a public key signs in its own player, so `player` is ignored.");
+		}
+	}
 
-	double Now() const { return Clock; }
-	bool IsOffline() const { return bIsUnusable || FailureCount >= OfflineAfterFailures; }
-	bool IsPausing() const { return bIsUnusable || Clock < RetryAt; }
-	/** As far as is known. */
-	bool IsUp() const { return !IsOffline() && !IsPausing(); }
-	/** After a failure, one call at a time finds out whether the service is back. */
-	bool HasRoom() const { return !IsPausing() && Calls.size() < (FailureCount ? 1 : MostInFlight); }
+	bool IsOffline() const { return Settings.Url.empty() || FailureCount >= OfflineAfterFailures; }
+	bool MustSignIn() const { return bIsAnonymous && Host.Clock() >= RenewAt; }
+	bool IsCalling() const { return Call != nullptr; }
+	bool CanSend() const { return !Settings.Url.empty() && !Call && Now >= RetryAt; }
 
-	std::string NewRequestId();
-	/** Done is called once, in a later tick. A good answer has the field that is expected. */
-	void Call(const std::string& Path, const std::string& Key, FJson Body, const char* Expects, FOnAnswer Done);
-	void Tick(double NowSeconds);
-	/** A player is waiting, so the next try is now. */
-	void Hurry() { RetryAt = HeldUntil; }
-	/** For a mistake that no call can get past. */
-	void Hold(const std::string& Topic, std::string Message);
-	/** The mistake may have been put right. */
-	void Release() { HeldUntil = RetryAt = 0; }
+	void SetKey(const FUtf8& NewKey)
+	{
+		Key = VisibleAscii(NewKey);
+		bNeedsKey = false;
+		Call = bIsAnonymous ? Call : nullptr;
+		HeldUntil = RetryAt = 0;
+	}
 
-	/** Logged if the next call to finish is answered. An outage has a line of its own. */
-	std::string LineIfSlow;
+	void Hurry()
+	{
+		RetryAt = HeldUntil;
+		Call = Player.empty() || IsOffline() ? Call : nullptr;
+	}
+
+	void Send(FJson Sync, const FJson& Events, bool bMustSignIn)
+	{
+		Call = std::make_shared<std::optional<FResponse>>();
+		bIsSignIn = bMustSignIn;
+		Deadline = Now + Settings.TimeoutSeconds;
+		Sync.Set("game", Settings.Game).Set("player", Player).Set("nowS", Host.Clock());
+		const FJson SignIn = FJson::Object({{"game", Settings.Game}});
+		FRequest Request;
+		Request.Url = Settings.Url.substr(0, Settings.Url.find_last_not_of('/') + 1);
+		Request.Url += bIsSignIn ? "/evenmatch.v1.AccessService/SignIn" : "/evenmatch.v1.SyncService/Sync";
+		Request.Body = (bIsSignIn ? FJson(SignIn).Set("sync", Sync) : Sync.Set("events", Events)).Write();
+		if (bIsSignIn && Request.Body.size() > LargestSignInBytes)
+		{
+			Request.Body = SignIn.Write();
+		}
+		Request.TimeoutSeconds = Settings.TimeoutSeconds;
+		Request.Headers["Content-Type"] = "application/json";
+		if (const FUtf8& Bearer = bIsSignIn ? (PlayerKey.empty() ? Key : PlayerKey) : bIsAnonymous ? Token : Key; !Bearer.empty())
+		{
+			Request.Headers["Authorization"] = "Bearer " + VisibleAscii(Bearer);
+		}
+		const FOnResponse Done = [Sent = Call](FResponse Response) { *Sent = std::move(Response); };
+		if (!StartsWith(Request.Url, "http://") && !StartsWith(Request.Url, "https://"))
+		{
+			return Done({0, "the url must start with http:// or https://", ""});
+		}
+		Host.Transport(Request, Done);
+	}
+
+	/** The answer, if one has just come, or else null. */
+	FJson Tick(double NowSeconds)
+	{
+		if (IsFinite(NowSeconds))
+		{
+			Now += Clip(NowSeconds - LastTick.value_or(NowSeconds), 0, LongestTickSeconds);
+			LastTick = NowSeconds;
+		}
+		if (!Call || (!Call->has_value() && Now < Deadline))
+		{
+			return {};
+		}
+		const FResponse TimedOut{0, "timed out after " + NumberText(Settings.TimeoutSeconds) + " s", ""};
+		const FResponse Response = std::exchange(Call, nullptr)->value_or(TimedOut);
+		const FJson Document = ParseJson(Response.Body);
+		if (Response.Status == 200 && Document.Has(bIsSignIn ? "token" : "acknowledged"))
+		{
+			return Succeed(Document);
+		}
+		Fail(Response, Document);
+		return {};
+	}
 
 private:
-	static constexpr std::size_t MostInFlight = 6;
-	/** One lost reply is no outage. */
-	static constexpr int OfflineAfterFailures = 2;
+	static constexpr double FirstPauseSeconds = 0.25;
+	static constexpr double LongestPauseSeconds = 30;
+	static constexpr double LongestRetryAfterSeconds = 600;
+	static constexpr double OfflineAfterFailures = 2;
+	static constexpr double LongestTickSeconds = 1;
+	static constexpr double RenewAfter = 0.8;
+	static constexpr std::size_t LargestSignInBytes = 4096;
+	static constexpr const char* PublicKeyPrefix = "em_public_";
 
-	struct FCall
+	FJson Succeed(const FJson& Answer)
 	{
-		const char* Expects;
-		FOnAnswer Done;
-		double Deadline;
-		/** The failure count when it was sent, so that calls that fail together count once. */
-		int Attempt;
-		/** The transport's callback holds this weakly, so a late answer goes nowhere. */
-		std::shared_ptr<std::optional<FResponse>> Response;
-	};
+		FailureCount = 0;
+		bNeedsKey = false;
+		Host.Log->Forget("outage");
+		if (!Key.empty() && !StartsWith(Key, PublicKeyPrefix) && !StartsWith(Key, "eyJ"))
+		{
+			Host.Log->Once("admin key", "the key is not a public key or a token. Never ship the admin key in a game.");
+		}
+		if (!bIsSignIn)
+		{
+			return Answer;
+		}
+		Player = Answer["player"].Text();
+		PlayerKey = Answer["playerKey"].Text();
+		Token = Answer["token"].Text();
+		RenewAt = Host.Clock() + RenewAfter * Max(Answer["lifetimeS"].Number(), 60);
+		return Answer["sync"];
+	}
 
-	void Finish(const FCall& Finished, const FResponse& Response);
-	void Succeed();
-	void Fail(const FCall& Failed, const FResponse& Response, const FAnswer& Answer);
-	std::string DescribeOutage(const FResponse& Response, const FAnswer& Answer) const;
-	double Uniform(double Low, double High);
+	void Fail(const FResponse& Response, const FJson& Error)
+	{
+		const FJson::FItems Details = Error["details"].Children();
+		const FUtf8 Reason = Details.empty() ? FUtf8() : Details[0]["debug"]["reason"].Text();
+		const int Status = Response.Status;
+		const double PauseSeconds = Min(FirstPauseSeconds * std::exp2(Min(FailureCount, 10)), LongestPauseSeconds);
+		FailureCount += 1;
+		if (Reason == "PLAYER_KEY_UNKNOWN" && !PlayerKey.empty())
+		{
+			Player = PlayerKey = "";
+		}
+		else if (Status == 401 && bIsAnonymous && !bIsSignIn)
+		{
+			RenewAt = 0;
+		}
+		else if (!Reason.empty() && (Status == 400 || Status == 401 || Status == 403 || Status == 404))
+		{
+			bNeedsKey = Status == 401 && !bIsAnonymous;
+			FailureCount = Max(FailureCount, OfflineAfterFailures);
+			HeldUntil = Now + LongestPauseSeconds * Jitter.Uniform(0.5, 1);
+		}
+		const FUtf8 Asked = VisibleAscii(Response.RetryAfter);
+		if (!Asked.empty() && Asked.find_first_not_of("0123456789") == Asked.npos)
+		{
+			HeldUntil = Now + Min(std::atof(Asked.substr(0, 9).c_str()), LongestRetryAfterSeconds) * Jitter.Uniform(1, 1.25);
+		}
+		RetryAt = Max(Now + PauseSeconds * Jitter.Uniform(0.5, 1), HeldUntil);
+		if (IsOffline())
+		{
+			Host.Log->Once("outage", Describe(Response, Reason, Error["message"].Text()) + " The game plays on without the service.");
+		}
+	}
 
-	std::string Game;
-	std::string Url;
-	double TimeoutSeconds;
-	FTransport Transport;
-	FLog& Log;
-	/** Its own, so that the game's draws are not disturbed. */
-	std::mt19937 Random;
-	std::list<FCall> Calls;
-	FMaybeNumber LastTick;
-	double Clock = 0;
+	FUtf8 Describe(const FResponse& Response, const FUtf8& Reason, const FUtf8& Message) const
+	{
+		const FUtf8 Cause = Response.Body.empty() ? "" : " (" + Response.Body.substr(0, 200) + ")";
+		return !Reason.empty() ? Reason + ": " + Message.substr(0, Message.find_last_not_of('.') + 1) + "."
+			: Response.Status ? Settings.Url + " answered HTTP " + NumberText(Response.Status) + ", but not as Evenmatch does."
+			: "no answer from " + Settings.Url + Cause
+				+ ". Is the service running, and is that its HTTP port, usually 7611, rather than its gRPC port?";
+	}
+
+	const FHost& Host;
+	const FSettings& Settings = Host.Settings;
+	FUtf8 Key;
+	FUtf8 Token;
+	std::shared_ptr<std::optional<FResponse>> Call;
+	bool bIsSignIn = false;
+	double Deadline = 0;
+	std::optional<double> LastTick;
+	double RenewAt = 0;
+	double FailureCount = 0;
 	double RetryAt = 0;
-	/** A pause that the service asked for, or a mistake: Hurry does not shorten it. */
 	double HeldUntil = 0;
-	int FailureCount = 0;
-	bool bIsUnusable = false;
+	FChance Jitter;
+
+public:
+	const bool bIsAnonymous = Settings.Player.empty() || StartsWith(Key, PublicKeyPrefix);
+	FUtf8 Player = bIsAnonymous ? FUtf8() : Settings.Player;
+	FUtf8 PlayerKey;
+	bool bNeedsKey = false;
+	double Now = 0;
 };
 }

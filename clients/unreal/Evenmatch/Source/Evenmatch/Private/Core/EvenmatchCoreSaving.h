@@ -2,32 +2,63 @@
 
 #pragma once
 
-#include "EvenmatchCoreJson.h"
-#include "EvenmatchCoreLog.h"
-#include "EvenmatchCoreStorage.h"
-
-#include <memory>
+#include "EvenmatchCorePlan.h"
 
 namespace Evenmatch
 {
 class FSaving
 {
 public:
-	FSaving(std::unique_ptr<IStorage> InStorage, std::string InGame, FLog& InLog);
+	explicit FSaving(const FHost& InHost) : Host(InHost) {}
 
-	/** What cannot be read just now, or by this release, is not overwritten. */
-	FJson Load();
-	void Save(FJson State);
+	FJson Load(bool bHasFallback)
+	{
+		if (bMaySave && !Host.Storage->Load(LastText))
+		{
+			return LeaveAlone("cannot be read (" + Host.Storage->Describe() + ")");
+		}
+		const FJson State = ParseJson(LastText);
+		const double Version = State["format_version"].Number();
+		if (Version == 0 && !LastText.empty())
+		{
+			Host.Log->Once("load", "the saved state is damaged, so it starts afresh.");
+		}
+		else if (Version > FormatVersion || (Version != 0 && State["game"].Text() != Host.Settings.Game))
+		{
+			return LeaveAlone(Version > FormatVersion ? "is from a newer release" : "is another game's");
+		}
+		return Version == 0 ? FJson() : Version == 1 ? Version1::State(State, bHasFallback) : State;
+	}
+
+	void Save(const FJson& State)
+	{
+		Text.clear();
+		(FJson::Object({{"format_version", FormatVersion}, {"game", Host.Settings.Game}}) | State).WriteTo(Text);
+		if (!bMaySave || Text == LastText)
+		{
+			return;
+		}
+		if (!Host.Storage->Save(Text))
+		{
+			return Host.Log->Once("save", "the state cannot be saved (" + Host.Storage->Describe() + ").");
+		}
+		LastText.swap(Text);
+	}
 
 private:
-	static constexpr double FormatVersion = 1;
+	static constexpr double FormatVersion = 2;
 
-	FJson LeaveAlone(const std::string& Problem);
+	FJson LeaveAlone(const FUtf8& Problem)
+	{
+		bMaySave = false;
+		Host.Log->Once("load", "the saved state " + Problem + ", so nothing is saved in this run.");
+		return {};
+	}
 
-	std::unique_ptr<IStorage> Storage;
-	std::string Game;
-	FLog& Log;
-	std::string LastText;
-	bool bMaySave = true;
+	const FHost& Host;
+	FUtf8 LastText;
+	/** Kept for its memory, which may be megabytes. */
+	FUtf8 Text;
+	bool bMaySave = Host.Storage != nullptr;
 };
 }

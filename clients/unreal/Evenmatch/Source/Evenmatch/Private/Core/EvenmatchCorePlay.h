@@ -1,0 +1,298 @@
+// The game as the device runs it: the open encounter, the agents in play, and what they teach.
+
+#pragma once
+
+#include "EvenmatchCoreAgent.h"
+#include "EvenmatchCoreDirector.h"
+#include "EvenmatchCoreEncounter.h"
+#include "EvenmatchCoreOutbox.h"
+#include "EvenmatchCoreWaves.h"
+
+namespace Evenmatch
+{
+enum class EFate { Died, Survived, Unused };
+enum class EResult { Won, Lost, Quit, Cancelled, Scored };
+
+class FPlay
+{
+public:
+	FPlay(const FHost& InHost, const FPlan& InPlan, const FJson& State)
+		: Outbox(InHost, State), Director(InPlan, State), Ladders(InPlan, State), Host(InHost), Plan(InPlan)
+	{
+		for (const auto& [Name, Kept] : State["populations"].Fields())
+		{
+			Populations.emplace_back(Name, Kept);
+		}
+		Remember(State["suspended"].Texts(), false);
+		Remember(State["counted"].Texts(), true);
+		Restore(State);
+	}
+
+	FJson Saved() const
+	{
+		const auto Kept = Mapped(Populations, [](const FPopulation& Each) { return std::pair(Each.Name, Each.Saved()); });
+		FJson::FItems Uncounted, Counted;
+		for (const FJson& Id : SuspendedOrder)
+		{
+			(Suspended.at(Id.Text()) ? Counted : Uncounted).push_back(Id);
+		}
+		return FJson::Object({{"populations", FJson::Object(Kept)}, {"suspended", Uncounted}, {"counted", Counted}})
+			| Director.Saved() | Ladders.Saved() | InPlay() | Outbox.Saved();
+	}
+
+	FPopulation& PopulationOf(const FUtf8& Species)
+	{
+		const auto Found = FirstOf(Populations, [&](const FPopulation& Each) { return Each.Name == Species; });
+		return Found == Populations.end() ? Populations.emplace_back(Species, FJson()) : *Found;
+	}
+
+	void Begin(const FJson& Brief, const FJson& Quoted)
+	{
+		const bool bIsQuoted = Quoted.HasFields();
+		const FJson Levels = bIsQuoted ? Quoted : Director.Choose(Brief), Limits = bIsQuoted ? FJson() : Brief;
+		const double Low = Limits["minOpponentLevel"].Number(), High = Limits["maxOpponentLevel"].Number(1);
+		double Opponent = Levels["opponentLevel"].Number(), Ally = Levels["allyLevel"].Number();
+		Opponent = Clip(Ladders.Nearest("opponent", Opponent, Low, High)["level"].Number(Opponent));
+		Ally = Clip(Ladders.Nearest("ally", Ally)["level"].Number(Ally));
+		const FJson Document = Levels | FJson::Object({
+			{"id", Outbox.NewId()},
+			{"brief", Brief},
+			{"beganAtS", Host.Clock()},
+			{"opponentLevel", Opponent},
+			{"allyLevel", Ally},
+			{"source", NameOf(!Plan.Director().HasFields() ? ESource::None : bIsQuoted ? ESource::Service : Plan.Source)},
+			{"knobs", Director.Knobs(Brief["content"].Text(), Opponent, Ally)},
+		});
+		Encounter = std::make_shared<FEncounter>(Document, Ladders, Host.Log);
+	}
+
+	void End(EResult Result, FJson Played)
+	{
+		constexpr const char* Names[] = {"RESULT_WON", "RESULT_LOST", "RESULT_QUIT", "RESULT_CANCELLED", "RESULT_SCORED"};
+		const FEncounterPtr Ended = std::exchange(Encounter, nullptr);
+		if (Ended && Ended->Source != ESource::None && Result != EResult::Cancelled && Counts(Ended->Id))
+		{
+			for (const char* const Key : {"id", "brief", "beganAtS", "opponentLevel", "allyLevel"})
+			{
+				Played.Set(Key, Ended->Document[Key]);
+			}
+			Director.Learn(Played.Set("result", Names[static_cast<int>(Result)]));
+			Outbox.Add("encounter", Played);
+		}
+	}
+
+	void Abandon()
+	{
+		if (Encounter && Suspended.count(Encounter->Id))
+		{
+			Restore({});
+		}
+		else if (Encounter)
+		{
+			End(EResult::Quit, {});
+			ReportSurvivors();
+		}
+	}
+
+	FJson AgentLevels() const
+	{
+		if (Encounter && (Plan.Director().HasFields() || SetsOpponentLevel(Encounter->Document["brief"])))
+		{
+			return Encounter->Document;
+		}
+		return Plan.Director().HasFields() ? Director.Choose({}) : FJson();
+	}
+
+	FAgentPtr NextAgent(const FUtf8& Species, const FJson& Levels)
+	{
+		const FJson Rules = Named(Plan.Rules["species"], Species);
+		if (!Rules.HasFields())
+		{
+			if (Plan.Rules.HasFields())
+			{
+				Host.Log->Find(ByName(Plan.Rules["species"], "name"), "species", Species);
+			}
+			return std::make_shared<FAgent>(FJson::Object({{"species", Species}}), Host.Log);
+		}
+		FPopulation& Population = PopulationOf(Species);
+		const ESource Source = Population.Pool.empty() ? Plan.Source : ESource::Service;
+		const FJson Level = Levels[Rules["follows"].Text() == "ally" ? "allyLevel" : "opponentLevel"];
+		const FJson Row = Version1::NearestRow(Rules, Level.Number());
+		const auto [Genome, Traits] = Row.HasFields() ? Version1::Agent(Row, Population.SpawnCount) : Express(Rules, Population, Level);
+		Population.SpawnCount += 1;
+		Population.WantedCount += 1;
+		const FJson Document = FJson::Object({
+			{"species", Species},
+			{"genome", FJson::Object({{"id", Outbox.NewId()}}) | Genome},
+			{"traits", Traits},
+			{"source", NameOf(Source)},
+			{"level", Level},
+			{"serial", Population.SpawnCount},
+		});
+		Agents.push_back(std::make_shared<FAgent>(Document, Host.Log));
+		KeepLast(Agents, MostInPlay);
+		return Agents.back();
+	}
+
+	std::vector<FAgentPtr> NextWave(double Budget)
+	{
+		const double Step = Plan.Rules["priceStep"].Number();
+		const double Steps = FJson(Budget / (Step != 0 ? Step : 1)).Number() + 1e-6;
+		std::vector<Waves::FOffer> Offers;
+		double Cheapest = Waves::FinestPrice;
+		for (const FJson& Rules : Plan.Rules["species"].Items())
+		{
+			if (const double Price = Rules["price"].Number(); Price >= 1 && Price <= Steps)
+			{
+				Offers.push_back({&PopulationOf(Rules["name"].Text()), std::floor(Price), Max(Rules["maxShare"].Number(), 1e-6)});
+				Cheapest = Min(Cheapest, std::floor(Price));
+			}
+		}
+		if (Offers.empty() || Steps >= (Waves::LargestWave + 1) * Cheapest)
+		{
+			Host.Log->Once("budget",
+				"a wave's budget must buy 1 to 256 of the cheapest species that has a cost, so this wave is empty.");
+			return {};
+		}
+		const double Lean = Plan.Adapts() ? Director.EvolutionShare() : 0;
+		const auto Spawn = [this, Levels = AgentLevels()](const FUtf8& Species) { return NextAgent(Species, Levels); };
+		return Mapped(Waves::Spend(Offers, Cheapest, std::floor(Steps), Lean), Spawn);
+	}
+
+	void Report(const FAgentPtr Agent, EFate Fate)
+	{
+		const auto Found = FirstOf(Agents, [&](const FAgentPtr& Each) { return Each->Id == Agent->Id; });
+		if (Found != Agents.end())
+		{
+			Agents.erase(Found);
+			Score(*Agent, Fate);
+		}
+	}
+
+	void ReportSurvivors()
+	{
+		while (!Agents.empty())
+		{
+			Report(Agents.front(), Agents.front()->Stats.HasFields() ? EFate::Survived : EFate::Unused);
+		}
+	}
+
+	FJson Suspend()
+	{
+		Remember(Mapped(Agents, [](const FAgentPtr& Agent) { return FJson(Agent->Id); }), false);
+		Remember(Encounter ? FJson::FItems{Encounter->Id} : FJson::FItems(), false);
+		return InPlay();
+	}
+
+	void Resume(const FJson& State)
+	{
+		Abandon();
+		Restore(State);
+		Suspend();
+	}
+
+	FOutbox Outbox;
+	FDirector Director;
+	FLadders Ladders;
+	std::deque<FPopulation> Populations;
+	FEncounterPtr Encounter;
+	std::vector<FAgentPtr> Agents;
+
+private:
+	static constexpr std::size_t MostInPlay = 1024;
+	static constexpr std::size_t MostSuspended = 2048;
+
+	FJson InPlay() const
+	{
+		return FJson::Object({{"encounter", Encounter ? Encounter->Document : FJson()}, {"agents", Mapped(Agents, &FAgent::Saved)}});
+	}
+
+	void Restore(const FJson& State)
+	{
+		Encounter = State["encounter"].HasFields() ? std::make_shared<FEncounter>(State["encounter"], Ladders, Host.Log) : nullptr;
+		Agents = Mapped(State["agents"].Children(), [this](const FJson& Each) { return std::make_shared<FAgent>(Each, Host.Log); });
+		KeepLast(Agents, MostInPlay);
+	}
+
+	void Remember(const FJson::FItems& Ids, bool bHaveCounted)
+	{
+		for (const FJson& Id : Ids)
+		{
+			if (Suspended.emplace(Id.Text(), bHaveCounted).second)
+			{
+				SuspendedOrder.push_back(Id);
+			}
+		}
+		for (; SuspendedOrder.size() > MostSuspended; SuspendedOrder.pop_front())
+		{
+			Suspended.erase(SuspendedOrder.front().Text());
+		}
+	}
+
+	bool Counts(const FUtf8& Id)
+	{
+		const auto Found = Suspended.find(Id);
+		return Found == Suspended.end() || !std::exchange(Found->second, true);
+	}
+
+	double BredShare(const FJson& Species) const
+	{
+		return !Plan.Adapts() ? 0 : Species["follows"].Text() == "ally" ? 1 : Director.EvolutionShare();
+	}
+
+	/** The next genome, and its traits. */
+	std::pair<FJson, FJson> Express(const FJson& Species, FPopulation& Population, const FJson& Level)
+	{
+		if (Population.Pool.empty())
+		{
+			Population.Pool.push_back(Population.Breed(Species, BredShare(Species), Chance));
+		}
+		const FJson Genome = Population.Pool.front();
+		Population.Pool.pop_front();
+		FJson Traits = FJson::Object();
+		for (const FJson& Trait : Species["traits"].Items())
+		{
+			if (const FUtf8& Name = Trait["name"].Text(); Trait["choices"].Items().empty())
+			{
+				Traits.Set(Name, ValueOf(Trait, Genome["genes"][Name].Number(0.5), Level));
+			}
+		}
+		return {Genome, Traits};
+	}
+
+	void Score(const FAgent& Agent, EFate Fate)
+	{
+		if (Fate == EFate::Unused || !Agent.Genome.Has("genes") || !Counts(Agent.Id))
+		{
+			return;
+		}
+		const FJson Rules = Named(Plan.Rules["species"], Agent.Species);
+		FPopulation& Population = PopulationOf(Agent.Species);
+		for (const auto& Stat : Agent.Stats.Fields())
+		{
+			if (Host.Settings.Url.empty()) // Or the service's rules may be newer.
+			{
+				Host.Log->Find(Rules["fitness"], "stat", Stat.first, Agent.Species);
+			}
+		}
+		if (BredShare(Rules) == 1)
+		{
+			Population.Learn(Rules, Agent.Genome, Agent.Stats);
+		}
+		FJson Event = FJson::Object({
+			{"species", Agent.Species},
+			{"genome", Agent.Genome},
+			{"fate", Fate == EFate::Died ? "FATE_DIED" : "FATE_SURVIVED"},
+			{"stats", Agent.Stats},
+			{"age", Max(Population.SpawnCount - std::floor(Agent.Document["serial"].Number()), 0)},
+		});
+		Outbox.Add("agent", Agent.Document["level"].IsNumber() ? Event.Set("level", Agent.Document["level"]) : Event);
+	}
+
+	const FHost& Host;
+	const FPlan& Plan;
+	FChance Chance{Host.Settings.Seed};
+	std::map<FUtf8, bool> Suspended;
+	std::deque<FJson> SuspendedOrder;
+};
+}
