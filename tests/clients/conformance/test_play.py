@@ -105,6 +105,8 @@ async def test_past_its_pool_the_device_breeds_and_the_pool_is_filled_again(scen
     await game.end("WON")
     await game.play(1)
     assert (len({wolf["id"] for wolf in wolves}), await scene.scored()) == (12, 12)
+    told = [(event["age"], event.get("spawnCount")) for event in scene.proxy.events("agent")]
+    assert told == [(age, 12) for age in reversed(range(12))], "so the service knows it for a wave"
 
 
 async def test_a_checkpoint_leaves_living_agents_in_play(scene):

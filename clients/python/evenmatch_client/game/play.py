@@ -162,8 +162,10 @@ class Play:
             "species": agent.species,
             "genome": agent.genome,
             "fate": f"FATE_{fate.name}",
+            "stats": agent.stats,
+            "age": max(population.spawn_count - int(agent.serial), 0),
+            "spawnCount": population.spawn_count,
         }
-        event |= {"stats": agent.stats, "age": max(population.spawn_count - int(agent.serial), 0)}
         self.outbox.add("agent", event if agent.level is None else event | {"level": agent.level})
 
     def report_survivors(self) -> None:
