@@ -57,7 +57,7 @@ namespace Evenmatch
         {
             List<string> inUse = plan.Director.Items<string>("brainIds");
             return Enumerable.Reverse(kept).Concat(shipped)
-                .Where(rung => rung.Axis == axis && (!plan.Director.ContainsKey("brainIds") || inUse.Contains(rung.BrainId)))
+                .Where(rung => rung.Axis == axis && (plan.Rules.Text("version") == "" || inUse.Contains(rung.BrainId)))
                 .Least(rung => Math.Abs(rung.Level - level) + (low <= rung.Level && rung.Level <= high ? 0 : 1));
         }
 

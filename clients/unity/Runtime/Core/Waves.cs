@@ -45,13 +45,13 @@ namespace Evenmatch
             while (left > slack)
             {
                 Offer chosen = offers.Where(offer => offer.Price <= left && isReachable[left - offer.Price])
-                    .Least(offer => offer.Price / 2.0 - offer.Population.Owed);
+                    .Least(offer => (offer.Price / 2.0 - offer.Population.Owed) / offer.Share);
                 chosen.Population.Owed -= chosen.Price;
                 left -= chosen.Price;
                 wave.Add(chosen.Species);
             }
-            double unspent = offers.Average(offer => offer.Population.Owed);
-            foreach (Offer offer in offers) offer.Population.Owed -= unspent;
+            double unspent = offers.Sum(offer => offer.Population.Owed);
+            foreach (Offer offer in offers) offer.Population.Owed -= offer.Share * unspent;
             return wave;
         }
 
