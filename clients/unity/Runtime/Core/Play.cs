@@ -161,7 +161,7 @@ namespace Evenmatch
             var scored = new Document
             {
                 ["species"] = agent.Species, ["genome"] = agent.Genome, ["stats"] = agent.Totals,
-                ["fate"] = fate == Fate.Died ? "FATE_DIED" : "FATE_SURVIVED",
+                ["fate"] = fate == Fate.Died ? "FATE_DIED" : "FATE_SURVIVED", ["spawnCount"] = population.SpawnCount,
                 ["age"] = Math.Max(population.SpawnCount - agent.Document.Number("serial"), 0),
             };
             if (agent.Document.Get("level") is double level) scored["level"] = level;
