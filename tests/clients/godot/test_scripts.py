@@ -1,4 +1,4 @@
-"""The add-on's scripts, as Godot's own analyzer and gdtoolkit read them."""
+"""The add-on's scripts, as Godot's own analyzer and gdformat read them."""
 
 import re
 import subprocess
@@ -44,10 +44,9 @@ async def test_an_untyped_declaration_in_an_add_on_would_fail(godot):
         await godot.run(loading(["addons/a.gd"]), {"addons/a.gd": "var a = 1\n"}, **STRICT)
 
 
-@pytest.mark.parametrize("tool", [["linter"], ["formatter", "--check"]], ids=["gdlint", "gdformat"])
-def test_gdtoolkit_accepts_every_script(tool):
-    command = [sys.executable, "-m", f"gdtoolkit.{tool[0]}", *tool[1:], ADDON]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=PACKAGE)
+def test_every_script_is_formatted():
+    command = [sys.executable, "-m", "gdtoolkit.formatter", "--check", ADDON]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 

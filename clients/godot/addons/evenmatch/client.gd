@@ -11,6 +11,7 @@ signal offline_changed(is_offline: bool)
 ## The token from your back end was refused: fetch another, and call [method set_key].
 signal key_needed
 
+# The underscores keep a game's own classes and autoloads from hiding these.
 const _Configuration := preload("configuration.gd")
 const _Context := preload("core/context.gd")
 const _Enums := preload("core/enums.gd")
@@ -18,11 +19,9 @@ const _GameClient := preload("core/game_client.gd")
 const _Transport := preload("transport.gd")
 const _Waiter := preload("waiter.gd")
 
-# gdlint: disable=constant-name
 const Fate := _Enums.Fate
 const Result := _Enums.Result
 const Source := _Enums.Source
-# gdlint: enable=constant-name
 
 var _core: _GameClient
 var _transport := _Transport.new()

@@ -111,7 +111,9 @@ func learn(played: Dictionary) -> void:
 	_memory["surprise"] = SURPRISE_DECAY * _Json.number(_memory, "surprise") + score - chance
 	_learn_skill(brief, residual, information)
 	if not _Brief.sets_opponent_level(brief):
-		_memory.merge({"opponentLevel": level, "allyLevel": ally}, true)
+		_memory["opponentLevel"] = level
+	if "allyLevel" not in brief:
+		_memory["allyLevel"] = ally
 
 
 func _learn_content(brief: Dictionary, score: float, residual: float, information: float) -> void:

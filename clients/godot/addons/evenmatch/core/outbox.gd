@@ -16,6 +16,10 @@ var _is_inherited: bool
 var _items := {}
 ## The set of the agents' numbers.
 var _agents := {}
+## The items end to end, since a save that visited each would stall a frame. Up to a ninth of them
+## are forgotten ones, which after a load are dropped again, or sent again and not counted.
+var _chunks: Array[PackedByteArray] = []
+var _forgotten_count := 0
 
 
 func _init(context: _Context, state: Dictionary) -> void:
@@ -34,7 +38,7 @@ func size() -> int:
 
 
 func saved() -> Array:
-	return _items.values()
+	return _chunks
 
 
 func new_id() -> String:
@@ -69,6 +73,12 @@ func has_result() -> bool:
 func forget(number: int) -> void:
 	_items.erase(number)
 	_agents.erase(number)
+	_forgotten_count += 1
+	if 8 * _forgotten_count > size():
+		_forgotten_count = 0
+		_chunks.clear()
+		for item: PackedByteArray in _items.values():
+			_add_to_chunks(item)
 
 
 func _take_new_id() -> void:
@@ -89,7 +99,14 @@ func _keep(event: Dictionary) -> void:
 		return
 	last_number = maxi(last_number, number)
 	_items[number] = item
+	_add_to_chunks(item)
 	if "agent" in event:
 		_agents[number] = true
 	if size() > MOST_EVENTS:
 		forget(_Json.first_key(_agents if _agents else _items))
+
+
+func _add_to_chunks(item: PackedByteArray) -> void:
+	if not _chunks or _chunks[-1].size() > BATCH_BYTES:
+		_chunks.append(PackedByteArray())
+	_chunks[-1].append_array(item)
