@@ -50,6 +50,7 @@ async def test_the_plug_in_works_at_once_and_an_export_has_the_fallback_file(god
         "editor_plugins/enabled": ["res://addons/user/plugin.cfg"],
         "fallback_file": "res://test.json",
         "fallback_file.release": "res://live.data",
+        "fallback_file.template": "res://gone.json",
         "fallback_file.android": "res://other.data",
     }
     folder, files, settings = godot.game(GAME, files, **settings)
@@ -62,7 +63,8 @@ async def test_the_plug_in_works_at_once_and_an_export_has_the_fallback_file(god
     printed = await godot.execute(project.command(editor, "--path", folder, "--editor"))
     assert printed[:3] == ["autoload true", "autoload false", "autoload true"]
     assert printed[3:] == ["forest", "true", "compiles true", "exports true"]
-    assert "WARNING" not in godot.output
+    assert godot.output.count("WARNING") == len(godot.warnings) == 1
+    assert "gone.json is missing" in godot.warnings[0]
 
     game.chmod(0o755)  # Only the editor's own instance of the platform does this.
     printed = await godot.execute(project.command(game))
