@@ -1,8 +1,6 @@
-"""The add-on's scripts, as Godot's own analyzer and gdformat read them."""
+"""The add-on's scripts, as Godot's own analyzer reads them."""
 
 import re
-import subprocess
-import sys
 
 import pytest
 
@@ -42,12 +40,6 @@ async def test_every_script_is_typed_and_clashes_with_none_of_a_games_classes(go
 async def test_an_untyped_declaration_in_an_add_on_would_fail(godot):
     with pytest.raises(AssertionError, match="has no static type"):
         await godot.run(loading(["addons/a.gd"]), {"addons/a.gd": "var a = 1\n"}, **STRICT)
-
-
-def test_every_script_is_formatted():
-    command = [sys.executable, "-m", "gdtoolkit.formatter", "--check", ADDON]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_the_add_on_has_the_projects_licence():

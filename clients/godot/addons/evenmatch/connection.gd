@@ -59,7 +59,7 @@ func poll(elapsed_s: float) -> void:
 		_write()
 	if request != null:
 		_read()
-	if request != null and (request.is_finished or _age_s >= request.timeout_s):
+	if request != null and _age_s >= request.timeout_s:
 		request.time_out()
 		_fail("")
 

@@ -12,14 +12,24 @@ var last_number: int
 
 var _context: _Context
 var _is_inherited: bool
-## Each event's JSON, by its number.
-var _items := {}
+## Each event's chunk, by its number.
+var _events := {}
 ## The set of the agents' numbers.
 var _agents := {}
-## The items end to end, since a save that visited each would stall a frame. Up to a ninth of them
-## are forgotten ones, which after a load are dropped again, or sent again and not counted.
-var _chunks: Array[PackedByteArray] = []
-var _forgotten_count := 0
+var _chunks: Array[_Chunk] = []
+
+
+## Events that are joined once, since a save that visited each of thousands would stall a frame.
+class _Chunk:
+	## Each one's JSON, by its number.
+	var items := {}
+	## Empty after a change.
+	var bytes := PackedByteArray()
+
+	func joined() -> PackedByteArray:
+		if not bytes:
+			bytes = _Json.join(items.values())
+		return bytes
 
 
 func _init(context: _Context, state: Dictionary) -> void:
@@ -34,11 +44,12 @@ func _init(context: _Context, state: Dictionary) -> void:
 
 
 func size() -> int:
-	return _items.size()
+	return _events.size()
 
 
 func saved() -> Array:
-	return _chunks
+	_chunks = _chunks.filter(func(chunk: _Chunk) -> bool: return not chunk.items.is_empty())
+	return _chunks.map(func(chunk: _Chunk) -> PackedByteArray: return chunk.joined())
 
 
 func new_id() -> String:
@@ -47,7 +58,7 @@ func new_id() -> String:
 
 ## A saved state may be on two devices, so a run takes its own id as soon as it can.
 func add(kind: String, event: Dictionary) -> void:
-	if _is_inherited and not _items:
+	if _is_inherited and not _events:
 		_take_new_id()
 	if _context.settings.url:
 		_keep({"number": _next_number(), kind: event})
@@ -57,8 +68,8 @@ func add(kind: String, event: Dictionary) -> void:
 func batch() -> Dictionary:
 	var oldest := {}
 	var byte_count := 0
-	for number: int in _items:
-		var item: PackedByteArray = _items[number]
+	for number: int in _events:
+		var item: PackedByteArray = (_events[number] as _Chunk).items[number]
 		byte_count += item.size()
 		if byte_count > BATCH_BYTES or oldest.size() == BATCH_SIZE:
 			break
@@ -67,18 +78,16 @@ func batch() -> Dictionary:
 
 
 func has_result() -> bool:
-	return _items.size() > _agents.size()
+	return _events.size() > _agents.size()
 
 
 func forget(number: int) -> void:
-	_items.erase(number)
-	_agents.erase(number)
-	_forgotten_count += 1
-	if 8 * _forgotten_count > size():
-		_forgotten_count = 0
-		_chunks.clear()
-		for item: PackedByteArray in _items.values():
-			_add_to_chunks(item)
+	var chunk: _Chunk = _events.get(number)
+	if chunk:
+		chunk.items.erase(number)
+		chunk.bytes = []
+		_events.erase(number)
+		_agents.erase(number)
 
 
 func _take_new_id() -> void:
@@ -95,18 +104,15 @@ func _next_number() -> int:
 func _keep(event: Dictionary) -> void:
 	var item := _Json.item(event)
 	var number := int(_Json.number(event, "number"))
-	if number <= 0 or item.size() > BATCH_BYTES:
+	if number <= 0 or number in _events or item.size() > BATCH_BYTES:
 		return
 	last_number = maxi(last_number, number)
-	_items[number] = item
-	_add_to_chunks(item)
+	if not _chunks or _chunks[-1].items.size() == BATCH_SIZE:
+		_chunks.append(_Chunk.new())
+	_chunks[-1].items[number] = item
+	_chunks[-1].bytes = []
+	_events[number] = _chunks[-1]
 	if "agent" in event:
 		_agents[number] = true
 	if size() > MOST_EVENTS:
-		forget(_Json.first_key(_agents if _agents else _items))
-
-
-func _add_to_chunks(item: PackedByteArray) -> void:
-	if not _chunks or _chunks[-1].size() > BATCH_BYTES:
-		_chunks.append(PackedByteArray())
-	_chunks[-1].append_array(item)
+		forget(_Json.first_key(_agents if _agents else _events))
