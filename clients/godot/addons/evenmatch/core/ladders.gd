@@ -48,7 +48,7 @@ func nearest(axis: String, level: float, low := 0.0, high := 1.0) -> EvenmatchRu
 	var found: EvenmatchRung = null
 	var least := INF
 	for rung: EvenmatchRung in latest_first + _shipped:
-		var is_in_use := "brainIds" not in _plan.director or rung.brain_id in in_use
+		var is_in_use := not _Json.text(_plan.rules, "version") or rung.brain_id in in_use
 		var distance := absf(rung.level - level) + float(rung.level < low or rung.level > high)
 		if rung.axis == axis and is_in_use and distance < least:
 			found = rung

@@ -175,6 +175,7 @@ func report(agent: EvenmatchAgent, fate: _Enums.Fate) -> void:
 		"fate": "FATE_DIED" if fate == _Enums.Fate.DIED else "FATE_SURVIVED",
 		"stats": agent._stats,
 		"age": maxi(kin.spawn_count - int(_Json.number(agent._document, "serial")), 0),
+		"spawnCount": kin.spawn_count,
 	}
 	if _Json.is_number(agent._document.get("level")):
 		event["level"] = agent._document["level"]

@@ -32,18 +32,19 @@ func spend(budget: int, lean: float) -> PackedStringArray:
 	var slack: int = _prices.min() - 1 if _prices.min() >= FINEST_PRICE else 0
 	var reachable := _reachable(budget, slack)
 	var left := reachable.rfind(1)
-	var owed := _shares(_weights(lean))
-	for index in owed.size():
+	var shares := _shares(_weights(lean))
+	var owed := PackedFloat64Array()
+	for index in shares.size():
 		var debt := clampf(_populations[index].owed, -MOST_DEBT * budget, MOST_DEBT * budget)
-		owed[index] = debt + owed[index] * left
+		owed.append(debt + shares[index] * left)
 	var wave := PackedStringArray()
 	while left > slack:
-		var chosen := _most_owed(owed, left, reachable)
+		var chosen := _most_owed(owed, shares, left, reachable)
 		owed[chosen] -= _prices[chosen]
 		left -= _prices[chosen]
 		wave.append(_species[chosen])
 	for index in owed.size():
-		_populations[index].owed = owed[index] - _Chance.sum(owed) / owed.size()
+		_populations[index].owed = owed[index] - shares[index] * _Chance.sum(owed)
 		_populations[index].score_count *= SCORE_DECAY
 		_populations[index].score_total *= SCORE_DECAY
 	return wave
@@ -60,14 +61,17 @@ func _reachable(budget: int, slack: int) -> PackedByteArray:
 	return reachable
 
 
-func _most_owed(owed: PackedFloat64Array, left: int, reachable: PackedByteArray) -> int:
+func _most_owed(
+	owed: PackedFloat64Array, shares: PackedFloat64Array, left: int, reachable: PackedByteArray
+) -> int:
 	var chosen := 0
 	var most := -INF
 	for index in owed.size():
 		var price := _prices[index]
-		if price <= left and reachable[left - price] and owed[index] - price / 2.0 > most:
+		var claim := (owed[index] - price / 2.0) / shares[index]
+		if price <= left and reachable[left - price] and claim > most:
 			chosen = index
-			most = owed[index] - price / 2.0
+			most = claim
 	return chosen
 
 
