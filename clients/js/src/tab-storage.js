@@ -4,9 +4,10 @@
 // Each tab's outbox is a record of its own, which another takes over only once that tab is gone.
 
 import { newId } from "./core/chance.js";
-import { child, number, parse, text, texts, write } from "./core/documents.js";
+import { child, extend, number, parse, text, texts } from "./core/documents.js";
 import { FORMAT_VERSION } from "./core/saving.js";
 import * as version1 from "./core/version-1.js";
+import { EventPages } from "./event-pages.js";
 
 /** @import { GameClient } from "./core/client.js" */
 /** @import { Outbox } from "./core/outbox.js" */
@@ -19,15 +20,16 @@ export class TabStorage {
   outboxCharacters = 1_000_000;
   #sharedKey;
   #ownKey;
+  #pages;
   /** The player that this tab last read or wrote, and so may replace. */
   #knownPlayer = "";
   /** The shared record as this tab last wrote it, and the state in it. */
   #shared = { record: "", state: "" };
-  /** What this tab's own record holds. @type {{ player: string, device: string, events: string } | undefined} */
+  /** Whose events this tab holds, if it has any. @type {{ player: string, device: string } | undefined} */
   #unsent;
   /** Another tab took this one's outbox while it was in the back-forward cache. */
   #wasTaken = false;
-  /** The keys of the outboxes whose tabs are gone. @type {string[]} */
+  /** The records of the outboxes whose tabs are gone. @type {{ key: string, found: string | null }[]} */
   #orphans = [];
   /** Set while the page is live. @type {(() => void) | undefined} */
   #unlock;
@@ -36,6 +38,7 @@ export class TabStorage {
   constructor(game, player) {
     this.#sharedKey = `evenmatch:${JSON.stringify([game, player])}`;
     this.#ownKey = `${this.#sharedKey}:${newId()}`;
+    this.#pages = new EventPages(this.#ownKey);
   }
 
   /** An encounter whose tab has not left may still be being played, so it is held as a save holds one. */
@@ -50,7 +53,7 @@ export class TabStorage {
 
   /** @param {string} state */
   save(state) {
-    const record = this.#unlock ? state : `${state.slice(0, -1)},"has_left":true}`;
+    const record = this.#unlock ? state : extend(state, { has_left: "true" });
     localStorage.setItem(this.#sharedKey, record);
     this.#shared = { record, state };
   }
@@ -61,9 +64,9 @@ export class TabStorage {
       this.save(state);
       this.#knownPlayer = player;
     }
-    const unsent = outbox.size ? { player, device: outbox.device, events: outbox.saved() } : undefined;
-    if (unsent?.events === this.#unsent?.events && unsent?.player === this.#unsent?.player) return;
-    this.#writeUnsent(unsent);
+    this.#unsent = outbox.size ? { player, device: outbox.device } : undefined;
+    this.#writeOwnRecord();
+    this.#pages.save(outbox.events);
   }
 
   /** Holds a lock, which the browser releases if the tab crashes. */
@@ -90,25 +93,29 @@ export class TabStorage {
   collect(core) {
     if (this.#wasTaken) core.replaceOutbox({});
     this.#wasTaken = false;
-    const key = this.#unlock && !core.hasUnsent && this.#orphans.shift();
-    if (!key) return;
+    const orphan = this.#unlock && !core.hasUnsent && this.#orphans.shift();
+    if (!orphan) return;
     quietly(() => {
-      const record = parse(localStorage.getItem(key));
+      const { key, found } = orphan;
+      if (localStorage.getItem(key) !== found) return; // Its tab is back, or another has taken it.
+      const record = parse(found);
+      const outbox = new EventPages(key).take();
       localStorage.removeItem(key);
       if (record.player && record.player !== core.player) return;
-      core.replaceOutbox(record.format_version === 1 ? version1.state(record, true) : record);
+      core.replaceOutbox(record.format_version === 1 ? version1.state(record, true) : { ...record, outbox });
     });
   }
 
   #findOrphans() {
     for (const key of Object.keys(localStorage)) {
       if (!key.startsWith(`${this.#sharedKey}:`) || key === this.#ownKey) continue;
-      const record = parse(localStorage.getItem(key));
+      const found = localStorage.getItem(key);
+      const [record, keep] = [parse(found), () => this.#orphans.push({ key, found })];
       if (isNewer(record)) continue;
-      if (record.has_left !== false) this.#orphans.push(key);
+      if (record.has_left !== false) keep();
       else if (navigator.locks) {
-        navigator.locks.request(key, { ifAvailable: true }, (lock) => lock && this.#orphans.push(key)).catch(ignore);
-      } else if (Date.now() - number(record.saved_at_ms) > SILENT_MS) this.#orphans.push(key);
+        navigator.locks.request(key, { ifAvailable: true }, (lock) => lock && keep()).catch(ignore);
+      } else if (Date.now() - number(record.saved_at_ms) > SILENT_MS) keep();
     }
   }
 
@@ -123,25 +130,18 @@ export class TabStorage {
   /** Says whether this tab has left, without undoing what another has saved since. */
   #markRecords() {
     if (localStorage.getItem(this.#sharedKey) === this.#shared.record) this.save(this.#shared.state);
-    this.#writeUnsent(this.#unsent);
+    this.#writeOwnRecord();
   }
 
-  /** @param {{ player: string, device: string, events: string } | undefined} unsent */
-  #writeUnsent(unsent) {
-    if (unsent) {
-      const { player, device, events } = unsent;
-      const record = {
-        format_version: FORMAT_VERSION,
-        player,
-        device,
-        has_left: !this.#unlock,
-        saved_at_ms: Date.now(),
-      };
-      localStorage.setItem(this.#ownKey, write(record, { outbox: events }));
-    } else {
-      localStorage.removeItem(this.#ownKey);
-    }
-    this.#unsent = unsent;
+  #writeOwnRecord() {
+    if (!this.#unsent) return localStorage.removeItem(this.#ownKey);
+    const record = {
+      format_version: FORMAT_VERSION,
+      ...this.#unsent,
+      has_left: !this.#unlock,
+      saved_at_ms: Date.now(),
+    };
+    localStorage.setItem(this.#ownKey, JSON.stringify(record));
   }
 }
 

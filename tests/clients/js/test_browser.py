@@ -156,14 +156,28 @@ def test_a_released_clients_tab_records_are_sent(site, page):
 def test_a_long_outbox_keeps_its_results_and_leaves_room_in_local_storage(site, page):
     site.play(page)
     page.evaluate(CUT_OFF)
-    page.evaluate("""() => {
+    page.evaluate("""async () => {
       client.endEncounter("won");
-      for (let n = 0; n < 8000; n++) client.report(client.nextAgent("wolf"));
-      return client.close();
+      for (let n = 1; n <= 8000; n++) {
+        client.report(client.nextAgent("wolf"));
+        if (n % 300 === 0) client.suspend(); // Which saves.
+      }
+      await client.flush();
+      const real = Storage.prototype.setItem;
+      window.written = 0;
+      Storage.prototype.setItem = function (key, value) {
+        written += value.length;
+        real.call(this, key, value);
+      };
+      const last = client.nextAgent("wolf");
+      last.addStat("damage_dealt", 12345);
+      client.report(last);
+      await client.close();
     }""")
-    outbox = max(page.evaluate("Object.values(localStorage)"), key=len)
-    assert 900_000 < len(outbox) < 1_010_000
-    assert "RESULT_WON" in outbox
+    everything = page.evaluate("Object.values(localStorage).join()")
+    assert 950_000 < len(everything) < 1_020_000
+    assert (everything.count("RESULT_WON"), everything.count(":12345}")) == (1, 1)
+    assert page.evaluate("written") < 100_000, "a save must not write it all again"
 
 
 def test_a_tab_that_signs_in_late_does_not_replace_the_player(site, page):

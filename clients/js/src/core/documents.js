@@ -61,9 +61,12 @@ export function parse(body) {
   }
 }
 
-/** `written` adds fields that are JSON already, so that large ones are not written anew. @param {Doc} doc @param {Record<string, string>} written */
-export function write(doc, written) {
-  let body = JSON.stringify(doc).slice(0, -1);
-  for (const [key, value] of Object.entries(written)) body += `,"${key}":${value}`;
-  return `${body}}`;
+/** Adds fields to an object. All are JSON already, so that large ones are not written anew. @param {string} body @param {Record<string, string>} fields */
+export function extend(body, fields) {
+  let start = body.slice(0, -1);
+  for (const [key, value] of Object.entries(fields)) start += `,"${key}":${value}`;
+  return `${start}}`;
 }
+
+/** An array, of what is JSON already. @param {Iterable<string>} bodies */
+export const list = (bodies) => `[${[...bodies].join()}]`;

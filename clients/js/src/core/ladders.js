@@ -2,7 +2,7 @@
 
 import { clip, minBy } from "./arithmetic.js";
 import { readBrain } from "./brain.js";
-import { child, children, number, text, texts } from "./documents.js";
+import { child, children, list, number, text, texts } from "./documents.js";
 
 const MOST_KEPT = 32;
 const MOST_KEPT_CHARACTERS = 200_000;
@@ -27,7 +27,7 @@ export class Ladders {
   }
 
   saved() {
-    return `[${this.#kept.map(({ body }) => body).join()}]`;
+    return list(this.#kept.map(({ body }) => body));
   }
 
   /** @param {Doc} update An answer or a saved state. */

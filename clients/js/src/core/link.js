@@ -2,7 +2,7 @@
 
 import { clip } from "./arithmetic.js";
 import { Chance } from "./chance.js";
-import { child, children, filled, isNumber, number, parse, text, write } from "./documents.js";
+import { child, children, extend, filled, isNumber, list, number, parse, text } from "./documents.js";
 import { describe } from "./log.js";
 
 /** @import { Response, Transport } from "../../types/common.js" */
@@ -94,15 +94,16 @@ export class Link {
     if (this.player && !this.isOffline) this.#call = undefined;
   }
 
-  /** A sign-in takes the request along, but has no room for events. @param {Doc} request @param {string[]} events */
+  /** A sign-in takes the request along, but has no room for events. @param {Doc} request @param {Iterable<string>} events */
   send(request, events) {
     const { game } = this.#context.settings;
-    const sync = { ...request, game, player: this.player, nowS: this.#context.clock() };
+    const body = JSON.stringify({ ...request, game, player: this.player, nowS: this.#context.clock() });
     if (this.mustSignIn) {
-      const fits = new TextEncoder().encode(JSON.stringify({ game, sync })).length <= LARGEST_SIGN_IN_BYTES;
-      this.#post(SIGN_IN, this.playerKey || this.#key, JSON.stringify(fits ? { game, sync } : { game }));
+      const both = extend(JSON.stringify({ game }), { sync: body });
+      const fits = new TextEncoder().encode(both).length <= LARGEST_SIGN_IN_BYTES;
+      this.#post(SIGN_IN, this.playerKey || this.#key, fits ? both : JSON.stringify({ game }));
     } else {
-      this.#post(SYNC, this.isAnonymous ? this.#token : this.#key, write(sync, { events: `[${events.join()}]` }));
+      this.#post(SYNC, this.isAnonymous ? this.#token : this.#key, extend(body, { events: list(events) }));
     }
   }
 

@@ -11,12 +11,10 @@ export class Outbox {
   #context;
   #isInherited;
   /** As JSON, by number. @type {Map<number, string>} */
-  #events = new Map();
+  events = new Map();
   /** The numbers of those that are agents'. @type {Set<number>} */
   #agents = new Set();
   #characterCount = 0;
-  /** Empty once the events have changed. */
-  #saved = "";
 
   /** @param {Context} context @param {Doc} saved */
   constructor(context, saved) {
@@ -28,16 +26,12 @@ export class Outbox {
   }
 
   get size() {
-    return this.#events.size;
+    return this.events.size;
   }
 
   /** If so, what the service says of the player is out of date. */
   get hasResult() {
     return this.size > this.#agents.size;
-  }
-
-  saved() {
-    return (this.#saved ||= `[${[...this.#events.values()].join()}]`);
   }
 
   newId() {
@@ -54,7 +48,7 @@ export class Outbox {
   batch() {
     const batch = new Map();
     let characterCount = 0;
-    for (const [key, body] of this.#events) {
+    for (const [key, body] of this.events) {
       if (batch.size === BATCH_SIZE || (characterCount += body.length) > BATCH_CHARACTERS) break;
       batch.set(key, body);
     }
@@ -63,7 +57,7 @@ export class Outbox {
 
   /** @param {number} eventNumber */
   acknowledge(eventNumber) {
-    for (const key of this.#events.keys()) if (key <= eventNumber) this.#drop(key);
+    for (const key of this.events.keys()) if (key <= eventNumber) this.#drop(key);
   }
 
   #nextNumber() {
@@ -75,22 +69,20 @@ export class Outbox {
   #keep(event) {
     const [key, body] = [number(event.number), JSON.stringify(event)];
     if (key <= 0 || body.length > BATCH_CHARACTERS) return;
-    this.#events.set(key, body);
+    this.events.set(key, body);
     if (event.agent) this.#agents.add(key);
     this.#characterCount += body.length;
-    this.#saved = "";
     this.lastNumber = Math.max(this.lastNumber, key);
     while (this.size > MOST_EVENTS || this.#characterCount > this.#context.outboxCharacters) {
-      const [oldest] = (this.#agents.size ? this.#agents : this.#events).keys();
+      const [oldest] = (this.#agents.size ? this.#agents : this.events).keys();
       this.#drop(oldest);
     }
   }
 
   /** @param {number} key */
   #drop(key) {
-    this.#characterCount -= text(this.#events.get(key)).length;
-    this.#events.delete(key);
+    this.#characterCount -= text(this.events.get(key)).length;
+    this.events.delete(key);
     this.#agents.delete(key);
-    this.#saved = "";
   }
 }

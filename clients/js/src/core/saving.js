@@ -1,7 +1,7 @@
 // Reads and writes a client's saved state, without ever failing the game.
 
-import { number, parse, text, write } from "./documents.js";
-import { describe } from "./log.js";
+import { extend, list, number, parse, text } from "./documents.js";
+import { describe, quote } from "./log.js";
 import * as version1 from "./version-1.js";
 
 /** @import { Outbox } from "./outbox.js" */
@@ -17,7 +17,7 @@ export const FORMAT_VERSION = 2;
 export class Saving {
   #context;
   #storage;
-  #last = { body: "", events: "" };
+  #last = "";
   #maySave = true;
 
   /** @param {Context} context @param {Storage} storage */
@@ -49,13 +49,13 @@ export class Saving {
   /** @param {Doc} state @param {Record<string, string>} written @param {Outbox} outbox */
   save(state, written, outbox) {
     const { settings, log } = this.#context;
-    const body = write({ format_version: FORMAT_VERSION, game: settings.game, ...state }, written);
-    const events = outbox.saved();
-    if (!this.#maySave || (body === this.#last.body && events === this.#last.events)) return;
+    const body = extend(JSON.stringify({ format_version: FORMAT_VERSION, game: settings.game, ...state }), written);
+    const summary = `${outbox.device} ${outbox.size} ${body}`; // Any new event changes the body's last number.
+    if (!this.#maySave || summary === this.#last) return;
     try {
       if (this.#storage.saveApart) this.#storage.saveApart(text(state.player), body, outbox);
-      else this.#storage.save(`${body.slice(0, -1)},"device":${JSON.stringify(outbox.device)},"outbox":${events}}`);
-      this.#last = { body, events };
+      else this.#storage.save(extend(body, { device: quote(outbox.device), outbox: list(outbox.events.values()) }));
+      this.#last = summary;
     } catch (error) {
       log.once("save", `the state cannot be saved (${describe(error)}).`);
     }

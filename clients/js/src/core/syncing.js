@@ -86,7 +86,7 @@ export class Syncing {
     this.#sentAt = this.#link.now;
     this.isUrgent = false;
     this.#isQuoteWanted = true;
-    this.#link.send(this.#sent, [...events.values()]);
+    this.#link.send(this.#sent, events.values());
   }
 
   /** Returns the levels that it quotes, if any. @param {Doc} answer */
