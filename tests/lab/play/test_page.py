@@ -199,7 +199,7 @@ def test_the_menu_says_when_the_ladders_cannot_reach_the_target(tab):
 
 
 def test_a_game_that_was_edited_to_have_no_ladder_says_so(tab):
-    answer = {"acknowledged": 0, "rules": {"director": {"brainIds": []}}}
+    answer = {"acknowledged": 0, "rules": {"version": "2", "director": {"ally": True}}}
     tab.page.route("**/Sync", lambda route: route.fulfill(json=answer))
     tab.page.check("[value='0.5']")
     tab.page.click("text=has lost a ladder")

@@ -37,10 +37,10 @@ export class Ladders {
 
   /** From low to high, if any is. The latest wins a tie. @param {string} axis @param {number} level */
   nearest(axis, level, low = 0, high = 1) {
-    const inUse = this.#plan.director.brainIds;
+    const inUse = this.#plan.rules.version ? texts(this.#plan.director.brainIds) : undefined; // Version 1 lists none.
     const steps = [...this.#kept.map(({ step }) => step).reverse(), ...this.#shipped];
     return minBy(
-      steps.filter((step) => step.axis === axis && (!inUse || texts(inUse).includes(step.rung.brainId))),
+      steps.filter((step) => step.axis === axis && (!inUse || inUse.includes(step.rung.brainId))),
       (step) => Math.abs(step.level - level) + Number(step.level < low || step.level > high),
     );
   }

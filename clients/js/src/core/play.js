@@ -148,8 +148,9 @@ export class Play {
       if (!known.includes(name)) log.lacks(`species ${quote(species)}`, "stat", name, known);
     }
     if (this.#shareOf(rules) === 1) population.learn(rules, child(genome), table(stats));
-    const age = Math.max(population.spawnCount - Math.floor(number(serial)), 0);
-    this.outbox.add("agent", { species, genome, fate: `FATE_${fate.toUpperCase()}`, stats, age, level });
+    const { spawnCount } = population;
+    const age = Math.max(spawnCount - Math.floor(number(serial)), 0);
+    this.outbox.add("agent", { species, genome, fate: `FATE_${fate.toUpperCase()}`, stats, age, spawnCount, level });
   }
 
   /** One with no stats at all never met the player, which says nothing of it. */

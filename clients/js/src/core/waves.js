@@ -26,22 +26,24 @@ export function spend(offers, budget, lean) {
     for (let total = price; total <= budget; total++) isReachable[total] |= isReachable[total - price];
   }
   let left = isReachable.lastIndexOf(1);
-  const shares = sharesOf(offers, weightsOf(offers, lean));
-  for (const [n, { population }] of offers.entries()) {
-    population.owed = clip(population.owed, -MOST_DEBT * budget, MOST_DEBT * budget) + shares[n] * left;
+  const mix = sharesOf(offers, weightsOf(offers, lean)).map((share, n) => ({ ...offers[n], share }));
+  for (const { population, share } of mix) {
+    population.owed = clip(population.owed, -MOST_DEBT * budget, MOST_DEBT * budget) + share * left;
     population.scoreCount *= SCORE_DECAY;
     population.scoreTotal *= SCORE_DECAY;
   }
   const wave = [];
   while (left > slack) {
-    const fitting = offers.filter(({ price }) => price <= left && isReachable[left - price]);
-    const chosen = /** @type {Offer} */ (minBy(fitting, ({ price, population }) => price / 2 - population.owed));
+    const fitting = mix.filter(({ price }) => price <= left && isReachable[left - price]);
+    const chosen = /** @type {Offer} */ (
+      minBy(fitting, (each) => (each.price / 2 - each.population.owed) / each.share)
+    );
     chosen.population.owed -= chosen.price;
     left -= chosen.price;
     wave.push(chosen.name);
   }
-  const unspent = sum(offers.map(({ population }) => population.owed)) / offers.length;
-  for (const { population } of offers) population.owed -= unspent;
+  const unspent = sum(offers.map(({ population }) => population.owed));
+  for (const { population, share } of mix) population.owed -= share * unspent;
   return wave;
 }
 
