@@ -7,8 +7,10 @@
 #include "Interfaces/IHttpResponse.h"
 #include "Misc/FileHelper.h"
 #include "Misc/Paths.h"
+#include "Modules/ModuleManager.h"
 #include <chrono>
 
+IMPLEMENT_MODULE(FDefaultModuleImpl, Evenmatch)
 DEFINE_LOG_CATEGORY(LogEvenmatch);
 
 namespace Evenmatch

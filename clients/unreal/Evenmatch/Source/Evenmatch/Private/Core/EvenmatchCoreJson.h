@@ -31,13 +31,12 @@ public:
 		return Made;
 	}
 
-	bool IsNull() const { return Kind == EKind::Nothing; }
 	bool IsTrue() const { return Kind == EKind::Yes; }
 	bool IsNumber() const { return Kind == EKind::Numeric; }
 	bool IsText() const { return Kind == EKind::Textual; }
 	bool IsObject() const { return Kind == EKind::Keyed; }
 	bool HasFields() const { return !Fields().empty(); }
-	bool Has(std::string_view Key) const { return !(*this)[Key].IsNull(); }
+	bool Has(std::string_view Key) const { return (*this)[Key].Kind != EKind::Nothing; }
 
 	double Number(double Default = 0) const { return IsNumber() ? Value : Default; }
 	const FUtf8& Text() const { return Contents().Text; }

@@ -80,7 +80,8 @@ public:
 		FJson::FItems Rungs(Kept.rbegin(), Kept.rend());
 		Rungs.insert(Rungs.end(), Shipped.begin(), Shipped.end());
 		const FJson& InUse = Plan.Director()["brainIds"];
-		const auto IsInUse = [&](const FJson& Rung) { return InUse.IsNull() || Lists(InUse.Items(), Rung["rung"]["brainId"].Text()); };
+		const bool bIsOld = Plan.Rules["version"].Text().empty();
+		const auto IsInUse = [&](const FJson& Rung) { return bIsOld || Lists(InUse.Items(), Rung["rung"]["brainId"].Text()); };
 		Rungs = Filtered(Rungs, [&](const FJson& Rung) { return Rung["axis"].Text() == Axis && IsInUse(Rung); });
 		return Rungs.empty() ? FJson() : Least(Rungs, [&](const FJson& Rung)
 		{

@@ -285,6 +285,7 @@ private:
 			{"fate", Fate == EFate::Died ? "FATE_DIED" : "FATE_SURVIVED"},
 			{"stats", Agent.Stats},
 			{"age", Max(Population.SpawnCount - std::floor(Agent.Document["serial"].Number()), 0)},
+			{"spawnCount", Population.SpawnCount},
 		});
 		Outbox.Add("agent", Agent.Document["level"].IsNumber() ? Event.Set("level", Agent.Document["level"]) : Event);
 	}

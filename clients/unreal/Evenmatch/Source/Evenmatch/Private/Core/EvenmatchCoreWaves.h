@@ -84,7 +84,7 @@ inline std::vector<FUtf8> Spend(std::vector<FOffer> Offers, double Cheapest, dou
 	while (Left > Slack)
 	{
 		const std::vector<FOffer> Fitting = Filtered(Offers, [&](const FOffer& Offer) { return IsReachable(Left - Offer.Price); });
-		const FOffer& Chosen = Least(Fitting, [](const FOffer& Offer) { return Offer.Price / 2 - Offer.Population->Owed; });
+		const FOffer& Chosen = Least(Fitting, [](auto& Offer) { return (Offer.Price / 2 - Offer.Population->Owed) / Offer.Share; });
 		Chosen.Population->Owed -= Chosen.Price;
 		Left -= Chosen.Price;
 		Wave.push_back(Chosen.Population->Name);
@@ -92,7 +92,7 @@ inline std::vector<FUtf8> Spend(std::vector<FOffer> Offers, double Cheapest, dou
 	const double Unspent = Sum(Mapped(Offers, [](const FOffer& Offer) { return Offer.Population->Owed; }));
 	for (const FOffer& Offer : Offers)
 	{
-		Offer.Population->Owed -= Unspent / CountOf(Offers);
+		Offer.Population->Owed -= Offer.Share * Unspent;
 	}
 	return Wave;
 }
