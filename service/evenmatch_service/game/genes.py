@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -139,15 +140,14 @@ class Layout:
         """From each agent's finite genes and choices. What is missing is as `inherit` makes it."""
         middle = [1 / len(group) for group in self.trade_offs for _ in group]
         numbers = list(zip(self.columns, middle + [0.5] * len(self.free), strict=False))
-        rows = [
-            [min(max(genes.get(name, usual), 0.0), 1.0) for name, usual in numbers]
-            + [
+        genomes = np.empty((len(named), self.width), np.float32)
+        rows = [list(starmap(genes.get, numbers)) for genes, _ in named]
+        genomes[:, : len(numbers)] = np.clip(rows, 0.0, 1.0)
+        for column, (name, options) in enumerate(self.choices, len(numbers)):
+            genomes[:, column] = [
                 options.index(chosen[name]) if chosen.get(name) in options else turn % len(options)
-                for name, options in self.choices
+                for turn, (_, chosen) in enumerate(named)
             ]
-            for turn, (genes, chosen) in enumerate(named)
-        ]
-        genomes = np.array(rows, np.float32)
         for group in self.trade_off_columns:
             shares = genomes[:, group] + 1e-9  # Shares that are all zero become equal.
             genomes[:, group] = shares / shares.sum(axis=1, keepdims=True)

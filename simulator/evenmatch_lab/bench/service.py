@@ -55,10 +55,13 @@ async def _clients(seconds: float, size: int) -> None:
     for name, minute in kinds.items():
         cost = await traffic.cost_of(minute, player_count, earlier_count)
         times = (f"{1000 * each:.2f}" for each in (cost.server_cpu_s, cost.redis_cpu_s))
-        sizes = (f"{each / 1000:.1f} KB" for each in (cost.byte_count, cost.stored_byte_count))
+        byte_counts = cost.sent_byte_count, cost.written_byte_count, cost.stored_byte_count
+        sizes = (f"{each / 1000:.1f} KB" for each in byte_counts)
         rows.append([name, f"{cost.call_count:.0f}", *times, *sizes])
     title = f"A minute with {minutes.ENEMY_COUNT} enemies, {player_count:,} players"
-    print_table([title, "Calls", "Server CPU ms", "Redis CPU ms", "Sent to Redis", "Stored"], rows)
+    print_table(
+        [title, "Calls", "Server CPU ms", "Redis CPU ms", "Sent", "Written", "Stored"], rows
+    )
 
 
 async def _throughput(testbed: Testbed, title: str, seconds: float, size: int) -> None:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -5,6 +6,12 @@ from typer.testing import CliRunner
 
 from evenmatch_client import Fate, Outcome
 from evenmatch_service.cli.main import app
+from evenmatch_service.director.config import DEFAULT_CONFIG
+from evenmatch_service.director.content import Content, Rating
+from evenmatch_service.director.exchange import export_knowledge
+from evenmatch_service.director.knowledge import Knowledge
+from evenmatch_service.director.parameters import NEWCOMER_MEAN
+from tests.support.devices import Device
 from tests.support.games import FOREST_FILE, FOREST_TEXT
 
 
@@ -21,39 +28,43 @@ def write(tmp_path):
     return run
 
 
-def agents(document, species, level):
-    (rows,) = (each["rows"] for each in document["species"] if each["name"] == species)
-    (row,) = (row for row in rows if row.get("level") == level)
-    return [
-        {t["name"]: t["value"] for t in a["traits"]}
-        | {c["name"]: c["choice"] for c in a["choices"]}
-        for a in row["agents"]
-    ]
+def species(document, name):
+    return next(each for each in document["rules"]["species"] if each["name"] == name)
 
 
-def test_it_holds_the_designers_defaults_at_each_level(write):
-    document = write(text=FOREST_TEXT.replace("[director]", "[director]\ndefault_level = 0.45"))
-    assert (document["format_version"], document["opponent_level"]) == (1, 0.45)
-    assert [agents(document, "wolf", level)[0]["health"] for level in (0, 0.45, 1)] == [
-        60,
-        114,
-        180,
-    ]
-    assert [a["element"] for a in agents(document, "wolf", 0)] == ["fire", "ice", "shock"] * 2
-    rows = document["knobs"][0]["rows"]
-    assert (rows[0], rows[-1]) == ({"level": 0, "value": 3}, {"level": 1, "value": 12})
+def test_it_holds_the_rules_and_a_newcomers_standing(write):
+    document = write(text=FOREST_TEXT.replace("[director]", "[director]\ndefault_level = 0"))
+    assert (document["format_version"], document["game"]) == (2, "forest")
+    director, wolf = document["rules"]["director"], species(document, "wolf")
+    assert director["defaultLevel"] == 0, "a client's own default is not 0"
+    assert director["knobs"] == [{"name": "wolf_count", "range": [3, 12], "integer": True}]
+    assert [each["choices"]["element"] for each in wolf["authored"]] == ["fire", "ice", "shock"] * 2
+    assert wolf["traits"][0]["scaledBounds"] == [20, 300]
+    assert document["standing"]["skills"]["1"]["mean"] == 0.5
     assert write() != document, "it replaces an earlier one"
 
 
-def test_the_default_level_keeps_to_what_the_game_narrows(write):
-    text = FOREST_TEXT.replace("[director]", "[director]\nmax_opponent_level = 0.3")
-    assert write(text=text)["opponent_level"] == 0.3
-
-
-def test_a_game_without_a_director_is_unscaled(write):
+def test_a_game_without_a_director_has_only_rules(write):
     document = write(text=FOREST_TEXT[: FOREST_TEXT.index("[director]")])
-    assert "opponent_level" not in document
-    assert agents(document, "wolf", None)[0]["health"] == 120
+    assert set(document) == {"format_version", "game", "rules"}
+
+
+def test_it_holds_the_starting_knowledge_and_a_level_sheet(write, tmp_path):
+    knowledge = Knowledge.new(DEFAULT_CONFIG)
+    knowledge.parameters[NEWCOMER_MEAN] = 0.25
+    learned = export_knowledge(knowledge, {"level 7": Content(Rating(2.0, 40.0))})
+    (tmp_path / "known.json").write_text(json.dumps(learned))
+    rows = "".join(f"level {n},0.6,{n},{n + 5}\n" for n in range(1000))
+    (tmp_path / "sheet.csv").write_text(
+        f"content,target_win_rate,wolf_count_easy,wolf_count_hard\n{rows}"
+    )
+    text = FOREST_TEXT.replace("[director]", '[director]\nknowledge = "known.json"')
+    document = write(text=f'contents = "sheet.csv"\n{text}')
+    assert document["standing"]["skills"]["1"]["mean"] == 0.25
+    content = document["contents"]["level 7"]
+    assert content["difficulty"]["mean"] == pytest.approx(2, abs=0.1)
+    assert (content["targetWinRate"], content["knobs"][0]["range"]) == (0.6, [7, 12])
+    assert (tmp_path / "out.json").stat().st_size < 110 * 1000
 
 
 def test_it_can_ship_what_a_population_evolved(write, server, client, player):
@@ -63,9 +74,25 @@ def test_it_can_ship_what_a_population_evolved(write, server, client, player):
         outcomes = [Outcome(c.id, Fate.DIED, {"score": c.traits["speed"]}) for c in crows]
         client.report("crow", player, outcomes)
     document = write(f"--population={player}", f"--server={server.grpc}")
-    speeds = [crow["speed"] for crow in agents(document, "crow", 0.5)]
-    assert sum(speeds) / len(speeds) > 5.5
-    assert agents(document, "wolf", 0.5)[0]["health"] == 120
+    assert species(document, "crow")["centre"]["speed"] > 0.5625
+    assert species(document, "wolf")["centre"]["health"] == 0.5
+
+
+@pytest.mark.parametrize("is_anonymous", [False, True])
+async def test_it_can_ship_what_a_playtest_taught(write, start_replica, clock, is_anonymous):
+    replica = await start_replica("memory://")
+    for number in range(6):
+        player = (await replica.call("SignIn"))["player"] if is_anonymous else f"p{number}"
+        device = Device(replica, clock, player)
+        for _ in range(4):
+            device.play("WON", 0.6, {"content": "meadow"})
+            device.play("LOST", 0.6, {"content": "boss"})
+        await device.sync()
+    document = await asyncio.to_thread(write, f"--server={replica.grpc}")
+    boss, meadow = (document["contents"][name]["difficulty"]["mean"] for name in ("boss", "meadow"))
+    assert boss > meadow + 1
+    assert document["model"] != write()["model"]
+    assert len(document["model"]["threats"]) == 17
 
 
 def test_it_overwrites_nothing_but_a_fallback_file(write, tmp_path):

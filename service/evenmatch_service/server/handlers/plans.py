@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from evenmatch.v1 import sync_pb2 as pb
 from evenmatch_service.director.content import Rating
@@ -17,6 +18,12 @@ _LOGIT_DECIMALS = 3
 
 
 def model_message(model: Model, direction: Direction) -> pb.Model:
+    """Only to be read: all calls share it until the next fold."""
+    return _model_message(model, direction.ally, tuple(direction.conditions))
+
+
+@lru_cache(maxsize=64)
+def _model_message(model: Model, has_ally: bool, conditions: tuple[str, ...]) -> pb.Model:
     mean = sum(share * difficulty for share, difficulty in model.mix_bands)
     variance = sum(share * (difficulty - mean) ** 2 for share, difficulty in model.mix_bands)
     threats = (model.curve.threat(step / SEGMENT_COUNT) for step in range(SEGMENT_COUNT + 1))
@@ -24,13 +31,13 @@ def model_message(model: Model, direction: Direction) -> pb.Model:
     return pb.Model(
         slope=round(model.slope, _LOGIT_DECIMALS),
         threats=[round(threat, _DECIMALS) for threat in threats],
-        ally_weight=round(model.ally_weight, _DECIMALS) if direction.ally else 0.0,
+        ally_weight=round(model.ally_weight, _DECIMALS) if has_ally else 0.0,
         drift_variance=round(model.drift_sd**2, 2 * _DECIMALS),
         practice_gain=round(model.practice_gain, _DECIMALS),
         mix_mean=round(mean, _LOGIT_DECIMALS),
         mix_variance=round(variance, _LOGIT_DECIMALS),
         content_variance=round(model.content_sd**2 + model.offset_sd**2, _LOGIT_DECIMALS),
-        effects={n: round(effects[n], _DECIMALS) for n in direction.conditions if n in effects},
+        effects={n: round(effects[n], _DECIMALS) for n in conditions if n in effects},
     )
 
 

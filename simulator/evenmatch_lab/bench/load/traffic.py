@@ -29,8 +29,10 @@ class Cost(NamedTuple):
     call_count: float
     server_cpu_s: float
     redis_cpu_s: float
-    byte_count: float
-    """All that Redis is sent."""
+    sent_byte_count: float
+    """All that Redis is sent, with commands."""
+    written_byte_count: float
+    """To its append-only file."""
     stored_byte_count: int
     """Of the player's records."""
 
@@ -41,6 +43,8 @@ async def cost_of(minute: Minute, player_count: int, earlier_count: int) -> Cost
     keyring = Keyring([key])
     async with start_testbed(on_redis=True, settings={"EVENMATCH_ADMIN_KEY": key}) as testbed:
         assert testbed.redis
+        with Redis.from_url(testbed.store_url) as redis:  # So that its file only grows.
+            redis.config_set("auto-aof-rewrite-percentage", 0)
         first = Device(testbed.json_channel, "p", key)
         for _ in range(earlier_count):
             await minute(first)
@@ -54,14 +58,14 @@ async def cost_of(minute: Minute, player_count: int, earlier_count: int) -> Cost
             device.rules_version, device.pool = first.rules_version, first.pool
             device.last_number, device.minute_count = first.last_number, first.minute_count
 
-        before = cpu_s(testbed.server), cpu_s(testbed.redis), _bytes_sent(testbed)
+        before = cpu_s(testbed.server), cpu_s(testbed.redis), *_byte_counts(testbed)
         await _play(minute, devices)
-        after = await _cpu_s_at_exit(testbed.server), cpu_s(testbed.redis), _bytes_sent(testbed)
-    server_s, redis_s, byte_count = (
+        after = await _cpu_s_at_exit(testbed.server), cpu_s(testbed.redis), *_byte_counts(testbed)
+    server_s, redis_s, sent, written = (
         (last - start) / player_count for start, last in zip(before, after, strict=True)
     )
     call_count = sum(device.call_count for device in devices) / player_count
-    return Cost(call_count, server_s, redis_s, byte_count, sum(map(len, records.values())))
+    return Cost(call_count, server_s, redis_s, sent, written, sum(map(len, records.values())))
 
 
 async def _play(minute: Minute, devices: Sequence[Device]) -> None:
@@ -85,6 +89,8 @@ async def _cpu_s_at_exit(server: psutil.Process) -> float:
     return spent_s
 
 
-def _bytes_sent(testbed: Testbed) -> int:
+def _byte_counts(testbed: Testbed) -> tuple[int, int]:
+    """Sent and written so far."""
     with Redis.from_url(testbed.store_url) as redis:
-        return int(redis.info("stats")["total_net_input_bytes"])
+        info = redis.info()
+    return info["total_net_input_bytes"], info["aof_current_size"]
