@@ -142,7 +142,7 @@ class Layout:
         numbers = list(zip(self.columns, middle + [0.5] * len(self.free), strict=False))
         genomes = np.empty((len(named), self.width), np.float32)
         rows = [list(starmap(genes.get, numbers)) for genes, _ in named]
-        genomes[:, : len(numbers)] = np.clip(rows, 0.0, 1.0)
+        genomes[:, : len(numbers)] = np.array(rows).clip(0.0, 1.0)
         for column, (name, options) in enumerate(self.choices, len(numbers)):
             genomes[:, column] = [
                 options.index(chosen[name]) if chosen.get(name) in options else turn % len(options)

@@ -9,6 +9,7 @@ import pytest
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.sync import ledger
 from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.records.registry import PLAYER, POPULATION
 from evenmatch_service.store.contract import Scope, Snapshot, Write, walk
 from tests.support.devices import Device
@@ -153,7 +154,7 @@ async def test_a_call_that_fails_at_any_record_is_finished_by_its_repeat(
     for turn in range(1, 10):
         device.play("WON")
         device.score()
-        device.play("LOST", brief={"teammates": ["q", "r"]})
+        device.play("WON", brief={"teammates": ["q", "r"]})
         device.score("wolf")
         device.play("WON")
         left = turn
@@ -268,6 +269,41 @@ async def test_scored_agents_reach_the_console_and_the_metrics(replica, device):
     page = replica.replica.metrics.page().decode()
     assert 'evenmatch_outcomes_total{fate="died",game="forest",species="crow"} 1.0' in page
     assert 'evenmatch_results_total{game="forest",result="won"} 1.0' in page
+
+
+async def test_an_edit_in_the_middle_of_a_call_loses_nothing(replica, device, monkeypatch):
+    peek = replica.store.peek
+    edited = FOREST_TEXT.replace("stealth = {", "size = { range = [1, 2] }\nstealth = {")
+
+    def edit_and_peek(*arguments):
+        replica.engine.games.serve(parse_game(edited.encode(), "forest.toml"))
+        return peek(*arguments)
+
+    monkeypatch.setattr(replica.store, "peek", edit_and_peek)
+    for turn in (1, 2):
+        device.score()
+        centre = (await device.sync(genomeCounts={"crow": 2}))["pools"]["crow"]["centre"]
+        assert ("size" in centre, await scored(replica)) == (turn == 2, turn)
+
+
+async def test_a_quote_presumes_no_loss_for_good(replica, device):
+    await replica.call("BeginEncounter", player="p")
+    await replica.play("WON")
+    quote = (await device.sync(brief={}))["levels"]
+    assert await counted(replica) == 1
+    begun = await replica.call("BeginEncounter", player="p")
+    assert (begun["opponent_level"], await counted(replica)) == (quote["opponentLevel"], 2)
+
+
+async def test_a_history_is_read_after_the_write_that_is_under_way(start_replica, clock):
+    replica = await start_replica()
+    device, histories = Device(replica, clock), replica.engine.insight._histories
+    device.play("WON")
+    await device.sync()
+    name = PlayerName("forest", "p")
+    tag = (await replica.engine.controls.player(name)).tag
+    _, history = await asyncio.gather(histories.flush(), histories.read(name.key, tag))
+    assert len(history.encounters) == 1
 
 
 async def test_each_pool_is_bred_afresh(device):

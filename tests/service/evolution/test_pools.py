@@ -19,4 +19,4 @@ def test_it_adapts_through_sync(kind, batch_size, least):
             game = parse_game(player.game("adaptive", True).encode(), "bench")
             return Synced(game, seed, runner, batch_size)
 
-        assert np.mean([each.score for each in studies.each_seed(kind, range(6), synced)]) > least
+        assert np.mean([each.score for each in studies.each_seed(kind, range(10), synced)]) > least

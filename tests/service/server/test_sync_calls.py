@@ -8,13 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenmatch.v1.sync_pb2 import SyncRequest
+from evenmatch_lab.bench.load.json_channel import JsonChannel
 from evenmatch_service.engine.sync.request import MAX_NOTICES, Notices
 from evenmatch_service.evolution.waves.spending import in_steps
+from evenmatch_service.server import ports
 from evenmatch_service.server.access.admission import Admission
+from evenmatch_service.server.access.time_limits import TimeLimits
 from evenmatch_service.server.http import sync_codec
 from tests.support.devices import GENES, Device
 from tests.support.games import FOREST_TEXT, aiming_at
-from tests.support.replicas import ADMIN_KEY
+from tests.support.replicas import ADMIN_KEY, path_of
 
 WON = {"opponentLevel": 0.5, "result": "RESULT_WON"}
 DIED = {"species": "crow", "genome": {"genes": GENES["crow"]}, "fate": "FATE_DIED"}
@@ -163,6 +166,22 @@ async def test_a_long_outbox_is_paced_by_the_players_rate(start_replica, clock, 
         "counted_encounter_count"
     ] == 640
     assert 3 <= clock.now - began <= 10
+
+
+async def test_a_players_connection_is_kept_longer(start_replica, monkeypatch):
+    monkeypatch.setattr(ports, "_TIME_LIMITS", TimeLimits(idle_s=0.3))
+    replica = await start_replica("memory://", keys=[ADMIN_KEY])
+    channels = [JsonChannel(f"http://{replica.http}") for _ in range(2)]
+    keys, body = (
+        (await replica.token("player", player="p"), ADMIN_KEY),
+        '{"game":"forest","player":"p"}',
+    )
+    for channel, key in zip(channels, keys, strict=True):
+        await channel.post(path_of("Sync"), body, key)
+    assert await channels[1]._idle[0][0].read() == b"", "the later one has been closed"
+    assert b"rules" in await channels[0].post(path_of("Sync"), body, keys[0])
+    for channel in channels:
+        channel.close()
 
 
 def _names(descriptor):

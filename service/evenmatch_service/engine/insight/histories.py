@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+from collections.abc import Awaitable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -87,14 +88,17 @@ class Histories:
             return {key: self._waiting.pop(key) for key in list(islice(self._waiting, count))}
 
     async def _write(self, news: dict[Key, list[Any]]) -> None:
-        async def is_first(key: Key) -> bool:
+        """All are handed over before any is awaited, so that a later `read` comes after them."""
+        handed, first = {}, []
+        for key, events in news.items():
             add = _add_encounters if key.kind == PLAYER.name else _add_agents
             with suppress(RefusalError):
-                return bool(await self._decide(key, partial(add, news[key])))
-            return False
-
-        are_first = await asyncio.gather(*map(is_first, news))
-        if first := [key for key, flag in zip(news, are_first, strict=True) if flag]:
+                handed[key] = self._decide(key, partial(add, events))
+        for key, is_first in handed.items():
+            with suppress(RefusalError):
+                if await is_first:
+                    first.append(key)
+        if first:
             with suppress(StoreUnavailableError):
                 await self._delete_if_orphaned(first)
 
@@ -105,9 +109,9 @@ class Histories:
             await self._store.delete(orphans)
             await self._store.purge()
 
-    async def _decide(self, key: Key, decision: Any) -> Any:
+    def _decide(self, key: Key, decision: Any) -> Awaitable[Any]:
         (history_key,) = history_keys([key])
-        return await self._records.decide(history_key, KINDS[history_key.kind], decision)
+        return self._records.decide(history_key, KINDS[history_key.kind], decision)
 
 
 def _add_agents(events: list[AgentsSpawned | AgentsScored], record: Record[History]) -> bool:

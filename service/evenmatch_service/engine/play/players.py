@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import secrets
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -143,8 +144,12 @@ async def each(
 
 
 def copy_of(player: Player | None) -> Player | None:
-    """Several times as fast as `deepcopy`."""
-    return player and PLAYER.decode(PLAYER.encode(player))
+    """One that an encounter can be begun on, without changing the player."""
+    if player is None:
+        return None
+    if player.encounters:  # A beginning may presume those lost, and learn from that.
+        return PLAYER.decode(PLAYER.encode(player))
+    return replace(player, skill=player.skill.copy(), steering=replace(player.steering))
 
 
 def _itself(player: Player | None) -> Player | None:

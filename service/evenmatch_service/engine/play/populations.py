@@ -144,10 +144,9 @@ class Populations:
         return receipts
 
     async def change(
-        self, name: PopulationName, change: Callable[[Population], Answer | None]
+        self, name: PopulationName, species: Species, change: Callable[[Population], Answer | None]
     ) -> Answer | None:
         """Creates the population if need be. `change` answers None if it has changed nothing."""
-        species = self._species(name)
 
         def decide(record: Record[Population]) -> tuple[Answer | None, Contribution | None] | None:
             if (population := record.state) is None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import math
 import secrets
 from collections import defaultdict
@@ -16,6 +15,7 @@ from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName, Populations, sampled_odds
 from evenmatch_service.engine.sync.ledger import Sender, advance
 from evenmatch_service.engine.sync.request import MAX_POOLS, Notices, ScoredAgent
+from evenmatch_service.engine.sync.together import together
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Receipt
@@ -72,8 +72,8 @@ class ScoredAgents:
                 scored[agent.species].append(good)
         counts = self._checked_counts(counts)
         names = list(dict.fromkeys((*scored, *counts)))
-        pools = await asyncio.gather(
-            *(self._exchange(n, scored[n], counts.get(n, 0), evolution_share) for n in names)
+        pools = await together(
+            self._exchange(n, scored[n], counts.get(n, 0), evolution_share) for n in names
         )
         return {name: pool for name, pool in zip(names, pools, strict=True) if pool}
 
@@ -138,7 +138,7 @@ class ScoredAgents:
 
         loss = f"agents of {show(species_name)} were neither counted nor bred"
         with self._notices.instead_of_refusal(f"population of {show(species_name)}", loss):
-            if exchanged := await self._populations.change(name, change):
+            if exchanged := await self._populations.change(name, species, change):
                 self._publish(name, species, exchanged)
                 return exchanged.pool
         return None

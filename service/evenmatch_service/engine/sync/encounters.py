@@ -6,8 +6,7 @@ done, and the repeat of a call that died half-way finishes it.
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -29,10 +28,11 @@ from evenmatch_service.engine.play.encounters import (
     Setting,
     news_of_share,
 )
-from evenmatch_service.engine.play.players import PlayerName, copy_of, each
+from evenmatch_service.engine.play.players import PlayerName, copy_of
 from evenmatch_service.engine.play.tickets import USUAL_LIFETIME_S
 from evenmatch_service.engine.sync.ledger import Entry, Sender
 from evenmatch_service.engine.sync.request import Notices, PlayedEncounter
+from evenmatch_service.engine.sync.together import together
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.wording import show, suggest
@@ -95,7 +95,7 @@ class PlayedEncounters:
         for is_alone, run in groupby(checked, _is_alone):
             if is_alone:
                 alone = [event for event in run if isinstance(event, PlayedEncounter)]
-                await self._count_for_host(await asyncio.gather(*map(self._step, alone)))
+                await self._count_for_host(await together(map(self._step, alone)))
                 continue
             for event in run:
                 with self._notices.instead_of_refusal(_TOPIC, _LOSS):
@@ -154,29 +154,24 @@ class PlayedEncounters:
         if not step.entry.is_in(host):
             hosted = host.begin(opening, model, step.setting.rating_for(host), party)
             assert hosted.context
-            decisions: dict[PlayerName, Callable[[Record[Player]], _Counted]] = {}
+            steps = {}
             for place, name in enumerate(teammates, 1):
                 context = party.context_of(place, model, opening.roster, hosted.context.party_id)
-                own = step._replace(
+                steps[name] = step._replace(
                     setting=step.setting._replace(model=await self._encounters.model_for(name)),
                     entry=step.entry._replace(is_host=False),
                     hosted=hosted._replace(context=context),
                 )
-                decisions[name] = partial(self._decide, name, [own], bool(members[name]))
-            await each({n: partial(self._count_for_teammate, n, d) for n, d in decisions.items()})
+            await together(self._count_for_teammate(n, steps[n], bool(members[n])) for n in steps)
         await self._count_for_host([step._replace(party=party)])
 
-    def _count_for_teammate(
-        self, name: PlayerName, decision: Callable[[Record[Player]], _Counted]
-    ) -> asyncio.Task[None]:
-        async def count() -> None:
-            counted = await self._records.decide(name.key, PLAYER, decision)
-            for setting, opened, closed in counted.steps:
-                closed = closed._replace(evolution_share=counted.evolution_share)
-                await self._encounters.after_opening(name, opened, setting.model, False)
-                await self._encounters.after_closing(name, closed, setting.model, False)
-
-        return asyncio.create_task(count())
+    async def _count_for_teammate(self, name: PlayerName, step: _Step, must_exist: bool) -> None:
+        decision = partial(self._decide, name, [step], must_exist)
+        counted = await self._records.decide(name.key, PLAYER, decision)
+        for setting, opened, closed in counted.steps:
+            closed = closed._replace(evolution_share=counted.evolution_share)
+            await self._encounters.after_opening(name, opened, setting.model, from_device=False)
+            await self._encounters.after_closing(name, closed, setting.model, from_device=False)
 
     async def _count_for_host(self, steps: Sequence[_Step]) -> None:
         name, from_device = self._name, self._from_device

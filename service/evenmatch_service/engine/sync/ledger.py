@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evenmatch_service import ids
 from evenmatch_service.director.player import Player
 
-KEPT_DEVICES = 16
+KEPT_DEVICES = 32
 KEPT_ENCOUNTER_IDS = 64
 _ID_BYTES = 4
 

@@ -36,14 +36,13 @@ def rules_message(game: Game, adapts: bool) -> pb.Rules:
 
 
 def genome_messages(
-    layout: Layout, genomes: Genomes, add: Callable[[], pb.Genome]
+    layout: Layout, genomes: Genomes, add: Callable[..., pb.Genome]
 ) -> list[pb.Genome]:
     """`add` makes each message, as a repeated field's does."""
     count = layout.choice_columns.start
     names, messages = layout.columns[:count], []
     for row in genomes.astype(float).round(GENE_DECIMALS).tolist():
-        genome = add()
-        genome.genes.update(zip(names, row, strict=False))
+        genome = add(genes=dict(zip(names, row, strict=False)))
         for (name, options), index in zip(layout.choices, row[count:], strict=True):
             genome.choices[name] = options[int(index)]
         messages.append(genome)

@@ -34,21 +34,21 @@ class SyncHandlers:
     async def sync(self, request: pb.SyncRequest, grant: Grant) -> pb.SyncResponse:
         present, notices = self._present_rules(request.game), Notices()
         asked, acknowledged = read_request(request, notices)
-        response = pb.SyncResponse(acknowledged=acknowledged)
-        if request.rules_version != present.version:
-            response.rules.CopyFrom(present)
+        news = None if request.rules_version == present.version else present
+        if news is not None:
             asked = asked._replace(genome_counts=_with_others(request, present))
         self.admission.charge(grant, _cost(asked))
         name = PlayerName(request.game, request.player)
         game, plan, pools, tickets = await self.engine.syncing.sync(
             name, asked, notices, from_device=grant.role is Role.PLAYER
         )
+        response = pb.SyncResponse(
+            acknowledged=acknowledged, notices=notices.by_topic, rules=news, tickets=tickets
+        )
         if plan:
             _add_plan(response, game, plan, request.brief.content, request.brain_ids)
         for species, pool in pools.items():
             _add_pool(response.pools[species], game.species[species].layout, pool)
-        response.tickets.update(tickets)
-        response.notices.update(notices.by_topic)
         return response
 
     def _present_rules(self, name: str) -> pb.Rules:

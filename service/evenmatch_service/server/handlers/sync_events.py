@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
+from typing import TypeVar
 
 from evenmatch.v1 import sync_pb2 as pb
 from evenmatch.v1.difficulty_pb2 import EndEncounterRequest
@@ -22,6 +24,7 @@ from evenmatch_service.server.handlers.messages import FATES, RESULTS, optional,
 UNREAD_EVENT = "event"
 """The topic of the notice for an event that has no kind."""
 _NUMBER_LIMIT = 2**53
+T = TypeVar("T")
 
 
 def read_request(request: pb.SyncRequest, notices: Notices) -> tuple[Request, int]:
@@ -55,6 +58,11 @@ def read_request(request: pb.SyncRequest, notices: Notices) -> tuple[Request, in
     )
 
 
+def _plain(values: Mapping[str, T]) -> dict[str, T]:
+    """Faster than `dict`, for protobuf's maps."""
+    return {name: values[name] for name in values}
+
+
 def _brief(brief: pb.Brief) -> Brief:
     numbers = {field: optional(brief, field) for field in ("target_win_rate", *LEVEL_FIELDS)}
     teammates = brief.teammates[:MAX_PARTY_SIZE]  # One too many is enough to be refused.
@@ -78,11 +86,11 @@ def _agent(number: int, agent: pb.ScoredAgent) -> ScoredAgent:
         number,
         agent.species,
         genome.id,
-        dict(genome.genes),
-        dict(genome.choices),
+        _plain(genome.genes),
+        _plain(genome.choices),
         optional(agent, "level"),
         FATES.get(agent.fate),
-        dict(agent.stats),
+        _plain(agent.stats),
         agent.age,
         agent.spawn_count,
     )

@@ -28,8 +28,6 @@ METHODS = ("Sync", "SignIn")
 _Reader = Callable[[Any], Any]
 """From a JSON value to what a message's constructor takes. Raises _WrongTypeError."""
 _LARGEST_INT = 2**31 - 1
-# A number of any length is then one that a field can take or refuse by itself.
-_DECODER = json.JSONDecoder(parse_int=float)
 
 
 class _WrongTypeError(Exception):
@@ -51,14 +49,19 @@ def parse(notices: Notices, body: bytes, request: Message) -> None:
             request.sync.SetInParent()
             _fill(inner, request.sync, notices)
         return
-    try:
-        document = _DECODER.decode(body.decode("utf-8-sig", "replace"))
-    except (ValueError, RecursionError):
-        document = None
-    if not isinstance(document, dict):
+    if not isinstance(document := _load(body), dict):
         return json_codec.parse(body, request)  # Which says what is wrong.
     assert isinstance(request, SyncRequest)
     return _fill(document, request, notices)
+
+
+def _load(body: bytes) -> object:
+    with suppress(ValueError, RecursionError):
+        return msgspec.json.decode(body)
+    # Slower, but it takes NaN, huge numbers and broken text, which spoil only their own part.
+    with suppress(ValueError, RecursionError):
+        return json.loads(body.decode("utf-8-sig", "replace"), parse_int=float)
+    return None
 
 
 def render(response: Message, notices: Notices) -> bytes:
@@ -108,7 +111,7 @@ def _fill(document: dict[str, Any], request: SyncRequest, notices: Notices) -> N
                 fields |= _message(descriptor, {name: value})
         except _WrongTypeError as error:
             notices.add(f"field {name}", f"a part of the call was left out: {error}")
-    request.MergeFrom(SyncRequest(**fields))
+    request.CopyFrom(SyncRequest(**fields))
 
 
 def _event(document: object, notices: Notices) -> dict[str, Any]:
@@ -167,6 +170,8 @@ def _value_reader(field: Any) -> _Reader:
 def _map(read: _Reader, values: object) -> dict[str, Any]:
     if not isinstance(values, dict):
         raise _WrongTypeError("a JSON object", values)
+    if read is _double and {*map(type, values.values())} == {float} and "".join(values).isascii():
+        return values
     return {_string(key): read(value) for key, value in values.items()}
 
 
@@ -185,8 +190,10 @@ def _double(value: Any) -> float:
         return value
     if value is None:
         return math.nan
-    with suppress(ValueError, OverflowError):
-        if type(value) in (int, str):
+    if type(value) is int:
+        return float(value) if value.bit_length() < 1024 else math.inf
+    if type(value) is str:
+        with suppress(ValueError):
             return float(value)
     raise _WrongTypeError("a number", value)
 

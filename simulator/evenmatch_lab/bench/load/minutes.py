@@ -14,7 +14,7 @@ from evenmatch_sim.arena import GAME, SPECIES
 
 ENEMY_COUNT = 12
 _POOL_SIZE = 16
-_MINUTES_IN_RUN = 5
+_MINUTES_IN_RUN = 3
 
 Document = dict[str, Any]
 

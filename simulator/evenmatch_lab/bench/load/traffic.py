@@ -60,7 +60,7 @@ async def cost_of(minute: Minute, player_count: int, earlier_count: int) -> Cost
 
         before = cpu_s(testbed.server), cpu_s(testbed.redis), *_byte_counts(testbed)
         await _play(minute, devices)
-        after = await _cpu_s_at_exit(testbed.server), cpu_s(testbed.redis), *_byte_counts(testbed)
+        after = await _cpu_s_at_last_write(testbed), cpu_s(testbed.redis), *_byte_counts(testbed)
     server_s, redis_s, sent, written = (
         (last - start) / player_count for start, last in zip(before, after, strict=True)
     )
@@ -78,14 +78,16 @@ async def _play(minute: Minute, devices: Sequence[Device]) -> None:
     await asyncio.gather(*(caller() for _ in range(IN_FLIGHT)))
 
 
-async def _cpu_s_at_exit(server: psutil.Process) -> float:
+async def _cpu_s_at_last_write(testbed: Testbed) -> float:
     """Histories are written up to a minute late, or when the server stops, and they count too."""
-    spent_s = cpu_s(server)
+    server = testbed.server
+    spent_s, written = cpu_s(server), 0
     server.terminate()
-    with suppress(psutil.NoSuchProcess):
+    with suppress(psutil.NoSuchProcess), Redis.from_url(testbed.store_url) as redis:
         while server.status() != psutil.STATUS_ZOMBIE:
-            spent_s = cpu_s(server)
-            await asyncio.sleep(0.01)
+            if (size := redis.info("persistence")["aof_current_size"]) > written:
+                spent_s, written = cpu_s(server), size
+            await asyncio.sleep(0.05)
     return spent_s
 
 
