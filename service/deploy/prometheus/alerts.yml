@@ -95,8 +95,8 @@ groups:
 
       - alert: EvenmatchCallsSlow
         expr: |
-          histogram_quantile(0.99, sum by (le) (rate(evenmatch_call_duration_seconds_bucket{method=~"Spawn|Report|BeginEncounter|EndEncounter"}[5m]))) > 0.25
-          and sum(increase(evenmatch_call_duration_seconds_count{method=~"Spawn|Report|BeginEncounter|EndEncounter"}[5m])) >= 500
+          histogram_quantile(0.99, sum by (le) (rate(evenmatch_call_duration_seconds_bucket{method=~"Sync|Spawn|Report|BeginEncounter|EndEncounter"}[5m]))) > 0.25
+          and sum(increase(evenmatch_call_duration_seconds_count{method=~"Sync|Spawn|Report|BeginEncounter|EndEncounter"}[5m])) >= 500
         for: 10m
         labels: {severity: warning}
         annotations:

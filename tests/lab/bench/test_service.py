@@ -17,7 +17,7 @@ def test_every_kind_of_work_runs_without_an_error_on_both_stores(tmp_path):
     env = os.environ | {"COLUMNS": "200"}
     output = subprocess.check_output(command, cwd=tmp_path, env=env, text=True, encoding="utf-8")
     rows = re.findall(r"  ([\d,]+) +[\d.]+ +[\d.]+ +[\d.]+ +(\d+) *$", output, re.MULTILINE)
-    assert len(rows) == (9 + 2) + (8 + 2), output
+    assert len(rows) == (10 + 2) + (9 + 2), output
     assert all(rate != "0" and errors == "0" for rate, errors in rows), output
     minutes = re.findall(r"(By Sync|By separate calls) +(\d+) .* KB", output)
     assert minutes == [("By Sync", "2"), ("By separate calls", "9")], output
