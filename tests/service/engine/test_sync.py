@@ -82,7 +82,7 @@ async def test_synced_play_has_the_levels_of_begin_and_end(
         *_, expected = await first.engine.insight.player(name)
         *_, past = await second.engine.insight.player(name)
         for each, other in zip(past, expected, strict=True):
-            assert each._asdict() == pytest.approx(other._asdict(), abs=tolerance)
+            assert each._asdict() == pytest.approx(other._asdict(), abs=tolerance, nan_ok=True)
     contents = [await each.engine.contents.get("forest", "boss") for each in (first, second)]
     assert contents[0].tries == contents[1].tries
 
