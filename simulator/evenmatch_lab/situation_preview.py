@@ -41,7 +41,9 @@ def run(
         return preview(lambda: LocalClient(game, seed), cast, targets, seed, situation)
 
     if shown := contents or _sample(game):
-        _print_contents(game, direction, {name: play(Situation(name)) for name in shown})
+        # One with no target of its own gets the levels of an ordinary encounter.
+        situations = {name: Situation(name if game.content_target(name) else "") for name in shown}
+        _print_contents(game, direction, {name: play(each) for name, each in situations.items()})
     if conditions := direction.conditions.items():
         played = {name: play(Situation(condition=(name, each.range))) for name, each in conditions}
         _print_conditions(direction, played)

@@ -53,7 +53,7 @@ def find_header(sheet: Spreadsheet, knobs: Mapping[str, Knob]) -> Header:
     spellings = _spellings(knobs)
     best: tuple[tuple[int, bool], Header] | None = None
     for delimiter, row, cells in sheet.possible_headers():
-        kinds = {each == NAME for cell in cells for each in _meanings(cell, spellings)}
+        kinds = {each == NAME for cell in set(cells) for each in _meanings(cell, spellings)}
         rank = len(kinds), len(cells) > 1
         if best is None or rank > best[0]:
             best = rank, Header(delimiter, row, cells, {})

@@ -14,16 +14,22 @@ from evenmatch_lab.workers import run_all
 from evenmatch_service.cli.terminal import out, print_table
 from evenmatch_service.game.parsing import parse_game
 from evenmatch_service.local import LocalClient
-from evenmatch_sim.players.direction.own_targets import KNOB, draw_stages, play, sheet_of
+from evenmatch_sim.players.direction.own_targets import (
+    KNOB,
+    PLAYER_COUNT,
+    draw_stages,
+    play,
+    sheet_of,
+)
 
 REACH = 0.05
 _GAME = f'name = "sheet"\ncontents = "levels.csv"\ndirector.knobs.{KNOB}.range = [0, 1]'
-_ORDERS = {"Shuffled": False, "Retried until won": True}
-_LEGEND = """
-A miss is how far a content's mean true chance is from its own target. There are
-ten contents, with targets from 0.2 to 0.95 and unequal difficulties and slopes.
-The workaround passes target_win_rate in each request. All tries include the
-help that a run of losses brings."""
+_ORDERS = {"Shuffled": False, "Retried": True}
+_LEGEND = f"""
+A miss is how far a content's mean true chance is from its own target, for the
+later half of {PLAYER_COUNT} newcomers. There are ten contents, with targets from 0.2 to
+0.95 and unequal difficulties and slopes. The workaround passes target_win_rate
+in each request. All tries include the help that a run of losses brings."""
 
 
 class Misses(NamedTuple):
