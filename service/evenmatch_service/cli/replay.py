@@ -9,6 +9,7 @@ from typing import Annotated, Literal, TypeAlias
 import typer
 
 from evenmatch_service.cli.destinations import check_chart, check_is_new
+from evenmatch_service.cli.game_files import read_game
 from evenmatch_service.cli.terminal import err, fail, fail_on, file_errors, out, progress_bar
 from evenmatch_service.game.wording import show
 from evenmatch_service.replay.cells import RANGE_OPTIONS
@@ -37,6 +38,9 @@ def replay(
         Path | None, _option("--knowledge", "FILE", "Write what was learned, for a game file.")
     ] = None,
     force: Annotated[bool, _option("--force", None, "Replace that file if it exists.")] = False,
+    game: Annotated[
+        Path | None, _option("--game", "FILE", "Read a column for each condition of this game.")
+    ] = None,
     from_player: Annotated[
         str | None, _option("--from-player", "ID", "Score from this player's first round onward.")
     ] = None,
@@ -49,6 +53,7 @@ def replay(
     level_range: Annotated[_Range, _range("level")] = None,
     ally_range: Annotated[_Range, _range("ally_level")] = None,
     margin_range: Annotated[_Range, _range("margin")] = None,
+    score_range: Annotated[_Range, _range("score")] = None,
     decimal: Annotated[
         Literal["point", "comma"] | None,
         _reading("--decimal", None, "The decimal mark, if 1,234 is in doubt."),
@@ -60,11 +65,17 @@ def replay(
 ) -> None:
     """Show how well the director would have predicted your own players.
 
-    The log needs the columns player, won, and level or content or both. It may have margin and
-    ally_level.
+    The log needs the columns player, won or score, and level or content or both. It may have
+    margin and ally_level. For parties, name the id that their rows share: --column match=HEADING.
     """
-    _check_destinations(file, chart, knowledge, force)
-    ranges = {"level": level_range, "ally_level": ally_range, "margin": margin_range}
+    _check_destinations(file, game, chart, knowledge, force)
+    ranges = {
+        "level": level_range,
+        "ally_level": ally_range,
+        "margin": margin_range,
+        "score": score_range,
+    }
+    direction = read_game(game).director if game else None
     with fail_on(LogError):
         with file_errors(file):
             log = load_log(
@@ -74,16 +85,19 @@ def replay(
                 decimal=decimal,
                 ragged=ragged,
                 encoding=encoding,
+                conditions=direction.conditions if direction else {},
             )
         for note in log.notes:
             err.print(note, style="yellow")
         _run(log, _first_scored(log, from_player, from_row), chart, knowledge, force)
 
 
-def _check_destinations(file: Path, chart: Path, knowledge: Path | None, force: bool) -> None:
+def _check_destinations(
+    file: Path, game: Path | None, chart: Path, knowledge: Path | None, force: bool
+) -> None:
     check_chart(chart)
     with file_errors(file):
-        taken = {file.resolve(): "the log"}
+        taken = {file.resolve(): "the log"} | ({game.resolve(): "the game file"} if game else {})
         for flag, path in (("--out", chart), ("--knowledge", knowledge)):
             if path is None:
                 continue

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from evenmatch_service.cli.terminal import out, print_table
+from evenmatch_service.director.worth import Worth, subject
 from evenmatch_service.game.wording import show
 from evenmatch_service.replay.evaluation import Evaluation
 from evenmatch_service.replay.log import Log
@@ -15,8 +16,10 @@ from evenmatch_service.replay.scoring import Z_95, Bin, RankedContent, calibrati
 def print_evaluation(evaluation: Evaluation) -> None:
     _print_summary(evaluation.log, evaluation.first_scored)
     _print_losses(evaluation)
-    _print_calibration(evaluation.calibration)
-    _print_contents(evaluation.contents)
+    has_scores = evaluation.log.has_scores
+    _print_calibration(evaluation.calibration, has_scores)
+    _print_contents(evaluation.contents, has_scores)
+    _print_worths(evaluation.worths, evaluation.log)
 
 
 def _print_summary(log: Log, first_scored: int) -> None:
@@ -24,6 +27,9 @@ def _print_summary(log: Log, first_scored: int) -> None:
     if first_scored:
         row = log.rows[first_scored]
         out.print(f"Scored from row {row} onward: {_rounds_and_players(log, first_scored)}.")
+    if log.teammates:
+        party_count = sum(map(bool, log.teammates))
+        out.print(f"Parties played {party_count:,} of the rounds, and each counts once.")
     if not log.levels:
         out.print(f"The log has no levels, so every round is taken to be at {ASSUMED_LEVEL}.")
 
@@ -43,9 +49,14 @@ def _print_losses(evaluation: Evaluation) -> None:
     out.print(f"\n{verdict} than the best baseline{caveat}.")
 
 
-def _print_calibration(bins: Sequence[Bin]) -> None:
+def _print_calibration(bins: Sequence[Bin], has_scores: bool) -> None:
     print_table(
-        ["Win chance", "Rounds", "Predicted", "Won"],
+        [
+            "Predicted score" if has_scores else "Win chance",
+            "Rounds",
+            "Predicted",
+            _won(has_scores),
+        ],
         [
             [
                 f"{b.low:.0%} to {b.high:.0%}",
@@ -63,10 +74,10 @@ def _print_calibration(bins: Sequence[Bin]) -> None:
     )
 
 
-def _print_contents(contents: Sequence[RankedContent]) -> None:
+def _print_contents(contents: Sequence[RankedContent], has_scores: bool) -> None:
     if contents:
         print_table(
-            ["Rank", "Content, hardest first", "Difficulty in logits", "Rounds", "Won"],
+            ["Rank", "Content, hardest first", "Difficulty in logits", "Rounds", _won(has_scores)],
             [
                 [
                     str(c.rank),
@@ -80,9 +91,40 @@ def _print_contents(contents: Sequence[RankedContent]) -> None:
         )
 
 
+def _print_worths(worths: Sequence[Worth], log: Log) -> None:
+    if worths:
+        print_table(
+            ["Condition or party", "Worth, in level", "Verdict"],
+            [
+                [subject(w, log.conditions), f"{w.level:+.2f} ± {Z_95 * w.sd:.2f}", _verdict(w)]
+                for w in worths
+            ],
+        )
+        out.print(
+            "\nWith something worth +0.10, players do as well against an opponent 0.10 higher in "
+            "level. Each ± is a 95% interval."
+        )
+        if not log.levels:
+            out.print("The log has no levels, so the size of a level is only assumed.")
+
+
+def _verdict(worth: Worth) -> str:
+    if not worth.is_clear:
+        return "No clear effect"
+    if worth.kind == "party_spread":
+        return "The best carry" if worth.level > 0 else "The weakest decide"
+    return "Helps" if worth.level > 0 else "Hinders"
+
+
+def _won(has_scores: bool) -> str:
+    return "Mean score" if has_scores else "Won"
+
+
 def _rounds_and_players(log: Log, first: int) -> str:
-    won, player_count = log.won[first:], len(set(log.players[first:]))
+    won, player_count = log.won[first:], len(set().union(*log.parties[first:]))
+    mean = f"{sum(won) / len(won):.1%}"
     return (
         f"{len(won):,} round{'s' * (len(won) != 1)} by "
-        f"{player_count:,} player{'s' * (player_count != 1)}, {sum(won) / len(won):.1%} won"
+        f"{player_count:,} player{'s' * (player_count != 1)}, "
+        + (f"with a mean score of {mean}" if log.has_scores else f"{mean} won")
     )

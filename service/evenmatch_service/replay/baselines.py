@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +39,7 @@ class _Elo(NamedTuple):
 _STEPS = (0.0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.2, 1.6)
 _SLOPES = (0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 12.0, 15.0, 20.0)
 _STARTS = (-3.0, -2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+_EFFECTS = tuple(sign * x for x in (0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 8) for sign in (1, -1))
 _CHOICES = (_STEPS, _STEPS, _STEPS, _STEPS, _STARTS, _SLOPES, _SLOPES)
 
 
@@ -53,52 +56,78 @@ def baselines(log: Log, first_scored: int) -> dict[str, Floats]:
 
 
 def _player_rates(log: Log, overall: Sequence[float]) -> Floats:
-    wins, counts = Counter[str](), Counter[str]()
+    """A party's is the mean of its members'."""
+    wins, counts = defaultdict[str, float](float), Counter[str]()
     rates = []
-    for player, won, expected in zip(log.players, log.won, overall, strict=True):
-        rates.append((wins[player] + _PRIOR_COUNT * expected) / (counts[player] + _PRIOR_COUNT))
-        wins[player] += won
-        counts[player] += 1
+    for members, won, expected in zip(log.parties, log.won, overall, strict=True):
+        own = [(wins[m] + _PRIOR_COUNT * expected) / (counts[m] + _PRIOR_COUNT) for m in members]
+        rates.append(sum(own) / len(own))
+        for member in members:
+            wins[member] += won
+            counts[member] += 1
     return np.array(rates)
 
 
 def _tuned_elo(log: Log, won: Floats, first_scored: int) -> Floats:
-    """Tunes one setting at a time, on the very encounters that are scored."""
-    rated = _rated(log)
+    """Tunes one setting at a time, on the very encounters that are scored.
+
+    The settings are those of `_Elo`, and then a slope for each feature.
+    """
+    parties = log.parties
+    sizes = np.array([len(members) for members in parties])
+    members = number_names(list(chain.from_iterable(parties)))
+    items, features = _items(log), _features(log, sizes)
     levels, allies = (np.array(column or [0.5]) - 0.5 for column in (log.levels, log.ally_levels))
 
-    def predict(elo: _Elo) -> Floats:
-        leads = np.zeros(len(won)) + elo.start - elo.level_slope * levels + elo.ally_slope * allies
-        return _elo(rated, leads, won, *elo[:4])
+    def predict(settings: tuple[float, ...]) -> Floats:
+        elo, slopes = _Elo(*settings[: len(_CHOICES)]), settings[len(_CHOICES) :]
+        leads = features @ slopes + elo.start - elo.level_slope * levels + elo.ally_slope * allies
+        return _elo(members, sizes, items, leads, won, *elo[:4])
 
-    losses: dict[_Elo, float] = {}
+    @cache
+    def loss(settings: tuple[float, ...]) -> float:
+        return float(log_losses(predict(settings)[first_scored:], won[first_scored:]).mean())
 
-    def loss(elo: _Elo) -> float:
-        if elo not in losses:
-            losses[elo] = log_losses(predict(elo)[first_scored:], won[first_scored:]).mean()
-        return losses[elo]
-
-    best = _Elo()
+    feature_count = features.shape[1]
+    best = (*_Elo(), *[0.0] * feature_count)
     for _ in range(_MOST_TUNING_PASSES):
-        for setting, choices in zip(_Elo._fields, _CHOICES, strict=True):
-            best = min(best, *(best._replace(**{setting: choice}) for choice in choices), key=loss)
+        for i, choices in enumerate((*_CHOICES, *[_EFFECTS] * feature_count)):
+            best = min(best, *((*best[:i], each, *best[i + 1 :]) for each in choices), key=loss)
     return predict(best)
 
 
-def _rated(log: Log) -> NDArray[np.int64]:
-    """For each encounter, the index of its player's rating, then of its bands' and content's."""
-    columns = [number_names(log.players)]
-    for levels in filter(None, (log.levels, log.ally_levels)):
-        bands = np.minimum(np.multiply(levels, _BAND_COUNT).astype(np.int64), _BAND_COUNT - 1)
-        columns.append(bands + columns[-1].max() + 1)
+def _items(log: Log) -> NDArray[np.int64]:
+    """For each encounter, the indices of its bands' and its content's ratings."""
+    columns = [
+        np.minimum(np.multiply(levels, _BAND_COUNT).astype(np.int64), _BAND_COUNT - 1)
+        for levels in filter(None, (log.levels, log.ally_levels))
+    ]
     if log.contents:
-        columns.append(number_names(log.contents) + columns[-1].max() + 1)
-    return np.column_stack(columns)
+        columns.append(number_names(log.contents))
+    items = np.zeros((len(log.rows), len(columns)), np.int64)
+    for j, column in enumerate(columns):
+        items[:, j] = column + items.max() + 1
+    return items
+
+
+def _features(log: Log, sizes: NDArray[np.int64]) -> Floats:
+    """A column for each condition, and one for a party's size. A missing value is the mean."""
+    columns = [
+        [math.nan if value is None else log.conditions[name].share(value) for value in values]
+        for name, values in log.condition_values.items()
+    ]
+    if log.teammates:
+        columns.append(np.log(sizes).tolist())
+    features = np.array(columns).reshape(len(columns), len(sizes)).T
+    centred: Floats = np.nan_to_num(features - np.nanmean(features, axis=0))
+    return centred
 
 
 @kernel()
 def _elo(
-    rated: NDArray[np.int64],
+    members: NDArray[np.int64],
+    sizes: NDArray[np.int64],
+    items: NDArray[np.int64],
     leads: Floats,
     won: Floats,
     player_floor: float,
@@ -106,18 +135,28 @@ def _elo(
     item_floor: float,
     item_burst: float,
 ) -> Floats:
-    """Every rating is held as what it adds to the player's lead."""
-    ratings = np.zeros(rated.max() + 1)
-    counts = np.zeros(len(ratings))
+    """Every rating is held as what it adds to the lead. A party's is the mean of its members'.
+
+    `members` has one party after another, and `sizes` the length of each.
+    """
+    players, ratings = np.zeros(members.max() + 1), np.zeros(items.max() + 1 if items.size else 0)
+    player_counts, counts = np.zeros(len(players)), np.zeros(len(ratings))
     chances = np.zeros(len(won))
+    end = 0
     for i in range(len(won)):
+        party, end = members[end : end + sizes[i]], end + sizes[i]
         lead = leads[i]
-        for j in range(rated.shape[1]):
-            lead += ratings[rated[i, j]]
+        for member in party:
+            lead += players[member] / sizes[i]
+        for item in items[i]:
+            lead += ratings[item]
         chances[i] = 1.0 / (1.0 + math.exp(-lead))
-        for j in range(rated.shape[1]):
-            index = rated[i, j]
-            floor, burst = (item_floor, item_burst) if j else (player_floor, player_burst)
-            counts[index] += 1.0
-            ratings[index] += (floor + burst / math.sqrt(counts[index])) * (won[i] - chances[i])
+        surprise = won[i] - chances[i]
+        for member in party:
+            player_counts[member] += 1.0
+            step = player_floor + player_burst / math.sqrt(player_counts[member])
+            players[member] += step * surprise
+        for item in items[i]:
+            counts[item] += 1.0
+            ratings[item] += (item_floor + item_burst / math.sqrt(counts[item])) * surprise
     return chances

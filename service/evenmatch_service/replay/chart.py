@@ -1,7 +1,8 @@
-"""Draws calibration beside the learned curve, and the contents at either end if there are any."""
+"""Draws calibration beside the learned curve, and the contents and effects if there are any."""
 
 from __future__ import annotations
 
+import textwrap
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from matplotlib.ticker import PercentFormatter
 
 from evenmatch_service.director.insight import newcomer_win_chances
 from evenmatch_service.director.model import Model
+from evenmatch_service.director.worth import Worth, subject
 from evenmatch_service.game.wording import show
 from evenmatch_service.replay.log import Log
 from evenmatch_service.replay.prediction import ASSUMED_LEVEL
@@ -28,15 +30,21 @@ _LONGEST_LABEL = 24
 
 
 def replay_chart(
-    log: Log, model: Model, bins: Sequence[Bin], contents: Sequence[RankedContent]
+    log: Log,
+    model: Model,
+    bins: Sequence[Bin],
+    contents: Sequence[RankedContent],
+    worths: Sequence[Worth] = (),
 ) -> Figure:
-    panel_count = 3 if contents else 2
+    panel_count = 2 + bool(contents) + bool(worths)
     figure = Figure(figsize=(4.8 * panel_count, 5.2), layout="constrained")
     panels = [figure.add_subplot(1, panel_count, i + 1) for i in range(panel_count)]
-    _draw_calibration(panels[0], bins)
+    _draw_calibration(panels[0], bins, log.has_scores)
     _draw_curve(panels[1], log, model)
     if contents:
         _draw_contents(panels[2], contents)
+    if worths:
+        _draw_worths(panels[-1], log, worths)
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
     for axes in panels[:2]:
@@ -53,7 +61,7 @@ def save_chart(figure: Figure, file: Path) -> None:
         figure.savefig(file, dpi=_DPI)
 
 
-def _draw_calibration(axes: Axes, bins: Sequence[Bin]) -> None:
+def _draw_calibration(axes: Axes, bins: Sequence[Bin], has_scores: bool) -> None:
     predicted = [b.predicted for b in bins]
     axes.plot([0, 1], [0, 1], color=_INK, linewidth=1, label="Perfect predictions")
     luck = [Z_95 * b.chance_sd for b in bins]
@@ -62,7 +70,10 @@ def _draw_calibration(axes: Axes, bins: Sequence[Bin]) -> None:
     label = "Scored rounds, in bins of 10 points"
     axes.plot(predicted, [b.won for b in bins], "o", color=_BLUE, clip_on=False, label=label)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.set(xlabel="Predicted chance of a win", ylabel="Rounds won")
+    if has_scores:
+        axes.set(xlabel="Predicted score", ylabel="Mean score")
+    else:
+        axes.set(xlabel="Predicted chance of a win", ylabel="Rounds won")
     axes.set_title("Calibration", loc="left", fontweight="bold")
 
 
@@ -87,10 +98,12 @@ def _draw_curve(axes: Axes, log: Log, model: Model) -> None:
         label="Share of rounds at each level",
     )
     given = ["ordinary content"] * bool(log.contents) + ["a middling ally"] * bool(log.ally_levels)
+    given += ["no teammates"] * bool(log.teammates)
+    measure = "mean score" if log.has_scores else "chance of a win"
     axes.set(
         xlabel="Opponent level"
         + ("" if log.levels else f" (none logged; {ASSUMED_LEVEL} assumed)"),
-        ylabel="A newcomer's chance of a win" + f"\nwith {' and '.join(given)}" * bool(given),
+        ylabel=f"A newcomer's {measure}" + f"\nwith {' and '.join(given)}" * bool(given),
     )
     axes.set_title("The learned curve", loc="left", fontweight="bold")
 
@@ -103,6 +116,16 @@ def _draw_contents(axes: Axes, contents: Sequence[RankedContent]) -> None:
     axes.set_yticks(positions, [_label(content) for content in contents], parse_math=False)
     axes.set(xlabel="Harder than ordinary, in logits (95%)", ylim=(len(contents) - 0.5, -0.5))
     axes.set_title("Hardest and easiest content", loc="left", fontweight="bold")
+
+
+def _draw_worths(axes: Axes, log: Log, worths: Sequence[Worth]) -> None:
+    positions, intervals = range(len(worths)), [Z_95 * w.sd for w in worths]
+    axes.axvline(0, color=_INK, linewidth=1)
+    axes.errorbar([w.level for w in worths], positions, xerr=intervals, fmt="o", color=_BLUE)
+    labels = [textwrap.fill(subject(w, log.conditions), _LONGEST_LABEL) for w in worths]
+    axes.set_yticks(positions, labels, parse_math=False)
+    axes.set(xlabel="Worth, in opponent level (95%)", ylim=(len(worths) - 0.5, -0.5))
+    axes.set_title("What helps players", loc="left", fontweight="bold")
 
 
 def _label(content: RankedContent) -> str:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from evenmatch_service.director.parameters import Floats
+from evenmatch_service.director.model import Model
+from evenmatch_service.director.parameters import LOG_SLOPE, Floats
+from evenmatch_service.director.worth import Worth, worths
 from evenmatch_service.replay import scoring
 from evenmatch_service.replay.baselines import baselines
 from evenmatch_service.replay.chart import replay_chart
@@ -29,6 +32,7 @@ class Evaluation:
     calibration: list[scoring.Bin]
     contents: list[scoring.RankedContent]
     """The hardest few and the easiest few."""
+    worths: list[Worth]
 
     def gap_to_best_baseline(self) -> tuple[float, float | None]:
         """The director's mean loss less that baseline's, and the standard error if it is known."""
@@ -38,7 +42,9 @@ class Evaluation:
         return float(gaps.mean()), scoring.standard_error(gaps, players)
 
     def chart(self) -> Figure:
-        return replay_chart(self.log, self.replayed.model, self.calibration, self.contents)
+        return replay_chart(
+            self.log, self.replayed.model, self.calibration, self.contents, self.worths
+        )
 
 
 def evaluate(
@@ -58,4 +64,11 @@ def evaluate(
         losses={name: scoring.log_losses(chances, won) for name, chances in scored.items()},
         calibration=scoring.calibration(scored[DIRECTOR], won),
         contents=scoring.extreme_contents(log, replayed),
+        worths=_worths(log, replayed.model),
     )
+
+
+def _worths(log: Log, model: Model) -> list[Worth]:
+    """A log's levels were not all held at one target, so the slope's own doubt will do."""
+    slope_error = math.sqrt(model.knowledge.covariance[LOG_SLOPE, LOG_SLOPE])
+    return worths(model.knowledge.effects, log.conditions, model.config, slope_error)

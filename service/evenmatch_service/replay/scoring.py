@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -34,11 +33,14 @@ class Bin(NamedTuple):
     encounter_count: int
     predicted: float
     won: float
+    dispersion: float = 1.0
+    """The variance of their results, as a share of what wins and losses alone would have."""
 
     @property
     def chance_sd(self) -> float:
         """How far `won` strays from `predicted` by luck alone."""
-        return math.sqrt(self.predicted * (1 - self.predicted) / self.encounter_count)
+        variance = self.dispersion * self.predicted * (1 - self.predicted)
+        return math.sqrt(variance / self.encounter_count)
 
 
 class RankedContent(NamedTuple):
@@ -52,9 +54,10 @@ class RankedContent(NamedTuple):
 
 
 def log_losses(win_chances: Floats, won: Floats) -> Floats:
-    """Of each encounter, in nats."""
-    chances = np.where(won, win_chances, 1 - win_chances)
-    return -np.log(np.maximum(chances, _LEAST_CHANCE))
+    """Of each encounter, in nats. A score is that share of a win, and the rest of a loss."""
+    if_won, if_lost = -np.log(np.maximum([win_chances, 1 - win_chances], _LEAST_CHANCE))
+    losses: Floats = won * if_won + (1 - won) * if_lost
+    return losses
 
 
 def number_names(names: Sequence[str]) -> NDArray[np.int64]:
@@ -76,9 +79,16 @@ def calibration(win_chances: Floats, won: Floats) -> list[Bin]:
     bins = []
     for index in np.unique(indices).tolist():
         inside = indices == index
-        means = float(win_chances[inside].mean()), float(won[inside].mean())
+        chances, results = win_chances[inside], won[inside]
+        means = float(chances.mean()), float(results.mean()), _dispersion(chances, results)
         bins.append(Bin(index / _BIN_COUNT, (index + 1) / _BIN_COUNT, int(inside.sum()), *means))
     return bins
+
+
+def _dispersion(win_chances: Floats, won: Floats) -> float:
+    """If the chances are right, the two sums add up to the variance of wins and losses."""
+    error, partiality = ((won - win_chances) ** 2).sum(), (won * (1 - won)).sum()
+    return float(error / (error + partiality)) if partiality else 1.0
 
 
 def calibration_gaps(bins: Sequence[Bin]) -> tuple[float, float]:
@@ -91,7 +101,9 @@ def calibration_gaps(bins: Sequence[Bin]) -> tuple[float, float]:
 
 def extreme_contents(log: Log, replayed: Replayed) -> list[RankedContent]:
     """The hardest few and the easiest few, hardest first."""
-    counts, wins = Counter(log.contents), Counter(compress(log.contents or (), log.won))
+    counts, wins = Counter(log.contents), defaultdict[str, float](float)
+    for name, won in zip(log.contents or (), log.won, strict=False):
+        wins[name] += won
     learned = [
         (name, *content_difficulty(known.rating, replayed.model))
         for name, known in replayed.contents.items()

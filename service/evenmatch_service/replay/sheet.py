@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evenmatch_service.game.spreadsheets import (
@@ -19,12 +19,15 @@ from evenmatch_service.replay.errors import LogError
 
 MAX_FILE_BYTES = 128 << 20
 MAX_ROWS = 1_000_000
-NUMBER_COLUMNS = ("level", "ally_level", "margin")
-COLUMNS = ("player", "won", "content", *NUMBER_COLUMNS)
+NUMBER_COLUMNS = ("level", "ally_level", "margin", "score")
+PARTY_COLUMNS = ("match", "teammates")
+"""Read only when the user names them: a match may as well be a count, or hold both sides."""
+COLUMNS = ("player", "won", "content", *NUMBER_COLUMNS, *PARTY_COLUMNS)
 
+_STAND_INS = {"won": "score", "level": "content"}
 _ALIASES = {"opponentlevel": "level"}
 _PLAYER_HEADING = re.compile(r"(player|user|account)(id|name)?|uid")
-_NEEDED = "player, won, and level or content"
+_NEEDED = "player, won or score, and level or content"
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,17 @@ class Layout:
     headings: Mapping[str, str] = field(default_factory=dict)
     """By column. `NAME#2` is the second heading of that name, and "" leaves the column out."""
     ragged: bool = False
+    conditions: Collection[str] = ()
+    """The names of the game's."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [*COLUMNS, *map(condition_column, self.conditions)]
 
     def __post_init__(self) -> None:
         for column in self.headings:
-            if column not in COLUMNS:
-                advice = suggest(column, COLUMNS)
+            if column not in self.columns:
+                advice = suggest(column, self.columns)
                 raise LogError(f"--column: {show(column)} is no column of a log. {advice}")
 
 
@@ -48,9 +57,13 @@ class Sheet:
     rows: list[int]
     """The number that a spreadsheet shows beside each row that has an encounter."""
     cells: dict[str, list[str]]
-    """For each of `COLUMNS` that the file has, a cell for each of `rows`."""
+    """For each of the layout's columns that the file has, a cell for each of `rows`."""
     ignored: list[str]
     """The other headings."""
+
+
+def condition_column(name: str) -> str:
+    return f"conditions.{name}" if name in COLUMNS else name
 
 
 def read_sheet(data: bytes, layout: Layout) -> Sheet:
@@ -62,13 +75,15 @@ def read_sheet(data: bytes, layout: Layout) -> Sheet:
 
 
 def _read(spreadsheet: Spreadsheet, layout: Layout) -> Sheet:
-    delimiter, header_row, header = _find_header(spreadsheet, layout.headings)
-    indices = _indices(header_row, header, layout.headings)
+    delimiter, header_row, header = _find_header(spreadsheet, layout)
+    indices = _indices(header_row, header, layout)
     ignored = [cell for index, cell in enumerate(header) if cell and index not in indices.values()]
     sheet = Sheet([], {column: [] for column in indices}, ignored)
     last_heading = max(index for index, cell in enumerate(header) if cell)
     # An unquoted 0,5 between commas is two cells.
-    splittable = [indices[c] for c in NUMBER_COLUMNS if c in indices and delimiter == ","]
+    numbers = [c for c in NUMBER_COLUMNS if c != "score" or "won" not in indices]
+    numbers += map(condition_column, layout.conditions)
+    splittable = [indices[c] for c in numbers if c in indices and delimiter == ","]
     for row, cells in spreadsheet.rows_under(header_row, delimiter):
         if row > header_row + MAX_ROWS:
             raise LogError(f"has more than the limit of {MAX_ROWS:,} rows; replay a part of it")
@@ -102,12 +117,12 @@ def _decode(data: bytes, encoding: str) -> str:
         ) from None
 
 
-def _find_header(sheet: Spreadsheet, headings: Mapping[str, str]) -> tuple[str, int, list[str]]:
+def _find_header(sheet: Spreadsheet, layout: Layout) -> tuple[str, int, list[str]]:
     """The delimiter, number and cells of the first row that names the columns which are needed."""
-    candidates = []
+    candidates, columns, headings = [], layout.columns, layout.headings
     for delimiter, row, cells in sheet.possible_headers():
-        found = _matches(cells, headings)
-        missing = [c for c in COLUMNS if c not in found and _is_needed(c, found, headings)]
+        found = _matches(cells, layout)
+        missing = [c for c in columns if c not in found and _is_needed(c, found, headings)]
         if not missing:
             return delimiter, row, cells
         rank = (len(missing), len(cells) < 2, row, -len(cells))
@@ -130,26 +145,29 @@ def _find_header(sheet: Spreadsheet, headings: Mapping[str, str]) -> tuple[str, 
 
 
 def _is_needed(column: str, found: Mapping[str, object], headings: Mapping[str, str]) -> bool:
-    if column in ("player", "won") or headings.get(column):
+    if column == "player" or headings.get(column):
         return True
-    return column == "level" and "content" not in found
+    return column in _STAND_INS and _STAND_INS[column] not in found
 
 
-def _matches(cells: Sequence[str], headings: Mapping[str, str]) -> dict[str, list[int]]:
+def _matches(cells: Sequence[str], layout: Layout) -> dict[str, list[int]]:
     """The indices that each column could have. An index that the user gave to one is no other's."""
     indices: dict[str, list[int]] = {}
     for index, cell in enumerate(cells):
         indices.setdefault(_plain(cell), []).append(index)
     found = {}
-    for column, heading in headings.items():
+    for column, heading in layout.headings.items():
         if nth := re.fullmatch(r"(.+)#([1-9]\d{0,5})", heading):
             found[column] = indices.get(_plain(nth[1]), [])[int(nth[2]) - 1 : int(nth[2])]
         else:
             found[column] = indices.get(_plain(heading), []) if heading else []
     taken = {index for chosen in found.values() for index in chosen}
-    for column in COLUMNS:
-        found.setdefault(column, [i for i in indices.get(_plain(column), []) if i not in taken])
-    return {column: found[column] for column in COLUMNS if found[column]}
+    for column in layout.columns:
+        free = [i for i in indices.get(_plain(column), []) if i not in taken]
+        found.setdefault(column, [] if column in PARTY_COLUMNS else free)
+    if found["won"] and len(found["score"]) > 1 and "score" not in layout.headings:
+        found["score"] = []  # Such as each side's points.
+    return {column: found[column] for column in layout.columns if found[column]}
 
 
 def _plain(heading: str) -> str:
@@ -157,11 +175,11 @@ def _plain(heading: str) -> str:
     return _ALIASES.get(plain, plain)
 
 
-def _indices(row: int, header: Sequence[str], headings: Mapping[str, str]) -> dict[str, int]:
-    found = _matches(header, headings)
+def _indices(row: int, header: Sequence[str], layout: Layout) -> dict[str, int]:
+    found = _matches(header, layout)
     for column, indices in found.items():
         if len(indices) > 1:
-            name = headings.get(column, column)
+            name = layout.headings.get(column, column)
             raise LogError(
                 f"row {row}: found {len(indices)} columns for {column}, "
                 f"{listing([header[index] for index in indices])}; expected one. Choose with "

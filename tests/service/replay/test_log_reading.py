@@ -67,7 +67,7 @@ def test_results_may_be_spelled_in_many_ways(pair):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("a,draw,0.5,", 'won: found "draw"; expected 1 or 0'),
+        ("a,0.7,0.5,", 'won: found "0.7"; expected 1 or 0'),
         ("a,10,0.5,", 'won: found "10"; expected 1 or 0'),
         ("a,,0.5,", "won: found an empty cell; expected"),
         (",1,0.5,", "player: found an empty cell; expected a name"),

@@ -115,7 +115,7 @@ def test_every_column_reaches_the_director(field):
 
 def test_calibration_is_as_worked_by_hand():
     bins = scoring.calibration(np.array([0.22, 0.28, 1.0]), np.array([1.0, 0.0, 1.0]))
-    assert bins == [(0.2, 0.3, 2, 0.25, 0.5), (0.9, 1.0, 1, 1.0, 1.0)]
+    assert bins == [(0.2, 0.3, 2, 0.25, 0.5, 1.0), (0.9, 1.0, 1, 1.0, 1.0, 1.0)]
     assert scoring.calibration_gaps(bins)[0] == pytest.approx(0.25 * 2 / 3)
 
 
