@@ -83,6 +83,7 @@ class DirectorInsight(_message.Message):
     TOO_EASY_COUNT_FIELD_NUMBER: _builtins.int
     FIXED_OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
     AS_AUTHORED_FIELD_NUMBER: _builtins.int
+    EFFECTS_FIELD_NUMBER: _builtins.int
     target_win_rate: _builtins.float
     """The game's target, or the mean of its pacing."""
     has_ally: _builtins.bool
@@ -114,6 +115,10 @@ class DirectorInsight(_message.Message):
     def contents(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContentInsight]:
         """The 200 that were played last."""
 
+    @_builtins.property
+    def effects(self) -> _containers.RepeatedCompositeFieldContainer[Global___EffectInsight]:
+        """Of the conditions and party sizes that have been played, and of a party's spread."""
+
     def __init__(
         self,
         *,
@@ -131,16 +136,53 @@ class DirectorInsight(_message.Message):
         too_easy_count: _builtins.int = ...,
         fixed_opponent_level: _builtins.float | None = ...,
         as_authored: _builtins.bool = ...,
+        effects: _abc.Iterable[Global___EffectInsight] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "fixed_opponent_level", b"fixed_opponent_level"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "as_authored", b"as_authored", "contents", b"contents", "curve", b"curve", "fixed_opponent_level", b"fixed_opponent_level", "has_ally", b"has_ally", "learned_encounter_count", b"learned_encounter_count", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "of_anonymous_players", b"of_anonymous_players", "periods", b"periods", "player_count", b"player_count", "target_win_rate", b"target_win_rate", "too_easy_count", b"too_easy_count", "too_hard_count", b"too_hard_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "as_authored", b"as_authored", "contents", b"contents", "curve", b"curve", "effects", b"effects", "fixed_opponent_level", b"fixed_opponent_level", "has_ally", b"has_ally", "learned_encounter_count", b"learned_encounter_count", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "of_anonymous_players", b"of_anonymous_players", "periods", b"periods", "player_count", b"player_count", "target_win_rate", b"target_win_rate", "too_easy_count", b"too_easy_count", "too_hard_count", b"too_hard_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__fixed_opponent_level: _TypeAlias = _typing.Literal["fixed_opponent_level"]  # noqa: Y015
     _WhichOneofArgType__fixed_opponent_level: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__fixed_opponent_level) -> _WhichOneofReturnType__fixed_opponent_level | None: ...
 
 Global___DirectorInsight: _TypeAlias = DirectorInsight  # noqa: Y015
+
+@_typing.final
+class EffectInsight(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    WORTH_LEVEL_FIELD_NUMBER: _builtins.int
+    WORTH_LEVEL_SD_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """"condition", "party_size" or "party_spread"."""
+    name: _builtins.str
+    """The condition's, or the number of members. It is empty for spread."""
+    description: _builtins.str
+    """What is compared with what, in English, such as "gear at 100 rather than 0"."""
+    worth_level: _builtins.float
+    """With it, players do as well against an opponent this much higher in level. It may be negative."""
+    worth_level_sd: _builtins.float
+    """One standard deviation of doubt in that."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        name: _builtins.str = ...,
+        description: _builtins.str = ...,
+        worth_level: _builtins.float = ...,
+        worth_level_sd: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "kind", b"kind", "name", b"name", "worth_level", b"worth_level", "worth_level_sd", b"worth_level_sd"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EffectInsight: _TypeAlias = EffectInsight  # noqa: Y015
 
 @_typing.final
 class WinPeriod(_message.Message):
@@ -484,6 +526,9 @@ class PastEncounter(_message.Message):
     ASSISTED_FIELD_NUMBER: _builtins.int
     COUNTED_FIELD_NUMBER: _builtins.int
     SKILL_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    COUNTED_AS_FIELD_NUMBER: _builtins.int
+    PARTY_SIZE_FIELD_NUMBER: _builtins.int
     content: _builtins.str
     """Its first 40 characters."""
     opponent_level: _builtins.float
@@ -495,6 +540,14 @@ class PastEncounter(_message.Message):
     assisted: _builtins.bool
     counted: _builtins.bool
     """Whether the director learned from it."""
+    score: _builtins.float
+    """As the game reported it, with RESULT_SCORED."""
+    counted_as: _builtins.float
+    """The share of a win that it counted as, from 0 to 1. Unset if it did not count, and for an
+    encounter that was stored before scores existed.
+    """
+    party_size: _builtins.int
+    """The player and their teammates."""
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -514,14 +567,26 @@ class PastEncounter(_message.Message):
         assisted: _builtins.bool = ...,
         counted: _builtins.bool = ...,
         skill: Global___Skill | None = ...,
+        score: _builtins.float | None = ...,
+        counted_as: _builtins.float | None = ...,
+        party_size: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "ally_level", b"ally_level", "end_time", b"end_time", "skill", b"skill"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_counted_as", b"_counted_as", "_score", b"_score", "ally_level", b"ally_level", "counted_as", b"counted_as", "end_time", b"end_time", "score", b"score", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "ally_level", b"ally_level", "assisted", b"assisted", "content", b"content", "counted", b"counted", "end_time", b"end_time", "opponent_level", b"opponent_level", "result", b"result", "skill", b"skill", "target_win_rate", b"target_win_rate", "win_chance", b"win_chance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_counted_as", b"_counted_as", "_score", b"_score", "ally_level", b"ally_level", "assisted", b"assisted", "content", b"content", "counted", b"counted", "counted_as", b"counted_as", "end_time", b"end_time", "opponent_level", b"opponent_level", "party_size", b"party_size", "result", b"result", "score", b"score", "skill", b"skill", "target_win_rate", b"target_win_rate", "win_chance", b"win_chance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ally_level: _TypeAlias = _typing.Literal["ally_level"]  # noqa: Y015
     _WhichOneofArgType__ally_level: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level"]  # noqa: Y015
+    _WhichOneofReturnType__counted_as: _TypeAlias = _typing.Literal["counted_as"]  # noqa: Y015
+    _WhichOneofArgType__counted_as: _TypeAlias = _typing.Literal["_counted_as", b"_counted_as"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__ally_level) -> _WhichOneofReturnType__ally_level | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__counted_as) -> _WhichOneofReturnType__counted_as | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___PastEncounter: _TypeAlias = PastEncounter  # noqa: Y015
 

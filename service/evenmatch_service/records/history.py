@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -22,6 +24,8 @@ ENCOUNTER_ROW = np.dtype(
         *[("target", "<f2"), ("skill_mean", "<f2"), ("skill_sd", "<f2")],
     ]
 )
+SCORE_ROW = np.dtype([("score", "<f2"), ("counted_as", "<f2"), ("party_size", "u1")])
+_NO_SCORES = (math.nan, math.nan, 1)
 
 
 class PastEncounter(NamedTuple):
@@ -39,6 +43,11 @@ class PastEncounter(NamedTuple):
     skill_mean: float
     skill_sd: float
     content: str
+    score: float
+    """As the game reported it. NaN for any other result."""
+    counted_as: float
+    """A share of a win. NaN if it did not count, or comes from format 2."""
+    party_size: int
 
 
 @dataclass
@@ -53,6 +62,8 @@ class StoredPlayerHistory(Struct):
     tag: int
     rows: Annotated[bytearray, shape(ENCOUNTER_ROW, "encounters")]
     contents: list[str]
+    score_rows: Annotated[bytearray, shape(SCORE_ROW, "scores")] = bytearray()
+    """One for each row, or none."""
 
 
 class StoredPopulationHistory(Struct):
@@ -69,14 +80,20 @@ class StoredPopulationHistory(Struct):
 
 def from_player_history(history: PlayerHistory) -> StoredPlayerHistory:
     kept = history.encounters[-KEPT_ENCOUNTERS:]
-    rows = np.array([each[:-1] for each in kept], ENCOUNTER_ROW)
+    rows, score_rows = (
+        bytearray(np.array(list(map(attrgetter(*row.names or ()), kept)), row).tobytes())
+        for row in (ENCOUNTER_ROW, SCORE_ROW)
+    )
     contents = [each.content[:_LONGEST_CONTENT] for each in kept]
-    return StoredPlayerHistory(history.tag, bytearray(rows.tobytes()), contents)
+    return StoredPlayerHistory(history.tag, rows, contents, score_rows)
 
 
 def to_player_history(stored: StoredPlayerHistory) -> PlayerHistory:
-    rows = zip(unpack(stored)["rows"].tolist(), stored.contents, strict=True)
-    return PlayerHistory(stored.tag, [PastEncounter._make((*row, name)) for row, name in rows])
+    fields = unpack(stored)
+    scores = fields["score_rows"].tolist() or [_NO_SCORES] * len(stored.contents)
+    parts = zip(fields["rows"].tolist(), stored.contents, scores, strict=True)
+    encounters = [PastEncounter._make((*row, name, *rest)) for row, name, rest in parts]
+    return PlayerHistory(stored.tag, encounters)
 
 
 def from_population_history(history: History) -> StoredPopulationHistory:

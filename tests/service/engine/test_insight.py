@@ -297,3 +297,14 @@ async def test_a_games_insight_explains_family_names_and_a_fixed_level(start_rep
         {"CaL": "high caution_m", "CaH": "low caution_m"},  # Its range runs downhill.
         {"ElFi": "element: fire", "ElIc": "element: ice", "ElSh": "element: shock"},
     ]
+
+
+async def test_scores_and_parties_are_in_each_members_history(start_replica):
+    replica = await start_replica()
+    for ending in ({"result": "RESULT_SCORED", "score": 0.25}, {"result": "RESULT_CANCELLED"}):
+        begun = await replica.call("BeginEncounter", player="p", teammates=["q", "r"])
+        await replica.call("EndEncounter", player="p", encounter_id=begun["encounter_id"], **ending)
+    await replica.play("WON", "q")
+    past = (await replica.call("GetPlayerInsight", player="q"))["encounters"]
+    shown = [(each.get("score"), each.get("counted_as"), each["party_size"]) for each in past]
+    assert shown == [(0.25, 0.25, 3), (None, None, 3), (None, 1, 1)]

@@ -64,7 +64,8 @@ async def test_every_kind_of_record_opens_and_play_goes_on(opened, clock, caplog
     assert await opened.report(wolves, species="wolf", stat="retired") == {"STATUS_RECORDED"}
     ending = {"encounter_id": EXPECTED["open_encounter"], "result": "RESULT_WON"}
     assert (await opened.call("EndEncounter", player="p", **ending))["status"] == "STATUS_RECORDED"
-    assert len((await opened.call("GetPlayerInsight", player="p"))["encounters"]) == 7
+    past = (await opened.call("GetPlayerInsight", player="p"))["encounters"]
+    assert [(each["party_size"], "score" in each) for each in past] == [(1, False)] * 7
     assert (await opened.play("WON", content="den"))["opponent_level"] == 1, "the pin"
 
     known = await opened.call("SignIn", EXPECTED["player_key"])

@@ -85,9 +85,22 @@ function contentsCard(contents) {
   );
 }
 
+function effectsCard(effects) {
+  const columns = [
+    words("Condition or party", ({ description }) => description),
+    number(
+      "Worth, in level",
+      ({ worthLevel, worthLevelSd }) => `${signed(worthLevel)} ± ${level(worthLevelSd)}`,
+    ),
+  ];
+  const note =
+    "With something worth +0.10, players do as well against an opponent 0.10 higher in level. The ± is one standard deviation.";
+  return card("Conditions and parties", note, table("Conditions and parties", columns, effects));
+}
+
 export function directorCards(signal) {
   const y = { format: percent };
-  const whenEmpty = "No encounter has ended in a win or a loss yet.";
+  const whenEmpty = "No encounter has ended in a win, a loss or a score yet.";
   const wins = new Chart({
     label: "Win rate over time",
     x: { title: "Time", format: time, isTime: true },
@@ -101,15 +114,15 @@ export function directorCards(signal) {
     y,
     signal,
   });
-  const [tiles, note, contents] = [h("dl.tiles"), h("span"), h("div")];
+  const [tiles, note, contents, effects] = [h("dl.tiles"), h("span"), h("div"), h("div")];
   const winNote =
-    "All players together. A point may hold as few as 20 encounters, so expect it to swing around the target.";
+    "All players together, with a score as that share of a win. A point may hold as few as 20 encounters, so expect it to swing around the target.";
   const charts = h(
     "div.pair",
     card("Win rate", winNote, wins.node),
     card("Difficulty curve", note, curve.node),
   );
-  const node = h("div.stack", charts, contents);
+  const node = h("div.stack", charts, contents, effects);
 
   function show(director) {
     node.hidden = tiles.hidden = !director;
@@ -155,6 +168,7 @@ export function directorCards(signal) {
       ],
     );
     update(contents, director.contents.length > 0 && contentsCard(director.contents));
+    update(effects, director.effects.length > 0 && effectsCard(director.effects));
   }
 
   return { tiles, node, show };

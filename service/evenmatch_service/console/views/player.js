@@ -17,15 +17,28 @@ const RESULTS = {
 };
 
 const isWin = ({ result }) => result === "RESULT_WON";
+const isLoss = ({ result }) => result === "RESULT_LOST" || result === "RESULT_QUIT";
+const isScored = ({ result }) => result === "RESULT_SCORED";
+const resultOf = (each) =>
+  isScored(each) ? `◐\u00a0Scored\u00a0${percent(each.score)}` : RESULTS[each.result];
+
+function latelyTile(played) {
+  if (!played.length) return tile("Won lately", NONE, "none has counted");
+  const assistedCount = played.filter((each) => !isLoss(each) && each.assisted).length;
+  const which = `of the last ${played.length} that counted${assistedCount ? `, ${assistedCount} assisted` : ""}`;
+  if (played.some(isScored)) {
+    const total = played.reduce((sum, each) => sum + (each.countedAs ?? Number(isWin(each))), 0);
+    return tile("Mean score lately", percent(total / played.length), which);
+  }
+  const winCount = played.filter(isWin).length;
+  return tile("Won lately", percent(winCount / played.length), `${winCount} ${which}`);
+}
 
 function tilesOf(summary, { skill, encounters }, game) {
   const hasAlly = game.shape.director?.hasAlly;
   const pinNote = game.summary.useDefaults ? "pinned, but the defaults overrule it" : "pinned";
-  const played = encounters.filter((each) => each.counted);
   const levelTile = (label, pinned, latest) =>
     tile(label, level(pinned ?? latest), pinned === undefined ? "the director's latest" : pinNote);
-  const assistedCount = played.filter((each) => isWin(each) && each.assisted).length;
-  const wins = `${played.filter(isWin).length} of the last ${played.length} that counted${assistedCount ? `, ${assistedCount} assisted` : ""}`;
   return [
     tile(
       "Skill",
@@ -34,9 +47,7 @@ function tilesOf(summary, { skill, encounters }, game) {
     ),
     levelTile("Opponent level", summary.pinnedOpponentLevel, summary.opponentLevel),
     hasAlly && levelTile("Ally level", summary.pinnedAllyLevel, summary.allyLevel),
-    played.length
-      ? tile("Won lately", percent(played.filter(isWin).length / played.length), wins)
-      : tile("Won lately", NONE, "none has counted"),
+    latelyTile(encounters.filter((each) => each.counted)),
     tile(
       "Encounters",
       count(summary.countedEncounterCount),
@@ -58,25 +69,26 @@ function seriesOf(encounters) {
     },
     { label: "Skill", colour: "accent", values: skills("level") },
     { label: "Won at this level", colour: "text", dots: "filled", values: levels(isWin) },
-    {
-      label: "Lost or quit",
-      colour: "second",
-      dots: "hollow",
-      values: levels((each) => !isWin(each) && each.result !== "RESULT_CANCELLED"),
-    },
+    { label: "Lost or quit", colour: "second", dots: "hollow", values: levels(isLoss) },
+    ...(encounters.some(isScored)
+      ? [{ label: "Scored", colour: "accent", dots: "hollow", values: levels(isScored) }]
+      : []),
   ];
 }
 
 function encountersTable(encounters) {
   if (!encounters.length) return empty("None has ended yet.");
-  const remark = ({ assisted, counted }) => [
+  const remark = ({ assisted, counted, countedAs }) => [
     assisted && ", assisted",
     !counted && h("span.note", " (not counted)"),
+    assisted && countedAs === 0 && h("span.note", " (counted as a loss)"),
   ];
   const columns = [
-    words("Result", (each) => [RESULTS[each.result], remark(each)]),
+    words("Result", (each) => [resultOf(each), remark(each)]),
     encounters.some((each) => each.content) &&
       words("Content", (each) => named(each.content || NONE)),
+    encounters.some((each) => each.partySize > 1) &&
+      number("Party size", (each) => count(each.partySize)),
     number("Opponent level", (each) => level(each.opponentLevel)),
     encounters.some((each) => each.allyLevel !== undefined) &&
       number("Ally level", (each) => level(each.allyLevel)),

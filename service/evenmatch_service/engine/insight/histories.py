@@ -147,10 +147,17 @@ def _past_encounter(event: EncounterEnded) -> PastEncounter:
         assisted=event.request.assisted,
         counted=event.result.score is not None,
         opponent_level=encounter.opponent_level,
-        ally_level=math.nan if encounter.ally_level is None else encounter.ally_level,
+        ally_level=_or_nan(encounter.ally_level),
         win_chance=encounter.win_chance,
         target=encounter.target,
         skill_mean=event.skill.mean,
         skill_sd=event.skill.sd,
         content=encounter.brief.content,
+        score=_or_nan(event.request.score),
+        counted_as=_or_nan(event.result.score),
+        party_size=encounter.party_size,
     )
+
+
+def _or_nan(number: float | None) -> float:
+    return math.nan if number is None else number

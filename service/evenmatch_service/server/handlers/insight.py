@@ -10,11 +10,13 @@ from evenmatch.v1 import difficulty_pb2
 from evenmatch.v1 import insight_pb2 as pb
 from evenmatch_service.director.insight import Estimate
 from evenmatch_service.director.model import Model
+from evenmatch_service.director.worth import subject, worths
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
 from evenmatch_service.evolution.inspection import Account
 from evenmatch_service.game.definition import Species
+from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.family_names import family_parts
 from evenmatch_service.records.activity import Activity, Period, Standing, option_key
 from evenmatch_service.records.history import PastEncounter
@@ -108,7 +110,21 @@ class InsightHandlers:
             too_easy_count=standings.count(Standing.TOO_EASY),
             fixed_opponent_level=direction.opponent_level,
             as_authored=not direction.adapt,
+            effects=_effects(learned.model, direction),
         )
+
+
+def _effects(model: Model, direction: Direction) -> list[pb.EffectInsight]:
+    return [
+        pb.EffectInsight(
+            kind=worth.kind,
+            name=worth.name,
+            description=subject(worth, direction.conditions),
+            worth_level=worth.level,
+            worth_level_sd=worth.sd,
+        )
+        for worth in worths(model.knowledge.effects, direction.conditions, model.config)
+    ]
 
 
 def _win_period(period: Period) -> pb.WinPeriod:
@@ -190,14 +206,21 @@ def _past_encounter(played: PastEncounter, model: Model) -> pb.PastEncounter:
         end_time=timestamp(played.ended_at),
         content=played.content,
         opponent_level=played.opponent_level,
-        ally_level=None if math.isnan(played.ally_level) else played.ally_level,
+        ally_level=_unless_nan(played.ally_level),
         win_chance=played.win_chance,
         target_win_rate=played.target,
         result=difficulty_pb2.Result.ValueType(played.result),
         assisted=played.assisted,
         counted=played.counted,
         skill=_skill(Estimate(played.skill_mean, played.skill_sd), model),
+        score=_unless_nan(played.score),
+        counted_as=_unless_nan(played.counted_as),
+        party_size=played.party_size,
     )
+
+
+def _unless_nan(number: float) -> float | None:
+    return None if math.isnan(number) else number
 
 
 def _account(species: str, account: Account) -> pb.AgentAccount:
