@@ -26,7 +26,7 @@ from evenmatch.v1 import difficulty_pb2 as evenmatch_dot_v1_dot_difficulty__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x65venmatch/v1/insight.proto\x12\x0c\x65venmatch.v1\x1a\x1d\x65venmatch/v1/difficulty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"%\n\x15GetGameInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\"x\n\x16GetGameInsightResponse\x12/\n\x08\x64irector\x18\x01 \x01(\x0b\x32\x1d.evenmatch.v1.DirectorInsight\x12-\n\x07species\x18\x02 \x03(\x0b\x32\x1c.evenmatch.v1.SpeciesInsight\"\xfb\x03\n\x0f\x44irectorInsight\x12\x17\n\x0ftarget_win_rate\x18\x01 \x01(\x01\x12\x10\n\x08has_ally\x18\x02 \x01(\x08\x12\x1a\n\x12min_opponent_level\x18\x03 \x01(\x01\x12\x1a\n\x12max_opponent_level\x18\x04 \x01(\x01\x12(\n\x07periods\x18\x05 \x03(\x0b\x32\x17.evenmatch.v1.WinPeriod\x12\'\n\x05\x63urve\x18\x06 \x03(\x0b\x32\x18.evenmatch.v1.CurvePoint\x12\x1f\n\x17learned_encounter_count\x18\x07 \x01(\x05\x12\x1c\n\x14of_anonymous_players\x18\x08 \x01(\x08\x12.\n\x08\x63ontents\x18\t \x03(\x0b\x32\x1c.evenmatch.v1.ContentInsight\x12\x14\n\x0cplayer_count\x18\n \x01(\x05\x12\x16\n\x0etoo_hard_count\x18\x0b \x01(\x05\x12\x16\n\x0etoo_easy_count\x18\x0c \x01(\x05\x12!\n\x14\x66ixed_opponent_level\x18\r \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x0b\x61s_authored\x18\x0e \x01(\x08\x12,\n\x07\x65\x66\x66\x65\x63ts\x18\x0f \x03(\x0b\x32\x1b.evenmatch.v1.EffectInsightB\x17\n\x15_fixed_opponent_level\"m\n\rEffectInsight\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x13\n\x0bworth_level\x18\x04 \x01(\x01\x12\x16\n\x0eworth_level_sd\x18\x05 \x01(\x01\"\x99\x01\n\tWinPeriod\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0f\x65ncounter_count\x18\x02 \x01(\x05\x12\x10\n\x08win_rate\x18\x03 \x01(\x01\x12\x17\n\x0ftarget_win_rate\x18\x04 \x01(\x01\x12\x1a\n\x12predicted_win_rate\x18\x05 \x01(\x01\"8\n\nCurvePoint\x12\x16\n\x0eopponent_level\x18\x01 \x01(\x01\x12\x12\n\nwin_chance\x18\x02 \x01(\x01\"v\n\x0e\x43ontentInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x65xtra_level\x18\x02 \x01(\x01\x12\x16\n\x0e\x65xtra_level_sd\x18\x03 \x01(\x01\x12\x17\n\x0f\x65ncounter_count\x18\x04 \x01(\x05\x12\x10\n\x08win_rate\x18\x05 \x01(\x01\"\x9c\x01\n\x0eSpeciesInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tselection\x18\x02 \x01(\t\x12\r\n\x05stats\x18\x03 \x03(\t\x12*\n\x06traits\x18\x04 \x03(\x0b\x32\x1a.evenmatch.v1.TraitInsight\x12.\n\x0c\x66\x61mily_parts\x18\x05 \x03(\x0b\x32\x18.evenmatch.v1.FamilyPart\"C\n\nFamilyPart\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x05\x63odes\x18\x02 \x03(\x0b\x32\x18.evenmatch.v1.FamilyCode\"+\n\nFamilyCode\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07meaning\x18\x02 \x01(\t\"\x8e\x01\n\x0cTraitInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06option\x18\x02 \x01(\t\x12\r\n\x05range\x18\x03 \x03(\x01\x12\x0e\n\x06rivals\x18\x04 \x03(\t\x12\x15\n\reven_position\x18\x05 \x01(\x01\x12*\n\x07periods\x18\x06 \x03(\x0b\x32\x19.evenmatch.v1.TraitPeriod\"b\n\x0bTraitPeriod\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x61gent_count\x18\x02 \x01(\x05\x12\x10\n\x08position\x18\x03 \x01(\x01\"7\n\x17GetPlayerInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06player\x18\x02 \x01(\t\"o\n\x18GetPlayerInsightResponse\x12\"\n\x05skill\x18\x01 \x01(\x0b\x32\x13.evenmatch.v1.Skill\x12/\n\nencounters\x18\x02 \x03(\x0b\x32\x1b.evenmatch.v1.PastEncounter\"=\n\x05Skill\x12\r\n\x05level\x18\x01 \x01(\x01\x12\x11\n\tlow_level\x18\x02 \x01(\x01\x12\x12\n\nhigh_level\x18\x03 \x01(\x01\"\x82\x03\n\rPastEncounter\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\x12\x16\n\x0eopponent_level\x18\x03 \x01(\x01\x12\x17\n\nally_level\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nwin_chance\x18\x05 \x01(\x01\x12\x17\n\x0ftarget_win_rate\x18\x06 \x01(\x01\x12$\n\x06result\x18\x07 \x01(\x0e\x32\x14.evenmatch.v1.Result\x12\x10\n\x08\x61ssisted\x18\x08 \x01(\x08\x12\x0f\n\x07\x63ounted\x18\t \x01(\x08\x12\"\n\x05skill\x18\n \x01(\x0b\x32\x13.evenmatch.v1.Skill\x12\x12\n\x05score\x18\x0b \x01(\x01H\x01\x88\x01\x01\x12\x17\n\ncounted_as\x18\x0c \x01(\x01H\x02\x88\x01\x01\x12\x12\n\nparty_size\x18\r \x01(\x05\x42\r\n\x0b_ally_levelB\x08\n\x06_scoreB\r\n\x0b_counted_as\"P\n\x1bGetPopulationInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0f\n\x07species\x18\x02 \x01(\t\x12\x12\n\npopulation\x18\x03 \x01(\t\"\x87\x01\n\x1cGetPopulationInsightResponse\x12\x0e\n\x06\x66rozen\x18\x01 \x01(\x08\x12+\n\x07periods\x18\x02 \x03(\x0b\x32\x1a.evenmatch.v1.FamilyPeriod\x12*\n\x06\x61gents\x18\x03 \x03(\x0b\x32\x1a.evenmatch.v1.AgentAccount\"a\n\x0c\x46\x61milyPeriod\x12\x12\n\nlast_spawn\x18\x01 \x01(\x05\x12\x13\n\x0bspawn_count\x18\x02 \x01(\x05\x12(\n\x06shares\x18\x03 \x03(\x0b\x32\x18.evenmatch.v1.NamedValue\"E\n\x0fGetAgentRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npopulation\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\"?\n\x10GetAgentResponse\x12+\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x1a.evenmatch.v1.AgentAccount\"\xd7\x01\n\x0c\x41gentAccount\x12\x0f\n\x07species\x18\x01 \x01(\t\x12\"\n\x05\x61gent\x18\x02 \x01(\x0b\x32\x13.evenmatch.v1.Agent\x12\x14\n\x0cspawn_number\x18\x03 \x01(\x05\x12 \n\x04\x66\x61te\x18\x04 \x01(\x0e\x32\x12.evenmatch.v1.Fate\x12\x12\n\x05level\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04odds\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x07\x66itness\x18\x07 \x01(\x01H\x02\x88\x01\x01\x42\x08\n\x06_levelB\x07\n\x05_oddsB\n\n\x08_fitness2\x8a\x03\n\x0eInsightService\x12[\n\x0eGetGameInsight\x12#.evenmatch.v1.GetGameInsightRequest\x1a$.evenmatch.v1.GetGameInsightResponse\x12\x61\n\x10GetPlayerInsight\x12%.evenmatch.v1.GetPlayerInsightRequest\x1a&.evenmatch.v1.GetPlayerInsightResponse\x12m\n\x14GetPopulationInsight\x12).evenmatch.v1.GetPopulationInsightRequest\x1a*.evenmatch.v1.GetPopulationInsightResponse\x12I\n\x08GetAgent\x12\x1d.evenmatch.v1.GetAgentRequest\x1a\x1e.evenmatch.v1.GetAgentResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x65venmatch/v1/insight.proto\x12\x0c\x65venmatch.v1\x1a\x1d\x65venmatch/v1/difficulty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"%\n\x15GetGameInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\"x\n\x16GetGameInsightResponse\x12/\n\x08\x64irector\x18\x01 \x01(\x0b\x32\x1d.evenmatch.v1.DirectorInsight\x12-\n\x07species\x18\x02 \x03(\x0b\x32\x1c.evenmatch.v1.SpeciesInsight\"\xfb\x03\n\x0f\x44irectorInsight\x12\x17\n\x0ftarget_win_rate\x18\x01 \x01(\x01\x12\x10\n\x08has_ally\x18\x02 \x01(\x08\x12\x1a\n\x12min_opponent_level\x18\x03 \x01(\x01\x12\x1a\n\x12max_opponent_level\x18\x04 \x01(\x01\x12(\n\x07periods\x18\x05 \x03(\x0b\x32\x17.evenmatch.v1.WinPeriod\x12\'\n\x05\x63urve\x18\x06 \x03(\x0b\x32\x18.evenmatch.v1.CurvePoint\x12\x1f\n\x17learned_encounter_count\x18\x07 \x01(\x05\x12\x1c\n\x14of_anonymous_players\x18\x08 \x01(\x08\x12.\n\x08\x63ontents\x18\t \x03(\x0b\x32\x1c.evenmatch.v1.ContentInsight\x12\x14\n\x0cplayer_count\x18\n \x01(\x05\x12\x16\n\x0etoo_hard_count\x18\x0b \x01(\x05\x12\x16\n\x0etoo_easy_count\x18\x0c \x01(\x05\x12!\n\x14\x66ixed_opponent_level\x18\r \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x0b\x61s_authored\x18\x0e \x01(\x08\x12,\n\x07\x65\x66\x66\x65\x63ts\x18\x0f \x03(\x0b\x32\x1b.evenmatch.v1.EffectInsightB\x17\n\x15_fixed_opponent_level\"m\n\rEffectInsight\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x13\n\x0bworth_level\x18\x04 \x01(\x01\x12\x16\n\x0eworth_level_sd\x18\x05 \x01(\x01\"\x99\x01\n\tWinPeriod\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0f\x65ncounter_count\x18\x02 \x01(\x05\x12\x10\n\x08win_rate\x18\x03 \x01(\x01\x12\x17\n\x0ftarget_win_rate\x18\x04 \x01(\x01\x12\x1a\n\x12predicted_win_rate\x18\x05 \x01(\x01\"8\n\nCurvePoint\x12\x16\n\x0eopponent_level\x18\x01 \x01(\x01\x12\x12\n\nwin_chance\x18\x02 \x01(\x01\"\xa8\x01\n\x0e\x43ontentInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x65xtra_level\x18\x02 \x01(\x01\x12\x16\n\x0e\x65xtra_level_sd\x18\x03 \x01(\x01\x12\x17\n\x0f\x65ncounter_count\x18\x04 \x01(\x05\x12\x10\n\x08win_rate\x18\x05 \x01(\x01\x12\x1c\n\x0ftarget_win_rate\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\x12\n\x10_target_win_rate\"\x9c\x01\n\x0eSpeciesInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tselection\x18\x02 \x01(\t\x12\r\n\x05stats\x18\x03 \x03(\t\x12*\n\x06traits\x18\x04 \x03(\x0b\x32\x1a.evenmatch.v1.TraitInsight\x12.\n\x0c\x66\x61mily_parts\x18\x05 \x03(\x0b\x32\x18.evenmatch.v1.FamilyPart\"C\n\nFamilyPart\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x05\x63odes\x18\x02 \x03(\x0b\x32\x18.evenmatch.v1.FamilyCode\"+\n\nFamilyCode\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07meaning\x18\x02 \x01(\t\"\x8e\x01\n\x0cTraitInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06option\x18\x02 \x01(\t\x12\r\n\x05range\x18\x03 \x03(\x01\x12\x0e\n\x06rivals\x18\x04 \x03(\t\x12\x15\n\reven_position\x18\x05 \x01(\x01\x12*\n\x07periods\x18\x06 \x03(\x0b\x32\x19.evenmatch.v1.TraitPeriod\"b\n\x0bTraitPeriod\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x61gent_count\x18\x02 \x01(\x05\x12\x10\n\x08position\x18\x03 \x01(\x01\"7\n\x17GetPlayerInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06player\x18\x02 \x01(\t\"o\n\x18GetPlayerInsightResponse\x12\"\n\x05skill\x18\x01 \x01(\x0b\x32\x13.evenmatch.v1.Skill\x12/\n\nencounters\x18\x02 \x03(\x0b\x32\x1b.evenmatch.v1.PastEncounter\"=\n\x05Skill\x12\r\n\x05level\x18\x01 \x01(\x01\x12\x11\n\tlow_level\x18\x02 \x01(\x01\x12\x12\n\nhigh_level\x18\x03 \x01(\x01\"\x82\x03\n\rPastEncounter\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\x12\x16\n\x0eopponent_level\x18\x03 \x01(\x01\x12\x17\n\nally_level\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nwin_chance\x18\x05 \x01(\x01\x12\x17\n\x0ftarget_win_rate\x18\x06 \x01(\x01\x12$\n\x06result\x18\x07 \x01(\x0e\x32\x14.evenmatch.v1.Result\x12\x10\n\x08\x61ssisted\x18\x08 \x01(\x08\x12\x0f\n\x07\x63ounted\x18\t \x01(\x08\x12\"\n\x05skill\x18\n \x01(\x0b\x32\x13.evenmatch.v1.Skill\x12\x12\n\x05score\x18\x0b \x01(\x01H\x01\x88\x01\x01\x12\x17\n\ncounted_as\x18\x0c \x01(\x01H\x02\x88\x01\x01\x12\x12\n\nparty_size\x18\r \x01(\x05\x42\r\n\x0b_ally_levelB\x08\n\x06_scoreB\r\n\x0b_counted_as\"P\n\x1bGetPopulationInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0f\n\x07species\x18\x02 \x01(\t\x12\x12\n\npopulation\x18\x03 \x01(\t\"\x87\x01\n\x1cGetPopulationInsightResponse\x12\x0e\n\x06\x66rozen\x18\x01 \x01(\x08\x12+\n\x07periods\x18\x02 \x03(\x0b\x32\x1a.evenmatch.v1.FamilyPeriod\x12*\n\x06\x61gents\x18\x03 \x03(\x0b\x32\x1a.evenmatch.v1.AgentAccount\"a\n\x0c\x46\x61milyPeriod\x12\x12\n\nlast_spawn\x18\x01 \x01(\x05\x12\x13\n\x0bspawn_count\x18\x02 \x01(\x05\x12(\n\x06shares\x18\x03 \x03(\x0b\x32\x18.evenmatch.v1.NamedValue\"E\n\x0fGetAgentRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npopulation\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\"?\n\x10GetAgentResponse\x12+\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x1a.evenmatch.v1.AgentAccount\"\xd7\x01\n\x0c\x41gentAccount\x12\x0f\n\x07species\x18\x01 \x01(\t\x12\"\n\x05\x61gent\x18\x02 \x01(\x0b\x32\x13.evenmatch.v1.Agent\x12\x14\n\x0cspawn_number\x18\x03 \x01(\x05\x12 \n\x04\x66\x61te\x18\x04 \x01(\x0e\x32\x12.evenmatch.v1.Fate\x12\x12\n\x05level\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04odds\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x07\x66itness\x18\x07 \x01(\x01H\x02\x88\x01\x01\x42\x08\n\x06_levelB\x07\n\x05_oddsB\n\n\x08_fitness2\x8a\x03\n\x0eInsightService\x12[\n\x0eGetGameInsight\x12#.evenmatch.v1.GetGameInsightRequest\x1a$.evenmatch.v1.GetGameInsightResponse\x12\x61\n\x10GetPlayerInsight\x12%.evenmatch.v1.GetPlayerInsightRequest\x1a&.evenmatch.v1.GetPlayerInsightResponse\x12m\n\x14GetPopulationInsight\x12).evenmatch.v1.GetPopulationInsightRequest\x1a*.evenmatch.v1.GetPopulationInsightResponse\x12I\n\x08GetAgent\x12\x1d.evenmatch.v1.GetAgentRequest\x1a\x1e.evenmatch.v1.GetAgentResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,38 +45,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WINPERIOD']._serialized_end=1044
   _globals['_CURVEPOINT']._serialized_start=1046
   _globals['_CURVEPOINT']._serialized_end=1102
-  _globals['_CONTENTINSIGHT']._serialized_start=1104
-  _globals['_CONTENTINSIGHT']._serialized_end=1222
-  _globals['_SPECIESINSIGHT']._serialized_start=1225
-  _globals['_SPECIESINSIGHT']._serialized_end=1381
-  _globals['_FAMILYPART']._serialized_start=1383
-  _globals['_FAMILYPART']._serialized_end=1450
-  _globals['_FAMILYCODE']._serialized_start=1452
-  _globals['_FAMILYCODE']._serialized_end=1495
-  _globals['_TRAITINSIGHT']._serialized_start=1498
-  _globals['_TRAITINSIGHT']._serialized_end=1640
-  _globals['_TRAITPERIOD']._serialized_start=1642
-  _globals['_TRAITPERIOD']._serialized_end=1740
-  _globals['_GETPLAYERINSIGHTREQUEST']._serialized_start=1742
-  _globals['_GETPLAYERINSIGHTREQUEST']._serialized_end=1797
-  _globals['_GETPLAYERINSIGHTRESPONSE']._serialized_start=1799
-  _globals['_GETPLAYERINSIGHTRESPONSE']._serialized_end=1910
-  _globals['_SKILL']._serialized_start=1912
-  _globals['_SKILL']._serialized_end=1973
-  _globals['_PASTENCOUNTER']._serialized_start=1976
-  _globals['_PASTENCOUNTER']._serialized_end=2362
-  _globals['_GETPOPULATIONINSIGHTREQUEST']._serialized_start=2364
-  _globals['_GETPOPULATIONINSIGHTREQUEST']._serialized_end=2444
-  _globals['_GETPOPULATIONINSIGHTRESPONSE']._serialized_start=2447
-  _globals['_GETPOPULATIONINSIGHTRESPONSE']._serialized_end=2582
-  _globals['_FAMILYPERIOD']._serialized_start=2584
-  _globals['_FAMILYPERIOD']._serialized_end=2681
-  _globals['_GETAGENTREQUEST']._serialized_start=2683
-  _globals['_GETAGENTREQUEST']._serialized_end=2752
-  _globals['_GETAGENTRESPONSE']._serialized_start=2754
-  _globals['_GETAGENTRESPONSE']._serialized_end=2817
-  _globals['_AGENTACCOUNT']._serialized_start=2820
-  _globals['_AGENTACCOUNT']._serialized_end=3035
-  _globals['_INSIGHTSERVICE']._serialized_start=3038
-  _globals['_INSIGHTSERVICE']._serialized_end=3432
+  _globals['_CONTENTINSIGHT']._serialized_start=1105
+  _globals['_CONTENTINSIGHT']._serialized_end=1273
+  _globals['_SPECIESINSIGHT']._serialized_start=1276
+  _globals['_SPECIESINSIGHT']._serialized_end=1432
+  _globals['_FAMILYPART']._serialized_start=1434
+  _globals['_FAMILYPART']._serialized_end=1501
+  _globals['_FAMILYCODE']._serialized_start=1503
+  _globals['_FAMILYCODE']._serialized_end=1546
+  _globals['_TRAITINSIGHT']._serialized_start=1549
+  _globals['_TRAITINSIGHT']._serialized_end=1691
+  _globals['_TRAITPERIOD']._serialized_start=1693
+  _globals['_TRAITPERIOD']._serialized_end=1791
+  _globals['_GETPLAYERINSIGHTREQUEST']._serialized_start=1793
+  _globals['_GETPLAYERINSIGHTREQUEST']._serialized_end=1848
+  _globals['_GETPLAYERINSIGHTRESPONSE']._serialized_start=1850
+  _globals['_GETPLAYERINSIGHTRESPONSE']._serialized_end=1961
+  _globals['_SKILL']._serialized_start=1963
+  _globals['_SKILL']._serialized_end=2024
+  _globals['_PASTENCOUNTER']._serialized_start=2027
+  _globals['_PASTENCOUNTER']._serialized_end=2413
+  _globals['_GETPOPULATIONINSIGHTREQUEST']._serialized_start=2415
+  _globals['_GETPOPULATIONINSIGHTREQUEST']._serialized_end=2495
+  _globals['_GETPOPULATIONINSIGHTRESPONSE']._serialized_start=2498
+  _globals['_GETPOPULATIONINSIGHTRESPONSE']._serialized_end=2633
+  _globals['_FAMILYPERIOD']._serialized_start=2635
+  _globals['_FAMILYPERIOD']._serialized_end=2732
+  _globals['_GETAGENTREQUEST']._serialized_start=2734
+  _globals['_GETAGENTREQUEST']._serialized_end=2803
+  _globals['_GETAGENTRESPONSE']._serialized_start=2805
+  _globals['_GETAGENTRESPONSE']._serialized_end=2868
+  _globals['_AGENTACCOUNT']._serialized_start=2871
+  _globals['_AGENTACCOUNT']._serialized_end=3086
+  _globals['_INSIGHTSERVICE']._serialized_start=3089
+  _globals['_INSIGHTSERVICE']._serialized_end=3483
 # @@protoc_insertion_point(module_scope)

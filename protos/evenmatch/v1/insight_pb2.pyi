@@ -248,6 +248,7 @@ class ContentInsight(_message.Message):
     EXTRA_LEVEL_SD_FIELD_NUMBER: _builtins.int
     ENCOUNTER_COUNT_FIELD_NUMBER: _builtins.int
     WIN_RATE_FIELD_NUMBER: _builtins.int
+    TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     extra_level: _builtins.float
     """How much harder it is than the game's average encounter, as a share of the range of levels."""
@@ -255,6 +256,8 @@ class ContentInsight(_message.Message):
     """One standard deviation of doubt in that."""
     encounter_count: _builtins.int
     win_rate: _builtins.float
+    target_win_rate: _builtins.float
+    """Its own, if the game file or its level sheet gives it one."""
     def __init__(
         self,
         *,
@@ -263,12 +266,15 @@ class ContentInsight(_message.Message):
         extra_level_sd: _builtins.float = ...,
         encounter_count: _builtins.int = ...,
         win_rate: _builtins.float = ...,
+        target_win_rate: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate", "target_win_rate", b"target_win_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encounter_count", b"encounter_count", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "name", b"name", "win_rate", b"win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate", "encounter_count", b"encounter_count", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "name", b"name", "target_win_rate", b"target_win_rate", "win_rate", b"win_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__target_win_rate: _TypeAlias = _typing.Literal["target_win_rate"]  # noqa: Y015
+    _WhichOneofArgType__target_win_rate: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__target_win_rate) -> _WhichOneofReturnType__target_win_rate | None: ...
 
 Global___ContentInsight: _TypeAlias = ContentInsight  # noqa: Y015
 

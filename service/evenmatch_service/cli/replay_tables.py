@@ -96,7 +96,7 @@ def _print_worths(worths: Sequence[Worth], log: Log) -> None:
         print_table(
             ["Condition or party", "Worth, in level", "Verdict"],
             [
-                [subject(w, log.conditions), f"{w.level:+.2f} ± {Z_95 * w.sd:.2f}", _verdict(w)]
+                [subject(w, log.conditions), f"{w.level:+z.2f} ± {Z_95 * w.sd:.2f}", _verdict(w)]
                 for w in worths
             ],
         )

@@ -456,15 +456,16 @@ def test_lost_data_is_announced_until_it_is_dealt_with(page, forest, folder):
 
 def test_scores_parties_and_what_they_are_worth_are_shown(page, service):
     text = f'name = "{uuid.uuid4().hex}"\ndirector.conditions.gear.range = [0, 100]'
-    game = Game(service, text)
-    game.play("ann", "WL", conditions=[{"name": "gear", "value": 20}])
+    game = Game(service, text + "\ncontents.boss.target_win_rate = 0.35")
+    game.play("ann", "WL", content="boss", conditions=[{"name": "gear", "value": 20}])
     brief = {"teammates": ["ann"], "conditions": [{"name": "gear", "value": 90}]}
     begun = game.call("BeginEncounter", player="bo", **brief)["encounterId"]
     game.call("EndEncounter", player="bo", encounterId=begun, result="RESULT_SCORED", score=0.8)
     enter(page, game.link("player", id="ann"))
     expect(rows(page, "Recent encounters")).to_contain_text(["Scored 80%", "Lost", "Won"])
-    expect(rows(page, "Recent encounters").first.locator("td, th").nth(1)).to_have_text("2")
+    expect(rows(page, "Recent encounters").first.locator("td, th").nth(2)).to_have_text("2")
     expect(tile(page, "Mean score lately")).to_have_text("60%")
     page.goto(game.link("game"))
     subjects = ["gear at 100 rather than 0", "A party of 2", "apart in skill"]
     expect(rows(page, "Conditions and parties")).to_contain_text(subjects)
+    expect(rows(page, "Contents")).to_contain_text("35%")

@@ -181,3 +181,18 @@ def test_calls_shed_at_the_door_count_as_failed_and_not_as_fast():
     game.metrics.called("", "", "Spawn", "grpc", "resource_exhausted", 0.0)
     assert game.values("failed_calls_total", "code")["resource_exhausted"] == 1
     assert game.values("call_duration_seconds_count") == {"g": 1}
+
+
+def test_a_partys_score_counts_once_as_that_share_of_a_win(start_server):
+    server = start_server(None)
+    with Client("forest", server.grpc, timeout_s=60) as client:
+        encounter = client.begin_encounter("p", teammates=["q", "r"], target_win_rate=0.6)
+        for _ in range(2):
+            client.end_encounter("p", encounter.id, Result.SCORED, score=0.25)
+    for name in ("encounters_total", "results_total", "counted_encounters_total"):
+        assert server.metric(f"evenmatch_{name}") == 1
+    assert server.metric("evenmatch_results_total", result="scored") == 1
+    assert server.metric("evenmatch_party_size_sum") == 3
+    assert server.metric("evenmatch_wins_total") == 0.25
+    assert server.metric("evenmatch_target_wins_total") == pytest.approx(0.6)
+    assert server.metric("evenmatch_predicted_wins_total") == pytest.approx(encounter.win_chance)

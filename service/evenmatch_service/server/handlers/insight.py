@@ -102,6 +102,7 @@ class InsightHandlers:
                     extra_level_sd=sd,
                     encounter_count=capped(activity.contents[name][0]),
                     win_rate=activity.contents[name][1] / activity.contents[name][0],
+                    target_win_rate=self.engine.games.game(game).content_target(name),
                 )
                 for name, (extra, sd) in learned.contents.items()
             ],
