@@ -236,7 +236,7 @@ def test_the_win_rate_and_saturation_are_those_of_the_chosen_games_players(prome
     assert prometheus.panel("Win rate") == pytest.approx(expected, abs=0.04)
     results = prometheus.panel("Encounters in the window")
     assert is_about(results["won"], 50)
-    assert results["quit"] == 0
+    assert results["quit"] == results["presumed lost"] == 0
     assert prometheus.panel("Calibration")["Predicted 0.7"] == pytest.approx(2 / 3 - 0.7, abs=0.04)
     assert shares["saturated"] >= 1 / 6
     assert prometheus.panel("Encounters beyond the range") == pytest.approx(

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.forecast import Forecast
 from evenmatch_service.director.maths import dot
 from evenmatch_service.director.model import Model
@@ -108,6 +109,10 @@ def gather(
     return Party(odds, members, shares, features, effect)
 
 
+def size_features(count: int, config: DirectorConfig) -> dict[str, float]:
+    return {SIZE: config.size_scale * math.log(count), f"party of {count}": config.exact_size_scale}
+
+
 def _party_features(
     forecasts: Sequence[Forecast], model: Model
 ) -> tuple[dict[str, float], list[float]]:
@@ -123,11 +128,7 @@ def _party_features(
     doubt = sum(each.strength_variance for each in forecasts) / model.slope**2
     squares = sum((each.strength - mean) ** 2 for each in forecasts) + doubt * (1.0 - 1.0 / count)
     spread = math.sqrt(squares / count)
-    features = {
-        SIZE: config.size_scale * math.log(count),
-        f"party of {count}": config.exact_size_scale,
-        SPREAD: config.spread_scale * spread,
-    }
+    features = size_features(count, config) | {SPREAD: config.spread_scale * spread}
     tilt = model.knowledge.effects.total({SPREAD: config.spread_scale}) / spread
     shares = [max(1.0 + tilt * (each.strength - mean), config.least_share) for each in forecasts]
     total = sum(shares)

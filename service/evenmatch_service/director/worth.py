@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from evenmatch_service.director.config import DirectorConfig
-from evenmatch_service.director.context import SIZE, SPREAD
+from evenmatch_service.director.context import SPREAD, size_features
 from evenmatch_service.director.effects import Effects, Features
 from evenmatch_service.game.direction import Condition
 
@@ -14,7 +14,7 @@ SKILL_GAP = 0.2
 _SLOPE_ERROR = 0.25
 """As for a content: play at one target hardly tells what a level is worth."""
 _CLEAR_SDS = 1.96
-_PARTY_OF = "party of "
+_LARGEST_SIZE = 16
 
 Kind = Literal["condition", "party_size", "party_spread"]
 
@@ -50,13 +50,9 @@ def worths(
 
     known = effects.means
     found = [worth("condition", name, {name: 1.0}) for name in conditions if name in known]
-    sizes = (name.removeprefix(_PARTY_OF) for name in known if name.startswith(_PARTY_OF))
-    for count in sorted(int(size) for size in sizes if size.isdecimal() and int(size) > 1):
-        features = {
-            SIZE: config.size_scale * math.log(count),
-            f"{_PARTY_OF}{count}": config.exact_size_scale,
-        }
-        found.append(worth("party_size", str(count), features))
+    for count in range(2, _LARGEST_SIZE + 1):
+        if (features := size_features(count, config)).keys() <= known.keys():
+            found.append(worth("party_size", str(count), features))
     if SPREAD in known:
         found.append(worth("party_spread", "", {SPREAD: config.spread_scale * SKILL_GAP / 2}))
     return found

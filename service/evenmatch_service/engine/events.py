@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from evenmatch_service.director.effects import Effects
 from evenmatch_service.director.encounter import Encounter, EndRequest, EndResult
 from evenmatch_service.director.insight import Estimate
 from evenmatch_service.evolution.agents import Agents
@@ -80,6 +81,10 @@ class EncounterBegun(NamedTuple):
     encounter: Encounter
     encounter_count: int
     """How many of the player's have counted so far."""
+    presumed: Sequence[Encounter]
+    """The player's earlier ones that were passed over, and have just been counted as lost."""
+    effects: Effects
+    """Of conditions and parties, as they were known."""
 
 
 class EncounterEnded(NamedTuple):

@@ -6,6 +6,7 @@ from evenmatch_client import Client, Fate, Outcome, Result
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.events import AgentsSpawned
 from evenmatch_service.game.definition import Game
+from evenmatch_service.local import LocalClient
 from evenmatch_service.server.metrics.page import Metrics
 from tests.support.games import plain_species, species_of
 
@@ -67,20 +68,21 @@ def test_director_metrics_give_the_win_rate_calibration_levels_and_saturation(st
             encounter = client.begin_encounter("p", target_win_rate=0.6, request_id="r")
             client.begin_encounter("p", target_win_rate=0.6, request_id="r")
             for _ in range(2):
-                client.end_encounter("p", encounter.id, result, assisted=assisted)
+                score = 0.5 if result is Result.SCORED else None
+                client.end_encounter("p", encounter.id, result, assisted=assisted, score=score)
             chances += [encounter.win_chance] * (result is not Result.CANCELLED)
         client.begin_encounter("p", min_opponent_level=1)
 
-    for result in ("won", "lost", "quit", "cancelled", "assisted"):
+    for result in ("won", "lost", "quit", "cancelled", "scored", "assisted"):
         assert server.metric("evenmatch_results_total", game="forest", result=result) == 1
-    assert server.metric("evenmatch_ignored_results_total", status="already_closed") == 5
-    assert server.metric("evenmatch_counted_encounters_total", chance="0.6") == 4
-    assert server.metric("evenmatch_wins_total", chance="0.6") == 1
+    assert server.metric("evenmatch_ignored_results_total", status="already_closed") == 6
+    assert server.metric("evenmatch_counted_encounters_total", chance="0.6") == 5
+    assert server.metric("evenmatch_wins_total", chance="0.6") == 1.5
     assert server.metric("evenmatch_predicted_wins_total") == pytest.approx(sum(chances))
-    assert server.metric("evenmatch_target_wins_total") == pytest.approx(2.4)
-    assert server.metric("evenmatch_encounters_total", saturated="no") == 5
+    assert server.metric("evenmatch_target_wins_total") == pytest.approx(3.0)
+    assert server.metric("evenmatch_encounters_total", saturated="no") == 6
     assert server.metric("evenmatch_encounters_total", saturated="too_hard") == 1
-    assert server.metric("evenmatch_level_bucket", axis="opponent", le="0.9") == 5
+    assert server.metric("evenmatch_level_bucket", axis="opponent", le="0.9") == 6
 
 
 def test_callers_cannot_add_series(server):
@@ -183,7 +185,7 @@ def test_calls_shed_at_the_door_count_as_failed_and_not_as_fast():
     assert game.values("call_duration_seconds_count") == {"g": 1}
 
 
-def test_a_partys_score_counts_once_as_that_share_of_a_win(start_server):
+def test_a_party_counts_once_whether_it_scores_or_is_presumed_lost(start_server):
     server = start_server(None)
     with Client("forest", server.grpc, timeout_s=60) as client:
         encounter = client.begin_encounter("p", teammates=["q", "r"], target_win_rate=0.6)
@@ -196,3 +198,31 @@ def test_a_partys_score_counts_once_as_that_share_of_a_win(start_server):
     assert server.metric("evenmatch_wins_total") == 0.25
     assert server.metric("evenmatch_target_wins_total") == pytest.approx(0.6)
     assert server.metric("evenmatch_predicted_wins_total") == pytest.approx(encounter.win_chance)
+
+    assert server.metric("evenmatch_presumed_losses_total") == 0
+    with Client("forest", server.grpc, timeout_s=60) as client:
+        client.begin_encounter("p", teammates=["q", "r"])
+        for _ in range(2):
+            client.end_encounter(
+                "p", client.begin_encounter("p", teammates=["q", "r"]).id, Result.WON
+            )
+    assert server.metric("evenmatch_presumed_losses_total") == 1
+
+
+def test_a_conditions_worth_is_shown_while_the_game_has_it():
+    game = Game(name="g", director={"conditions": {"gear": {"range": [0, 1]}}})
+    with LocalClient(game, 0) as client:
+        metrics = Metrics(client.engine)
+
+        def shown():
+            families = text_string_to_metric_families(metrics.page().decode())
+            (family,) = (each for each in families if each.name == "evenmatch_worth_level")
+            return {(s.labels["kind"], s.labels["name"]): s.value for s in family.samples}
+
+        for gear in [0, 1] * 10:
+            encounter = client.begin_encounter("p", conditions={"gear": gear})
+            client.end_encounter("p", encounter.id, Result.WON if gear else Result.LOST)
+        assert shown().keys() == {("condition", "gear")}
+        assert shown()["condition", "gear"] > 0.1
+        client.engine.games.serve(Game(name="g", director={}))
+        assert shown() == {}

@@ -299,8 +299,9 @@ class Encounters:
             return
         for encounter, lesson in opened.presumed:
             self._teach(name, encounter, lesson, model, from_device)
-        count = opened.player.skill.encounter_count
-        self._events.publish(EncounterBegun(*name, opened.player.tag, opened.encounter, count))
+        tag, count = opened.player.tag, opened.player.skill.encounter_count
+        presumed, effects = [each for each, _ in opened.presumed], model.knowledge.effects
+        self._events.publish(EncounterBegun(*name, tag, opened.encounter, count, presumed, effects))
         if opened.presumed and opened.evolution_share is not None:
             await self._populations.set_evolution_share(*name, opened.evolution_share)
 

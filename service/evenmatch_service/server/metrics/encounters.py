@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from evenmatch_service.director.encounter import Encounter, EndRequest, EndResult, Result
 from evenmatch_service.server.metrics.registry import Registry
 
@@ -17,6 +19,9 @@ class EncounterMetrics:
             "party_size", "Members of the parties that began an encounter.", _SIZE_BUCKETS
         )
         self._results = registry.counter("results", "Encounters ended.", "result")
+        self._presumed = registry.counter(
+            "presumed_losses", "Encounters that were never ended, and so were taken as lost."
+        )
         self._ignored = registry.counter(
             "ignored_results", "Results that changed nothing.", "status"
         )
@@ -39,8 +44,11 @@ class EncounterMetrics:
         self._ignored(game, "invalid")
         self._targets(game)
         self._party_sizes(game)
+        self._presumed(game)
 
-    def begun(self, game: str, encounter: Encounter) -> None:
+    def begun(self, game: str, encounter: Encounter, presumed: Sequence[Encounter]) -> None:
+        if presumed:
+            self._presumed(game).inc(sum(each.is_hosted for each in presumed))
         if not encounter.is_hosted:
             return
         if encounter.party_size > 1:

@@ -14,6 +14,9 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
+from evenmatch_service import ids
+from evenmatch_service.director.effects import Effects
+from evenmatch_service.director.worth import worths
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.game.genes import Feature, Genomes, Layout
 from evenmatch_service.records.games import Settings
@@ -50,10 +53,14 @@ class GameCollector(Collector):
         self._settings = settings
         self._games = games
         self._totals: defaultdict[tuple[str, str], _TraitTotals] = defaultdict(_TraitTotals)
+        self._effects: dict[tuple[str, str], Effects] = {}
 
     def bred(self, names: tuple[str, str], layout: Layout, genomes: Genomes) -> None:
         """`names` are the game's and the species'."""
         self._totals[names].add(layout, genomes)
+
+    def learned(self, game: str, player: str, effects: Effects) -> None:
+        self._effects[game, "anonymous" if ids.is_anonymous(player) else "named"] = effects
 
     def collect(self) -> Iterator[Metric]:
         defaults = GaugeMetricFamily(
@@ -64,6 +71,19 @@ class GameCollector(Collector):
         yield defaults
         yield from self._loss_metrics()
         yield from self._species_metrics()
+        yield self._worth_metric()
+
+    def _worth_metric(self) -> Metric:
+        family = GaugeMetricFamily(
+            "evenmatch_worth_level",
+            "What a condition, or a party's size or spread, is worth in opponent level.",
+            labels=["game", "players", "kind", "name"],
+        )
+        for (name, players), effects in self._effects.items():
+            if (game := self._games.find(name)) and game.director:
+                for worth in worths(effects, game.director.conditions, self._games.director_config):
+                    family.add_metric([name, players, worth.kind, worth.name], worth.level)
+        return family
 
     def _loss_metrics(self) -> Iterator[Metric]:
         lost = GaugeMetricFamily(

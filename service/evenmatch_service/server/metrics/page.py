@@ -89,7 +89,8 @@ class Metrics:
             case AgentsReported():
                 self._agents.reported(self._served(event.game, event.species), event)
             case EncounterBegun():
-                self._encounters.begun(event.game, event.encounter)
+                self._encounters.begun(event.game, event.encounter, event.presumed)
+                self._collector.learned(event.game, event.player, event.effects)
             case EncounterEnded():
                 self._encounters.ended(event.game, event.request, event.result)
 
