@@ -1,5 +1,6 @@
 import pytest
 
+from evenmatch_service.engine.games.sources import losses
 from evenmatch_service.engine.limits import MAX_ID_BYTES
 from evenmatch_service.game.contents import MAX_CONTENT_BYTES
 from evenmatch_service.game.parsing import GameFileError, parse_game
@@ -75,3 +76,14 @@ def test_any_content_that_a_call_can_name_can_have_settings():
     name = "é" * (MAX_ID_BYTES // 2)
     assert MAX_CONTENT_BYTES == MAX_ID_BYTES
     assert read(f'{MOVES}[contents."{name}"]\ntarget_win_rate = 0.3').content_target(name) == 0.3
+
+
+def test_an_edit_warns_of_the_cost_condition_and_own_knob_that_it_removes():
+    old = f"{BAT}cost = 1\n[director.conditions]\ngear.range = [0, 1]\n"
+    old += f"{WALL}knobs.bombs.range = [0, 2]"
+    assert losses(read(old), read(old)) == []
+    assert losses(read(old), read(BAT + WALL)) == [
+        '"bat" has no cost, so it is in no more waves.',
+        'Knob "bombs" is gone.',
+        'Condition "gear" is gone: a build that sends it is refused.',
+    ]
