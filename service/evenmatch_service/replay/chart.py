@@ -37,7 +37,8 @@ def replay_chart(
     worths: Sequence[Worth] = (),
 ) -> Figure:
     panel_count = 2 + bool(contents) + bool(worths)
-    figure = Figure(figsize=(4.8 * panel_count, 5.2), layout="constrained")
+    height = max(5.2, 1.5 + 0.35 * len(worths))
+    figure = Figure(figsize=(4.8 * panel_count, height), layout="constrained")
     panels = [figure.add_subplot(1, panel_count, i + 1) for i in range(panel_count)]
     _draw_calibration(panels[0], bins, log.has_scores)
     _draw_curve(panels[1], log, model)
