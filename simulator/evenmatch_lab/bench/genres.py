@@ -7,18 +7,20 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
-from evenmatch_lab.bench.playthroughs import DirectorHost
+from evenmatch_lab.bench.playthroughs import BaselineHost, DirectorHost
 from evenmatch_lab.workers import run_all
 from evenmatch_service.cli.terminal import out, print_table
-from evenmatch_service.director.config import DEFAULT_CONFIG, DirectorConfig
 from evenmatch_sim.players.direction import genres
+from evenmatch_sim.players.direction.baselines import Staircase
 from evenmatch_sim.players.direction.playthroughs import TARGET
-from evenmatch_sim.players.direction.session import Session
+from evenmatch_sim.players.direction.session import Host, Session
 
 SLOPE = 12
+_STAIRCASE_START = 0.45
 _LEGEND = """
-The workaround is the same director, told less: only the host's id, no conditions,
-or a win that is drawn with the score as its chance. The slope is 12."""
+The staircase follows the host, and steps by the score. The workaround is the
+director, told less: only the host's id, no conditions, or a win that is drawn
+with the score as its chance. The slope is 12."""
 
 
 class Game(Protocol):
@@ -67,19 +69,25 @@ CASES = {
 }
 
 
-def measure(name: str, seeds: range, told: bool, config: DirectorConfig = DEFAULT_CONFIG) -> float:
+def measure(name: str, seeds: range, told: bool, host: Callable[[], Host] = DirectorHost) -> float:
     case = CASES[name]
-    sessions = (Session(DirectorHost(config), SLOPE, seed) for seed in seeds)
+    sessions = (Session(host(), SLOPE, seed) for seed in seeds)
     return fmean(case.summary(case.game(session, told=told)) for session in sessions)
 
 
 def run(seeds: range) -> None:
-    jobs = {(n, told): partial(measure, n, seeds, told) for n in CASES for told in (False, True)}
+    staircase = partial(BaselineHost, partial(Staircase, TARGET, _STAIRCASE_START))
+    methods = {
+        "staircase": (True, staircase),
+        "workaround": (False, DirectorHost),
+        "director": (True, DirectorHost),
+    }
+    jobs = {(n, m): partial(measure, n, seeds, *how) for n in CASES for m, how in methods.items()}
     figures, rows = run_all("Genres", jobs), []
     for name, case in CASES.items():
-        ours, theirs = figures[name, True], figures[name, False]
+        stairs, theirs, ours = (figures[name, method] for method in methods)
         right = f"{case.least:g} to {case.most:g}{'x' * case.is_relative}"
         mark = "" if case.is_right(ours, partial(float, theirs)) else "*"
-        rows.append([name, right, f"{theirs:.3f}", f"{mark}{ours:.3f}"])
-    print_table(("Game", "Right", "Workaround", "Director"), rows)
+        rows.append([name, right, f"{stairs:.3f}", f"{theirs:.3f}", f"{mark}{ours:.3f}"])
+    print_table(("Game", "Right", "Staircase", "Workaround", "Director"), rows)
     out.print(_LEGEND + "\n")
