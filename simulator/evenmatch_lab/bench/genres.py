@@ -77,7 +77,7 @@ def measure(name: str, seeds: range, told: bool, host: Callable[[], Host] = Dire
 
 def run(seeds: range) -> None:
     staircase = partial(BaselineHost, partial(Staircase, TARGET, _STAIRCASE_START))
-    methods = {
+    methods: dict[str, tuple[bool, Callable[[], Host]]] = {
         "staircase": (True, staircase),
         "workaround": (False, DirectorHost),
         "director": (True, DirectorHost),
