@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from evenmatch_service.engine.engine import Engine
-from evenmatch_service.engine.play.encounters import PlayerName
+from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.outcomes import Fate, Outcome
@@ -221,3 +221,15 @@ async def test_the_metrics_count_each_wave_once():
         'evenmatch_wave_spent_total{game="forest",species="bat"} 8.0',
         'evenmatch_wave_spent_total{game="forest",species="ogre"} 8.0',
     }
+
+
+async def test_what_the_costs_force_on_one_species_does_not_starve_the_small_shares():
+    """Only a wave with one ogre spends all of 21."""
+    costs, spent = {"bat": 2, "wolf": 4, "bear": 6, "ogre": 9}, Counter()
+    engine = Engine(horde(**costs), seed=1)
+    for wave in range(40):
+        for agent in await engine.spawn_wave("forest", "p", 21):
+            spent[agent.species] += costs[agent.species] * (wave >= 20) / (20 * 21)
+            stats = [("score", costs[agent.species] * (2 if agent.species == "bat" else 1))]
+            await engine.report("forest", agent.species, "p", [Outcome(agent.id, Fate.DIED, stats)])
+    assert (min(spent.values()) >= 0.05, spent["bat"] >= 0.39) == (True, True), spent

@@ -32,7 +32,7 @@ class Account:
 
     scores: Scores = field(default_factory=Scores)
     owed: float = 0.0
-    """What its share came to, less what it got. Only differences between species matter."""
+    """What its share came to, less what it got."""
     room: float = 0.0
     """What its `max_share` came to, less what it got. It saves up for one agent at most."""
 
@@ -92,7 +92,7 @@ def _spend(
     offers: Sequence[Price],
     shares: Mapping[int, float],
 ) -> list[int]:
-    """Each agent goes to the species that is owed most, among those with room for one."""
+    """Each agent goes to the species that is owed most for its share, among those with room."""
     caps = stretched([offer.max_share for offer in offers])
 
     def credit(amount: float) -> None:
@@ -101,7 +101,7 @@ def _spend(
             account.room += caps[i] * amount
 
     def claim(i: int) -> tuple[float, float]:
-        return min(accounts[i].room - offers[i].cost, 0), accounts[i].owed
+        return min(accounts[i].room - offers[i].cost, 0), accounts[i].owed / shares[i]
 
     counts, unspent = [0] * len(accounts), budget
     credit(budget)
@@ -114,8 +114,9 @@ def _spend(
         accounts[chosen].room -= offers[chosen].cost
         unspent -= offers[chosen].cost
     credit(-unspent)
-    most_owed = max(account.owed for account in accounts)
-    for account, offer in zip(accounts, offers, strict=True):
-        account.owed = max(account.owed - most_owed, -_MOST_DEBT * budget)
+    # What the costs force on one species is forgiven, and the others give it up by their shares.
+    most_owed = max(accounts[i].owed / share for i, share in shares.items())
+    for i, (account, offer) in enumerate(zip(accounts, offers, strict=True)):
+        account.owed = max(account.owed - most_owed * shares.get(i, 0), -_MOST_DEBT * budget)
         account.room = min(max(account.room, -_MOST_DEBT * budget), offer.cost)
     return counts
