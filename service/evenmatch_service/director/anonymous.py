@@ -16,12 +16,14 @@ from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.maths import clip
 from evenmatch_service.director.model import Model
+from evenmatch_service.director.parameters import PRACTICE_GAIN
 
 
 def bound_knowledge(taught: Knowledge, known: Knowledge, config: DirectorConfig) -> Knowledge:
     parameters = []
     for i, (value, centre) in enumerate(zip(taught.parameters, known.parameters, strict=True)):
-        reach = config.anonymous_sds * math.sqrt(known.covariance[i, i])
+        sds = config.anonymous_practice_sds if i == PRACTICE_GAIN else config.anonymous_sds
+        reach = sds * math.sqrt(known.covariance[i, i])
         parameters.append(clip(value, centre - reach, centre + reach))
     return replace(
         taught, parameters=parameters, effects=taught.effects.near(known.effects, config)
@@ -33,7 +35,7 @@ def fold(
 ) -> None:
     """The cheapest lie is to win, or to lose, every time. Such players teach the game nothing."""
     heard = [
-        lesson._replace(weight=0.0, mix_weight=0.0, margin=None) if lesson.is_one_sided else lesson
+        lesson._replace(weight=0.0, margin=None) if lesson.is_one_sided else lesson
         for lesson in lessons
     ]
     taught.fold(heard, _forgetful(config))
@@ -50,13 +52,15 @@ def bound_rating(taught: Rating, known: Rating, model: Model, neighbourhood: flo
     if not taught.precision:
         return known
     config = model.config
+    # Surprises that persist widen the doubt about a content, and so the bound with it.
+    known = known._replace(departure=max(known.departure, taught.departure))
     precision = taught.precision + known.precision
     both = Rating(
         (taught.estimate * taught.precision + known.estimate * known.precision) / precision,
         precision,
         taught.sure_win + known.sure_win,
         taught.sure_loss + known.sure_loss,
-        known.patch_variance,
+        known.departure,
     )
     farthest = config.anonymous_campaign_logits
     neighbourhood = clip(neighbourhood, -farthest, farthest)

@@ -43,7 +43,8 @@ def attribute(
     relevance = 1.0 - suspicion * max(offset.sure, sigmoid(max(sure_win, sure_loss)))
     oddness = config.streak_discount * meeting.others_share * max(offset.streak_evidence, 0.0) ** 2
 
-    won = score > 0.5
+    # Surprises on one content after another are better explained by the player than by each.
+    won, chance = score > 0.5, skill.jump_odds.allowing_for(chance)
     offset.streak_evidence += sure_evidence(offset.streak_won, score, chance, config)
     offset.streak_evidence = min(offset.streak_evidence, config.largest_streak_evidence)
     log_odds = (sure_win if offset.streak_won else sure_loss) + offset.streak_evidence
@@ -60,14 +61,13 @@ def attribute(
     youth = 1.0 / (1.0 + (rating.precision / config.young_precision) ** 2)
     # Until others have played it, this player's streak is all that is known of the content.
     sure_to_all = max(sigmoid(sure_win if won else sure_loss), youth * sure)
-    is_retry = 0 < offset.losses_in_a_row == offset.try_count
     return Attribution(
         relevance,
         relevance / (1.0 + oddness),
         suspicion * sure,
         1.0 - sure_to_all,
         youth,
-        0.0 if is_retry else min(config.mix_run / (skill.run_length + 1), 1.0) ** 2,
+        0.0 if offset.is_unbeaten else min(config.mix_run / (skill.run_length + 1), 1.0) ** 2,
     )
 
 

@@ -3,13 +3,17 @@
 from typing import NamedTuple
 
 from evenmatch_service.director.content import Rating
-from evenmatch_service.director.maths import clip, dot
+from evenmatch_service.director.maths import attenuation, clip, dot, logit
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.skill import Skill
+from evenmatch_service.game.direction import Direction
 
 
 class Carried(NamedTuple):
-    """The grid director also revised a skill by news of the last content, and of margins."""
+    """The grid director also revised a skill by news of the last content, and of margins.
+
+    Under `preserve`, it also gave a lower level on a content that it knew little of.
+    """
 
     content: int
     content_sensitivity: float
@@ -18,7 +22,9 @@ class Carried(NamedTuple):
     """In the parameters that `Knowledge.retired` keeps."""
     margin_basis: float
 
-    def correction(self, skill: Skill, model: Model, tag: int, rating: Rating | None) -> float:
+    def correction(
+        self, skill: Skill, model: Model, direction: Direction, tag: int, rating: Rating | None
+    ) -> float:
         """What to add to the mean, once, before the player's first encounter under this model."""
         news = 0.0
         if retired := model.knowledge.retired:
@@ -28,4 +34,9 @@ class Carried(NamedTuple):
             news += self.content_sensitivity * (difficulty - self.content_basis)
         usual = dot(skill.sensitivities, model.parameters) - skill.basis
         most = model.config.largest_correction
-        return clip(usual + news, -most, most) - clip(usual, -most, most)
+        correction = clip(usual + news, -most, most) - clip(usual, -most, most)
+        if rating and direction.content == "preserve":
+            _, variance = rating.difficulty(0.0, model.content_sd)
+            lead = logit(direction.target(skill.encounter_count)) / model.slope
+            correction -= lead / attenuation(variance) - lead
+        return correction

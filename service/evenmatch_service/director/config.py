@@ -54,15 +54,15 @@ class DirectorConfig:
     """Of each piece of the curve."""
     curve_smoothness: float = 0.1
     """Pieces this close in level are expected to be about equally steep."""
-    slope_ridge: float = 0.02
+    slope_ridge: float = 0.05
     """Information about the slope that each lesson is taken to add in favour of the prior.
 
     Play at one target tells so little of it that any small flaw of the model would carry it off.
     """
     practice_drift_sd: float = 0.015
     """How far the gain from practice may change from one newcomer to the next."""
-    least_level_sd: float = 0.03
-    """Play at levels that vary less than this says little of the slope and the curve."""
+    least_level_reach: float = 0.03
+    """The ridge holds the curve's steepness over at least this far around the usual level."""
     forgetting: float = 5e-6
     """The share of the prior's variance that returns with each lesson, since games get patched."""
     recent_lessons: int = 150
@@ -73,8 +73,6 @@ class DirectorConfig:
     # A player's skill.
     practice_encounters: float = 30.0
     """The time constant of a newcomer's improvement."""
-    aptitude_sd: float = 0.15
-    """Some newcomers improve much, and some not at all."""
     skill_jumps: Jumps = Jumps(chance=0.0008, logits=4.0, sd=0.16)
     largest_skill_sd: float = 0.3
     largest_correction: float = 0.25
@@ -95,10 +93,7 @@ class DirectorConfig:
 
     # Margins.
     margin_sample_size: int = 96
-    margins_in_full: int = 16
-    margin_thinning: int = 4
-    """After their first few, one of a player's margins in this many joins the game's sample."""
-    margin_budget: float = 4.0
+    margin_budget: float = 6.0
     """The most, in wins, that all of a player's margins together can add or take away."""
     margin_distrust: float = 4.0
     """Times the odds of a jump: margins give way when results stop fitting."""
@@ -124,7 +119,7 @@ class DirectorConfig:
 
     # A player on a content.
     remembered_contents: int = 12
-    offset_drift: float = 0.01
+    offset_drift: float = 0.03
     """The share of an offset's lost variance that returns with each try."""
     familiarity_tries: float = 4.0
     """The time constant over which the cost of a first try wears off."""
@@ -145,8 +140,9 @@ class DirectorConfig:
     drift_decay: float = 0.998
 
     # A content, and the mix of them.
-    content_jumps: Jumps = Jumps(chance=0.002, logits=2.0, sd=0.8)
-    largest_patch_sd: float = 3.0
+    content_jumps: Jumps = Jumps(chance=0.002, logits=2.0, sd=0.5)
+    largest_departure: float = 3.0
+    """In logits: the widest that a content's prior gets, once it has proved unlike others."""
     largest_content_precision: float = 40.0
     least_evidence: float = -9.0
     largest_evidence: float = 5.0
@@ -160,12 +156,8 @@ class DirectorConfig:
     mix_players: float = 100.0
     mix_lessons: float = 8000.0
     """The mix forgets over this many newcomers, and over this many lessons."""
-    mix_new_contents: float = 10.0
-    """And over this many contents that nobody has played, as when all begin a campaign together."""
     mix_run: float = 6.0
     """After this many in a row on one content, a player's encounters count for less and less."""
-    mix_reach: float = 3.0
-    """A content further than this from the average is an exception, and fades from the mix."""
 
     # One player's influence.
     full_credit: float = 120.0
@@ -188,14 +180,19 @@ class DirectorConfig:
 
     # Anonymous players together.
     anonymous_sds: float = 1.0
+    anonymous_practice_sds: float = 3.0
+    """Practice acts slowly and each player's results correct it, so a lie about it does little."""
     anonymous_campaign_logits: float = 3.0
     """How far the bound on a content can follow the contents before it."""
     anonymous_forgetting: float = 0.004
-    anonymous_mix_players: float = 6.0
+    anonymous_mix_players: float = 3.0
     anonymous_margin_sample_size: int = 32
 
     # The choice of levels.
     help_rate: float = 1.0
+    allowed_shortfall: float = 1.5
+    shortfall_logits: float = 0.7
+    """The easing for each win by which a player's shortfall is more than allowed."""
     remembered_losses: int = 4
     """A retry is kept from being harder if it is of one of this many contents last lost."""
     ally_span: float = 0.7

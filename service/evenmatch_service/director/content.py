@@ -40,12 +40,12 @@ class Rating(NamedTuple):
     sure_win: float = 0.0
     sure_loss: float = 0.0
     """The evidence that it cannot be lost, and that it cannot be won."""
-    patch_variance: float = 0.0
-    """How far patches may have taken it from its neighbours."""
+    departure: float = 0.0
+    """How far it has proved to be from its neighbours, as a boss or after a patch."""
 
     def difficulty(self, prior_mean: float, prior_sd: float) -> tuple[float, float]:
         """The mean and variance, once the estimate is shrunk towards what was expected."""
-        variance = 1.0 / (self.precision + 1.0 / (prior_sd**2 + self.patch_variance))
+        variance = 1.0 / (self.precision + max(prior_sd, self.departure) ** -2)
         return prior_mean + (self.estimate - prior_mean) * self.precision * variance, variance
 
 
@@ -97,9 +97,10 @@ class Content:
             # The harder a slot has pulled already, the less it says of a patch.
             freshness = 1.0 - abs(self.pulls[lesson.content.slot]) / config.largest_pull
             weight = self._admit(lesson.content, config)
-            self.jump_odds = self.jump_odds.after(
-                lesson.score, lesson.chance, weight * freshness, config.content_jumps
-            )
+            if not lesson.is_one_sided:
+                self.jump_odds = self.jump_odds.after(
+                    lesson.score, lesson.chance, weight * freshness, config.content_jumps
+                )
             self._rate(lesson, lesson.content, weight, config)
 
     def _admit(self, lesson: ContentLesson, config: DirectorConfig) -> float:
@@ -118,13 +119,14 @@ class Content:
     def _rate(
         self, lesson: Lesson, taught: ContentLesson, weight: float, config: DirectorConfig
     ) -> None:
-        estimate, precision, sure_win, sure_loss, patch_variance = self.rating
+        estimate, precision, sure_win, sure_loss, departure = self.rating
         widening = weight * self.jump_odds.variance(config.content_jumps)
         precision = precision / (1.0 + precision * widening) + weight * taught.information
         if precision:
             # The residual is carried from the difficulty that it was worked out at to the estimate.
             residual = taught.residual + taught.information * (taught.difficulty - estimate)
             estimate += weight * residual / precision
+        departure = max(math.sqrt(departure**2 + widening), weight * abs(taught.departure))
 
         def evidence(sure_score: float) -> float:
             found = sure_evidence(sure_score, lesson.score, lesson.chance, config)
@@ -136,5 +138,5 @@ class Content:
             min(precision, config.largest_content_precision),
             clip(sure_win + evidence(1.0), least, most),
             clip(sure_loss + evidence(0.0), least, most),
-            min(patch_variance + widening, config.largest_patch_sd**2),
+            min(departure, config.largest_departure),
         )

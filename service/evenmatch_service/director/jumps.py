@@ -27,6 +27,10 @@ class JumpOdds(NamedTuple):
         factor = math.exp(jumps.logits)
         return JumpOdds(updated(self.up, factor), updated(self.down, 1.0 / factor))
 
+    def allowing_for(self, chance: float) -> float:
+        """The chance of a win, given that there may have been a jump either way."""
+        return (chance + self.up) / (1.0 + self.up + self.down)
+
     def variance(self, jumps: Jumps) -> float:
         """What to add to the estimate's, so that it can follow."""
         # Squared, or the odds that luck alone gives would keep every estimate restless.

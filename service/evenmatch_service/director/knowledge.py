@@ -68,7 +68,6 @@ class Knowledge:
             rate *= lesson.mix_weight
             self.named_share += rate * (bool(lesson.content) - self.named_share)
             if content := lesson.content:
-                age += content.is_new * lesson.mix_weight / config.mix_new_contents
                 mix.add(self.mix, content, lesson.mix_weight, self.lesson_count, config.mix_size)
             if lesson.margin is not None:
                 chance = lesson.chance if lesson.score else 1.0 - lesson.chance
@@ -97,6 +96,7 @@ class Knowledge:
             information = config.slope_ridge * weight
             gain = information / (1.0 + information * float(direction.dot(gradient)))
             parameters -= gain * apart * direction
+            covariance -= gain * direction[:, None] * direction
         wander = config.practice_drift_sd**2 * sum(lesson.is_first for lesson in lessons)
         room = config.practice_gain.sd**2 - covariance[PRACTICE_GAIN, PRACTICE_GAIN]
         covariance[PRACTICE_GAIN, PRACTICE_GAIN] += clip(room, 0.0, wander)
@@ -114,7 +114,7 @@ class Knowledge:
         """
         of_slope = np.zeros(len(self.parameters))
         of_slope[LOG_SLOPE] = 1.0
-        reach = 1.5 * math.sqrt(self.level_variance) + config.least_level_sd
+        reach = 1.5 * math.sqrt(self.level_variance) + config.least_level_reach
         low, high = max(self.level_mean - reach, 0.0), min(self.level_mean + reach, 1.0)
         curve = Curve(self.parameters)
         rise = curve.threat(high) - curve.threat(low)

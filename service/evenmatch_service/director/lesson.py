@@ -17,8 +17,8 @@ class ContentLesson(NamedTuple):
     information: float
     contested: float
     """The chance that the content can be both won and lost."""
-    is_new: bool
-    """Nobody was known to have played it."""
+    departure: float
+    """Its difficulty, less that of the contents which the player had come from."""
     unfamiliarity: float
     """1 on the player's first try, and less with each further one."""
 

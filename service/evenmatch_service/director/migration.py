@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evenmatch_service.director import mix
 from evenmatch_service.director.carried import Carried
 from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.content import SLOT_COUNT, Content, Rating
@@ -19,7 +18,7 @@ from evenmatch_service.director.encounter import Brief, Encounter
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.margins import MarginSample
 from evenmatch_service.director.maths import attenuation, clip, dot, logit, sigmoid
-from evenmatch_service.director.mix import Mix, MixEntry
+from evenmatch_service.director.mix import UNNAMED, Mix, MixEntry
 from evenmatch_service.director.parameters import FIRST_SEGMENT, LOG_DRIFT_SD, LOG_SLOPE, NAMES
 from evenmatch_service.director.player import Player
 from evenmatch_service.director.policy import Levels, Steering
@@ -42,7 +41,6 @@ _NO_MARGIN = -2.0
 _DRIFT_WITH_JUMPS = math.log(1.5)
 """It had small jumps besides its drift, which the drift now has to cover."""
 _USUAL_TARGET = 0.7
-_USUAL_ATTENUATION = 0.92
 _HEAVIEST_MIX = 500.0
 _SURE_LOGITS = 3.0
 
@@ -103,6 +101,7 @@ def player_from_grid(
         Steering(ally_phase, last_levels),
         [_encounter(encounter, config) for encounter in encounters],
         begin_count,
+        begun_at_result=begin_count,
         presumed_until=begin_count,
         carried=Carried(
             skill.content_tag,
@@ -152,7 +151,7 @@ def knowledge_from_grid(
         matrix,
         MarginSample(list(loss_margins[-size:]), 1.0 - _USUAL_TARGET),
         MarginSample(list(win_margins[-size:]), _USUAL_TARGET),
-        _mix(np.asarray(content_mix, float), config),
+        _mix(np.asarray(content_mix, float)),
         level_mean=0.5,
         level_variance=0.15**2,
         retired=np.asarray(parameters)[_RETIRED_PLACES].tolist(),
@@ -199,8 +198,6 @@ def _skill(old: GridSkill, config: DirectorConfig) -> Skill:
         variance=variance,
         encounter_count=old.encounter_count,
         win_count=old.encounter_count // 2,
-        aptitude=old.aptitude,
-        aptitude_information=old.aptitude_precision,
         sole_margin=None if old.sole_margin == _NO_MARGIN else old.sole_margin,
         sensitivities=sensitivities,
         basis=dot(sensitivities, _parameters(old.basis, zeros)),
@@ -212,18 +209,12 @@ def _encounter(old: GridEncounter, config: DirectorConfig) -> Encounter:
     return Encounter._make((*old[:4], rating, *old[4:9], old.too_hard, 0.0, False, None, False))
 
 
-def _mix(weights: NDArray[Any], config: DirectorConfig) -> Mix:
+def _mix(weights: NDArray[Any]) -> Mix:
     """It named no contents, so its entries get tags that none has, and fade as play goes on."""
     total = float(weights.sum())
-    old = list(zip((weights / total).tolist(), GRID_MIX.tolist(), strict=True))
-    entries = {
-        mix.UNNAMED - 1 - i: MixEntry(share * min(total, _HEAVIEST_MIX), difficulty)
+    old = zip((weights / total).tolist(), GRID_MIX.tolist(), strict=True)
+    return {
+        UNNAMED - 1 - i: MixEntry(share * min(total, _HEAVIEST_MIX), difficulty)
         for i, (share, difficulty) in enumerate(old)
         if share > 1e-4
     }
-    # It left no exceptions out, so the entries are moved to ask for the same level.
-    new = mix.bands(entries, mix.shares(entries, 1.0), 0.0, config)
-    old_lead, new_lead = (mix.lead_for(b, _USUAL_TARGET, _USUAL_ATTENUATION) for b in (old, new))
-    for entry in entries.values():
-        entry.difficulty += old_lead - new_lead
-    return entries

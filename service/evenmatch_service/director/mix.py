@@ -7,7 +7,6 @@ of them at once. In a game of more, they are a fair sample, by the unbiased spac
 from collections import defaultdict
 from dataclasses import dataclass
 
-from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.lesson import ContentLesson
 from evenmatch_service.director.maths import clip, evenly_spread, logit, sigmoid
 
@@ -62,9 +61,7 @@ def shares(mix: Mix, named_share: float) -> dict[int, float]:
     return {tag: weight / total for tag, weight in weights.items() if weight}
 
 
-def bands(
-    mix: Mix, share_of: dict[int, float], first_try_cost: float, config: DirectorConfig
-) -> Bands:
+def bands(mix: Mix, share_of: dict[int, float], first_try_cost: float) -> Bands:
     sums: defaultdict[int, list[float]] = defaultdict(lambda: [0.0, 0.0])
     for tag, share in share_of.items():
         entry = mix.get(tag)
@@ -72,14 +69,7 @@ def bands(
         band = sums[round(difficulty)]
         band[0] += share
         band[1] += share * difficulty
-    average = sum(moment for _, moment in sums.values())
-    faded = [
-        (share / (1.0 + ((moment / share - average) / config.mix_reach) ** 8), moment / share)
-        for share, moment in sums.values()
-        if share
-    ]
-    total = sum(share for share, _ in faded)
-    return [(share / total, difficulty) for share, difficulty in faded] or [(1.0, 0.0)]
+    return [(share, moment / share) for share, moment in sums.values() if share] or [(1.0, 0.0)]
 
 
 def lead_for(mix: Bands, target: float, attenuation: float) -> float:

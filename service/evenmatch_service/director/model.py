@@ -30,4 +30,4 @@ class Model:
         self.margin_trust = parameters[at.MARGIN_TRUST]
         self.first_try_cost = parameters[at.FIRST_TRY_COST]
         self.shares = mix.shares(knowledge.mix, knowledge.named_share)
-        self.mix_bands = mix.bands(knowledge.mix, self.shares, self.first_try_cost, config)
+        self.mix_bands = mix.bands(knowledge.mix, self.shares, self.first_try_cost)

@@ -25,7 +25,7 @@ from evenmatch_service.director.forecast import forecast
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.maths import clip
 from evenmatch_service.director.model import Model
-from evenmatch_service.director.policy import Levels, Steering, choose, either
+from evenmatch_service.director.policy import Levels, LostTry, Steering, choose, either
 from evenmatch_service.director.skill import Skill
 from evenmatch_service.director.update import Observation, observe, revise
 from evenmatch_service.game.direction import Direction
@@ -61,6 +61,8 @@ class Player:
     begin_count: int = 0
     latest_played: int = 0
     """The highest serial that has been ended with a result."""
+    begun_at_result: int = 0
+    """How many had begun when the last result came."""
     presumed_until: int = 0
     """The serial below which open encounters have been dealt with by `presume_losses`."""
     quits_in_a_row: int = 0
@@ -131,8 +133,8 @@ class Player:
         asked = brief if opening.use_defaults else self._pinned(brief)
         if opening.use_defaults or not direction.adapt:
             asked = _as_authored(direction, asked)
-        tag = _try_tag(brief, opening.roster)
-        choice = choose(self.skill, steering, model, direction, asked, odds, tag)
+        lost = self._try_before(brief, opening.roster)
+        choice = choose(self.skill, steering, model, direction, asked, odds, lost)
         if party_id:
             self.party_levels = steering.last_levels
         encounter = Encounter(
@@ -195,6 +197,7 @@ class Player:
             return EndResult(Status.RECORDED, "", encounter, score)
 
         self.latest_played = max(self.latest_played, encounter.serial)
+        self.begun_at_result = self.begin_count
         config, is_quit, weight = model.config, ending.result is Result.QUIT, 1.0
         if is_quit:
             weight = max(config.quit_discount**self.quits_in_a_row, config.least_quit_weight)
@@ -207,12 +210,21 @@ class Player:
     ) -> None:
         tag = tag_of(opening.brief.content)
         if self.carried:
-            skill.mean += self.carried.correction(skill, model, tag, rating)
+            skill.mean += self.carried.correction(skill, model, opening.direction, tag, rating)
         skill.turn_to(tag, model)
         if skill.party_drift and not opening.roster:
             skill.leave_party(model.config)
         if self.played_at is not None and not self.frozen:
             skill.rest(max(opening.now - self.played_at, 0.0), model.config)
+
+    def _try_before(self, brief: Brief, roster: int) -> LostTry | None:
+        """The try that this one repeats, if it was lost, or left open with no result since."""
+        tag = _try_tag(brief, roster)
+        if brief.content:
+            for each in reversed(self.encounters):
+                if each.serial >= self.begun_at_result and _tag_of_try(each) == tag:
+                    return LostTry.of(each)
+        return self.steering.lost_tries.get(tag)
 
     def _open(self, encounter: Encounter, opening: Opening) -> Encounter:
         """Past the cap, the oldest expires."""
@@ -234,8 +246,7 @@ class Player:
         weight: float = 1.0,
     ) -> Lesson:
         brief, context = encounter.brief, encounter.context
-        tag = _try_tag(brief, context.roster if context else 0)
-        self.steering.follow(tag, encounter, score, model.config)
+        tag = _tag_of_try(encounter)
         met = (
             tag_of(brief.content),
             encounter.rating,
@@ -244,6 +255,7 @@ class Player:
         )
         seen = Observation(*met, score, margin, weight, context)
         lesson = observe(self.skill, model, seen, self.slot, self._spend_credit(model))
+        self.steering.follow(tag, encounter, score, self.skill.run_length == 1, model.config)
         if brief.conditions:
             self.skill.get_used_to(direction.shares_of(brief.conditions), model)
         return lesson
@@ -255,7 +267,7 @@ class Player:
         brief, context = encounter.brief, encounter.context
         share = context.share if context else 1.0
         revise(self.skill, model, share * (score or encounter.win_chance))
-        self.steering.lost_tries.pop(_try_tag(brief, context.roster if context else 0), None)
+        self.steering.lost_tries.pop(_tag_of_try(encounter), None)
         if offset := self.skill.offsets.get(tag_of(brief.content)):
             offset.losses_in_a_row = 0 if score else max(offset.losses_in_a_row - 1, 0)
         self.skill.win_count += score or 0
@@ -297,6 +309,10 @@ def _as_authored(direction: Direction, brief: Brief) -> Brief:
         opponent_level=either(brief.opponent_level, either(direction.opponent_level, level)),
         ally_level=either(brief.ally_level, either(direction.ally_level, direction.default_level)),
     )
+
+
+def _tag_of_try(encounter: Encounter) -> int:
+    return _try_tag(encounter.brief, encounter.context.roster if encounter.context else 0)
 
 
 def _try_tag(brief: Brief, roster: int) -> int:

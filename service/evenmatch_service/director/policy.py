@@ -41,6 +41,12 @@ class LostTry(NamedTuple):
     opponent_level: float
     ally_level: float | None
 
+    @classmethod
+    def of(cls, played: Encounter) -> LostTry:
+        # A level that was imposed from outside must not bind the next try.
+        most = 1.0 if played.is_capped else played.opponent_level
+        return cls(played.target, most, played.ally_level)
+
 
 @dataclass(slots=True)
 class Steering:
@@ -51,18 +57,22 @@ class Steering:
     """Where the next step starts. What a request or a pin imposed is left out."""
     lost_tries: dict[int, LostTry] = field(default_factory=dict)
     """By `try_tag`, for the recent contents whose last try was lost."""
+    shortfall: float = 0.0
+    """By how many wins the chances on coming to each content have fallen short of the target."""
     evolution_share: float = 1.0
     """How far enemies are to be bred from the authored ones, at 0, to the fittest, at 1."""
 
-    def follow(self, tag: int, played: Encounter, score: float, config: DirectorConfig) -> None:
-        """Takes note of a result. Nothing that could make a try harder moves on a loss."""
-        self.lost_tries.pop(tag, None)
+    def follow(
+        self, tag: int, played: Encounter, score: float, is_arrival: bool, config: DirectorConfig
+    ) -> None:
+        """Takes note of a result. `is_arrival` says that the one before was on another content."""
+        is_retry = self.lost_tries.pop(tag, None)
+        if is_arrival and not is_retry and played.slack >= 0.0 and not played.is_capped:
+            self.shortfall += played.target - played.win_chance
         if score:
             self.ally_phase = (self.ally_phase + score / config.ally_period) % 1.0
         else:
-            # A level that was imposed from outside must not bind the next try.
-            most = 1.0 if played.is_capped else played.opponent_level
-            self.lost_tries[tag] = LostTry(played.target, most, played.ally_level)
+            self.lost_tries[tag] = LostTry.of(played)
             if len(self.lost_tries) > config.remembered_losses:
                 del self.lost_tries[next(iter(self.lost_tries))]
         # At the floor this is a staircase that settles at the target. Elsewhere it only rises.
@@ -80,7 +90,7 @@ def choose(
     direction: Direction,
     brief: Brief,
     odds: Forecast,
-    try_tag: int,
+    lost: LostTry | None,
 ) -> Choice:
     """Picks the levels for the content in hand, and notes in `steering` where they leave off."""
     curve = model.curve
@@ -89,7 +99,7 @@ def choose(
         odds = odds._replace(
             lead=odds.lead + model.slope * skill.hold, strength=odds.strength + skill.hold
         )
-    wanted = _difficulty_for(target, model, direction, odds)
+    wanted = _difficulty_for(target, steering, model, direction, odds)
 
     game_opponents, all_allies = _spans(direction)
     floor, ceiling = either(brief.min_opponent_level, 0.0), either(brief.max_opponent_level, 1.0)
@@ -112,7 +122,6 @@ def choose(
     last_opponent, last_ally = steering.last_levels
     opponents = allowed.near(last_opponent, direction.max_step)
     allies = allies.near(last_ally, direction.max_step)
-    lost = steering.lost_tries.get(try_tag)
     if lost and target >= lost.target:
         # Nothing proves that another ally would help this player, so only the opponent eases.
         opponents = opponents.narrowed(0.0, lost.opponent_level)
@@ -147,15 +156,20 @@ def either(asked: float | None, otherwise: T) -> float | T:
     return otherwise if asked is None else asked
 
 
-def _difficulty_for(target: float, model: Model, direction: Direction, odds: Forecast) -> float:
-    least = model.config.least_chance
+def _difficulty_for(
+    target: float, steering: Steering, model: Model, direction: Direction, odds: Forecast
+) -> float:
+    config, least = model.config, model.config.least_chance
     target = clip((target - least) / (1.0 - 2.0 * least), least, 1.0 - least)
     if odds.meeting is None or direction.content == "equalise":
         lead = logit(target) / attenuation(odds.variance + odds.felt_variance)
         return (odds.lead - odds.felt - lead) / model.slope
     # The level must not depend on this content, or it would cancel the designer's ordering.
     k = attenuation(odds.strength_variance + odds.felt_variance)
-    return odds.strength - (odds.felt + mix.lead_for(model.mix_bands, target, k)) / model.slope
+    lead = mix.lead_for(model.mix_bands, target, k)
+    # The mix is of what has been played so far, and at a launch all of a campaign lies beyond it.
+    lead += config.shortfall_logits * max(steering.shortfall - config.allowed_shortfall, 0.0)
+    return odds.strength - (odds.felt + lead) / model.slope
 
 
 def _help(target: float, model: Model, direction: Direction, odds: Forecast) -> float:

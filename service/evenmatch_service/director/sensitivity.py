@@ -27,7 +27,7 @@ def gradient(
         result[i] += by_variance * of_variance
     if meeting := odds.meeting:
         # The wider a prior, the less its term is shrunk, and the more doubt is left in it.
-        shrinkage = meeting.variance / (model.content_sd**2 + meeting.rating.patch_variance)
+        shrinkage = meeting.variance / max(model.content_sd, meeting.rating.departure) ** 2
         apart = meeting.difficulty - skill.neighbourhood
         result[at.LOG_CONTENT_SD] += 2.0 * shrinkage * (by_variance * meeting.variance - k * apart)
         offset = meeting.offset
@@ -58,14 +58,6 @@ def follow(
         of_log_gain += i == at.LOG_SLOPE
         skill.sensitivities[i] += gain * residual * of_log_gain
         skill.variance_sensitivities[i] -= 2.0 * gain * pull * of_log_gain
-
-
-def discount_curve(of_log_odds: list[float], model: Model) -> None:
-    """Play at a single level would otherwise bend the slope to fit the spread of skills."""
-    variance, least = model.knowledge.level_variance, model.config.least_level_sd**2
-    if variance < least:
-        for i in (at.LOG_SLOPE, *range(at.FIRST_SEGMENT, len(at.NAMES))):
-            of_log_odds[i] *= variance / least
 
 
 def _of_variance(skill: Skill, model: Model) -> list[float]:

@@ -36,6 +36,11 @@ class Offset:
     withheld: float = 0.0
     """The part of that which has been put down to the content instead."""
 
+    @property
+    def is_unbeaten(self) -> bool:
+        """Whether it has been tried, and never won."""
+        return 0 < self.losses_in_a_row == self.try_count
+
 
 class Usual(NamedTuple):
     """A condition's recent values for one player, as shares of its range."""
@@ -59,9 +64,6 @@ class Skill:
     """The sum of the scores."""
     dispersion: Dispersion = field(default_factory=Dispersion)
     jump_odds: JumpOdds = field(default_factory=JumpOdds)
-    aptitude: float = 0.0
-    """How much more than the usual newcomer this player gains from practice."""
-    aptitude_information: float = 0.0
 
     usuals: dict[str, Usual] = field(default_factory=dict)
     party_offset: float = 0.0

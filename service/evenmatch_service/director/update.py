@@ -33,85 +33,56 @@ class Observation(NamedTuple):
     """Under 1 for a result that may not have been honestly played."""
     context: Context | None = None
 
+    @property
+    def in_party(self) -> bool:
+        return self.context is not None and self.context.party_size > 1
+
+
+class _Surprise(NamedTuple):
+    """A result beside its prediction. The fields that a `Lesson` has mean the same here."""
+
+    odds: Forecast
+    chance: float
+    residual: float
+    information: float
+    gradient: list[float]
+    worth: float
+    """To the player, in wins or losses. The game hears it as one, so that no one's say can grow."""
+    own_attenuation: float
+    """The derivative of the predicted log-odds in the player's own lead."""
+
 
 def observe(skill: Skill, model: Model, seen: Observation, slot: int, credit: float) -> Lesson:
     """Updates the skill in place. `credit`, in [0, 1], is the player's say in the game."""
-    config, score, context = model.config, seen.score, seen.context
     skill.turn_to(seen.tag, model)
     is_one_sided = skill.is_one_sided
-    held_before = skill.mean + skill.hold
-    in_party = context is not None and context.party_size > 1
-    odds = forecast(skill, model, seen.rating, in_party)
-    if context:
-        odds = context.around(odds, model)
-    k, difficulty = attenuation(odds.variance), model.curve.difficulty(*seen[2:4])
-    gradient = sensitivity.gradient(skill, model, odds, seen.opponent_level, seen.ally_level)
-    # The update leaves out the least chance, or endless wins would raise skill without end.
-    raw_chance = sigmoid(k * (odds.lead - model.slope * difficulty))
-    residual = seen.weight * (score - raw_chance)
-    information = seen.weight * raw_chance * (1.0 - raw_chance)
-    chance = odds.win_chance(difficulty, model)
-    # The game hears a score as it would a win or a loss, so that no player's say can grow.
-    worth = skill.dispersion.worth(k * k * odds.variance * information, config)
-    skill.dispersion = skill.dispersion.after(score, chance, config)
-
-    own = k * context.share if context else k
-    gain = own * model.slope * skill.variance
+    surprise = _compare(skill, model, seen)
     blame, content = Attribution(), None
-    if meeting := odds.meeting:
-        blame = attribute(skill, model, meeting, score, chance)
-        content = _content_lesson(skill, model, odds, meeting, blame, slot, residual, information)
-        offset_gain = own * meeting.offset.variance
-        meeting.offset.mean += offset_gain * worth * residual
-        meeting.offset.variance -= offset_gain**2 * worth * information
-        # The order in which contents are first met cannot be told from practice.
-        gradient[at.PRACTICE_GAIN] *= 1.0 - max(blame.youth, meeting.unfamiliarity)
+    if meeting := surprise.odds.meeting:
+        blame = attribute(skill, model, meeting, seen.score, surprise.chance)
+        content = _content_lesson(skill, model, surprise, meeting, blame, slot)
+        # Progress through contents cannot be told from practice. Coming back to one can.
+        unfamiliarity = 1.0 if meeting.offset.is_unbeaten else meeting.unfamiliarity
+        surprise.gradient[at.PRACTICE_GAIN] *= 1.0 - max(blame.youth, unfamiliarity)
+    residual, information = _learn(skill, model, seen, surprise, blame)
 
-    kept = 1.0 - blame.withheld
-    excess = _margin_excess(skill, model, seen, chance if score else 1.0 - chance)
-    if excess:
-        residual += _spend_margin(skill, model, excess, gain * kept)
-        information += model.margin_trust**2 * (_MARGIN_INFORMATION - information)
-    step = _move_skill(
-        skill, model, odds, gradient, gain, worth * residual, worth * information, kept
-    )
-    if in_party:
-        party_gain = own * model.slope * skill.party_variance(config)
-        skill.party_offset += party_gain * kept * worth * residual
-        skill.party_certainty += party_gain**2 * kept * worth * information
-    if meeting:
-        meeting.offset.moved += step
-        skill.withhold(meeting.offset, blame.withheld, model)
-        remember(skill, model, meeting, score, blame.contested)
-
-    weight = seen.weight * blame.relevance
-    skill.jump_odds = skill.jump_odds.after(score, chance, weight, config.skill_jumps)
-    if not in_party:
-        practised = blame.relevance * gradient[at.PRACTICE_GAIN]
-        _learn_aptitude(skill, model, practised, worth * residual, worth * information)
-    _move_on(skill, model, seen.weight * kept, in_party)
-    skill.win_count += score
-    skill.hold = max(held_before - skill.mean, 0.0) if score and excess else 0.0
-
-    sensitivity.discount_curve(gradient, model)
-    count = skill.encounter_count
-    is_sampled = count <= config.margins_in_full or count % config.margin_thinning == 0
-    in_mix = 1.0 if count <= config.campaign_encounters else credit
+    in_mix = 1.0 if skill.encounter_count <= model.config.campaign_encounters else credit
+    steepness = attenuation(surprise.odds.variance) * model.slope
     return Lesson(
         seen.opponent_level,
-        score,
-        chance,
+        seen.score,
+        surprise.chance,
         residual,
         information,
-        gradient,
-        dot(gradient, model.parameters),
+        surprise.gradient,
+        dot(surprise.gradient, model.parameters),
         weight=credit * blame.game_weight,
         mix_weight=in_mix * blame.mix_weight,
-        margin=seen.margin if is_sampled and credit * kept > 0.5 else None,
-        is_first=count == 1,
+        margin=seen.margin if credit * (1.0 - blame.withheld) > 0.5 else None,
+        is_first=skill.encounter_count == 1,
         is_one_sided=is_one_sided,
         content=content,
-        effects=_effects_lesson(context, k * model.slope) if context else None,
+        effects=_effects_lesson(seen.context, steepness) if seen.context else None,
     )
 
 
@@ -122,26 +93,74 @@ def revise(skill: Skill, model: Model, residual: float) -> None:
     skill.jump_odds = skill.jump_odds._replace(down=0.0)
 
 
+def _compare(skill: Skill, model: Model, seen: Observation) -> _Surprise:
+    odds = forecast(skill, model, seen.rating, seen.in_party)
+    if seen.context:
+        odds = seen.context.around(odds, model)
+    k = attenuation(odds.variance)
+    difficulty = model.curve.difficulty(seen.opponent_level, seen.ally_level)
+    # The update leaves out the least chance, or endless wins would raise skill without end.
+    raw_chance = sigmoid(k * (odds.lead - model.slope * difficulty))
+    information = seen.weight * raw_chance * (1.0 - raw_chance)
+    return _Surprise(
+        odds,
+        odds.win_chance(difficulty, model),
+        seen.weight * (seen.score - raw_chance),
+        information,
+        sensitivity.gradient(skill, model, odds, seen.opponent_level, seen.ally_level),
+        skill.dispersion.worth(k * k * odds.variance * information, model.config),
+        k * seen.context.share if seen.context else k,
+    )
+
+
+def _learn(
+    skill: Skill, model: Model, seen: Observation, surprise: _Surprise, blame: Attribution
+) -> tuple[float, float]:
+    """Updates the player's terms. Returns the residual and information, with the margin's."""
+    odds, chance, residual, information, gradient, worth, own = surprise
+    config, score, kept = model.config, seen.score, 1.0 - blame.withheld
+    held_before, gain = skill.mean + skill.hold, own * model.slope * skill.variance
+    excess = _margin_excess(skill, model, seen, chance if score else 1.0 - chance)
+    if excess:
+        residual += _spend_margin(skill, model, excess, gain * kept)
+        information += model.margin_trust**2 * (_MARGIN_INFORMATION - information)
+    step = _move_skill(
+        skill, model, odds, gradient, gain, worth * residual, worth * information, kept
+    )
+    if seen.in_party:
+        party_gain = own * model.slope * skill.party_variance(config)
+        skill.party_offset += party_gain * kept * worth * residual
+        skill.party_certainty += party_gain**2 * kept * worth * information
+    if meeting := odds.meeting:
+        offset_gain = own * meeting.offset.variance
+        meeting.offset.mean += offset_gain * worth * surprise.residual
+        meeting.offset.variance -= offset_gain**2 * worth * surprise.information
+        meeting.offset.moved += step
+        skill.withhold(meeting.offset, blame.withheld, model)
+        remember(skill, model, meeting, score, blame.contested)
+
+    weight = seen.weight * blame.relevance
+    skill.jump_odds = skill.jump_odds.after(score, chance, weight, config.skill_jumps)
+    skill.dispersion = skill.dispersion.after(score, chance, config)
+    _move_on(skill, model, seen.weight * kept, seen.in_party)
+    skill.win_count += score
+    skill.hold = max(held_before - skill.mean, 0.0) if score and excess else 0.0
+    return residual, information
+
+
 def _effects_lesson(context: Context, steepness: float) -> EffectsLesson:
     gradient = {name: steepness * value for name, value in context.features.items()}
     return EffectsLesson(gradient, steepness * context.effect)
 
 
 def _content_lesson(
-    skill: Skill,
-    model: Model,
-    odds: Forecast,
-    meeting: Meeting,
-    blame: Attribution,
-    slot: int,
-    residual: float,
-    information: float,
+    skill: Skill, model: Model, surprise: _Surprise, meeting: Meeting, blame: Attribution, slot: int
 ) -> ContentLesson:
     # The better the player's own offset is known, the less their result says of the content.
     widest = meeting.others_share * model.offset_sd**2
     reliance = min((meeting.offset.variance + 1e-6) / (widest + 1e-6), 1.0)
-    k = attenuation(odds.variance - meeting.variance)
-    information *= reliance * k * k
+    k = attenuation(surprise.odds.variance - meeting.variance)
+    information = surprise.information * reliance * k * k
     # Without this, a campaign that gets harder would read as every player getting worse.
     rise = -blame.youth * meeting.unfamiliarity * meeting.others_share * model.slope * skill.drifted
     return ContentLesson(
@@ -149,10 +168,10 @@ def _content_lesson(
         slot,
         meeting.difficulty,
         meeting.variance,
-        information * rise - reliance * k * residual,
+        information * rise - reliance * k * surprise.residual,
         information,
         blame.contested,
-        not meeting.rating.precision,
+        meeting.difficulty - skill.neighbourhood,
         meeting.unfamiliarity,
     )
 
@@ -201,17 +220,6 @@ def _move_skill(
     return step
 
 
-def _learn_aptitude(
-    skill: Skill, model: Model, gradient: float, residual: float, information: float
-) -> None:
-    """One Newton step on the player's own gain from practice."""
-    skill.aptitude_information += information * gradient**2
-    step = gradient * residual / (skill.aptitude_information + model.config.aptitude_sd**-2)
-    skill.aptitude += step
-    skill.mean += step * skill.sensitivities[at.PRACTICE_GAIN]
-    skill.drifted += step * skill.sensitivities[at.PRACTICE_GAIN]
-
-
 def _move_on(skill: Skill, model: Model, share: float, in_party: bool) -> None:
     """Lets that share of an encounter pass: skill wanders, may have jumped, and is practised."""
     config = model.config
@@ -228,7 +236,6 @@ def _move_on(skill: Skill, model: Model, share: float, in_party: bool) -> None:
         skill.widen(drift + jump, config)
         if skill.variance < config.largest_skill_sd**2:
             skill.variance_sensitivities[at.LOG_DRIFT_SD] += 2.0 * drift
-        skill.mean += practice * (model.practice_gain + skill.aptitude)
-        skill.drifted += practice * skill.aptitude
+        skill.mean += practice * model.practice_gain
         skill.sensitivities[at.PRACTICE_GAIN] += practice
     skill.basis = dot(skill.sensitivities, model.parameters)

@@ -68,8 +68,6 @@ class StoredSkill(Struct, omit_defaults=True):
     win_count: _Positive
     jump_odds: tuple[_Positive, _Positive]
     """Up, and down."""
-    aptitude: float
-    aptitude_information: _Positive
     offsets: Annotated[bytearray, shape(_OFFSET_ROW, "offsets")]
     drifted: float
     sensitivities: Annotated[bytearray, shape("<f8", _PARAMETER_COUNT)]
@@ -94,6 +92,7 @@ class StoredSteering(Struct):
     lost_tries: Annotated[bytearray, shape(_LOST_TRY_ROW, "lost_tries")]
     """An ally level is NaN in a game without an ally."""
     evolution_share: Annotated[float, Meta(ge=0, le=1)]
+    shortfall: float = 0.0
 
 
 class StoredRating(Struct):
@@ -101,7 +100,7 @@ class StoredRating(Struct):
     precision: _Positive
     sure_win: float
     sure_loss: float
-    patch_variance: _Positive
+    departure: _Positive
 
 
 class StoredBrief(Struct, omit_defaults=True):
@@ -170,6 +169,7 @@ class StoredPlayer(Struct):
     pinned_levels: _Levels = (None, None)
     carried: StoredCarried | None = None
     party_levels: _Levels = (None, None)
+    begun_at_result: Count = 0
 
 
 @dataclass

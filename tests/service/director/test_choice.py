@@ -136,3 +136,9 @@ def test_a_player_who_stays_on_one_content_finds_it_as_authored(difficulty, rng)
     authored = np.array(usual)[10:, int(difficulty > 0) :: 2].mean()
     chances = [play_campaign(director, f"p{n}", [difficulty] * 150, rng)[50:] for n in range(4)]
     assert np.mean(chances) == pytest.approx(authored, abs=0.12)
+
+
+@pytest.mark.parametrize("skill", [0.3, 0.8])
+def test_a_game_of_one_named_content_meets_the_target(skill, rng):
+    chances = [play_campaign(director_of(), "p", [0] * 300, rng, skill)[100:] for _ in range(6)]
+    assert np.mean(chances) == pytest.approx(0.7, abs=0.04)

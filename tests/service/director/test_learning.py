@@ -91,15 +91,14 @@ def test_predictions_are_calibrated_at_fixed_levels(rng):
     "name", ["log_slope", "log_drift_sd", "log_newcomer_sd", "newcomer_mean", "log_steepness_7"]
 )
 def test_scores_are_derivatives_of_the_log_probability(name, rng):
-    # These two are not differentiated.
-    config = replace(CONFIG, aptitude_sd=1e-6, skill_jumps=Jumps(0, 1, 0))
+    # Jumps are not differentiated.
+    config = replace(CONFIG, skill_jumps=Jumps(0, 1, 0))
     column = NAMES.index(name)
     rounds = list(zip(rng.uniform(0.2, 0.7, 30), rng.random(30) < 0.6, strict=True))
 
     def replay(nudge):
         knowledge, skill, rows = Knowledge.new(CONFIG), Skill(), []
         knowledge.parameters[column] += nudge
-        knowledge.level_variance = 0.1
         for level, won in rounds:
             lesson = learn(skill, knowledge, level, bool(won), config)
             chance = lesson.chance if won else 1 - lesson.chance

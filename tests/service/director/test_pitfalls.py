@@ -51,6 +51,19 @@ def test_a_champion_who_starts_losing_is_soon_relieved(either, margin):
     assert all(0 < encounter.win_chance < 1 for encounter in encounters)
 
 
+@pytest.mark.parametrize("content_count", [1, 5, 1000])
+def test_a_champion_is_relieved_however_the_losses_are_spread_over_contents(
+    director, content_count
+):
+    for turn, result in enumerate([WON] * 400 + [LOST] * 8):
+        encounter = director.begin_encounter("p", content=f"map-{turn % content_count}")
+        director.end_encounter("p", encounter.id, result)
+        if turn == 400:
+            assert encounter.opponent_level > 0.95
+    last = director.begin_encounter("p", content=f"map-{408 % content_count}")
+    assert last.opponent_level < 0.75
+
+
 @pytest.mark.parametrize(
     "escape", [{"result": Result.QUIT}, {"result": WON, "assisted": True}], ids=["quits", "buys"]
 )

@@ -83,6 +83,27 @@ def test_a_loss_never_makes_the_next_try_harder_whatever_the_ally_does(ally, set
     assert retry_count > 25
 
 
+@pytest.mark.parametrize("settings", ["", 'content = "equalise"', "ally = true"])
+def test_a_retry_is_no_harder_though_the_loss_was_never_reported(settings):
+    director, tries = director_of(settings), []
+    for other in map(str, range(8)):
+        tries.append(director.begin_encounter("p", content="boss"))
+        script(director, [WON, WON, WON, LOST, WON, WON], other, content="boss")
+    assert np.diff([met.opponent_level for met in tries]).max() <= 0
+    assert len({met.ally_level for met in tries}) == 1
+    newcomer = director.begin_encounter("new", content="boss", ally_level=tries[0].ally_level)
+    assert newcomer.opponent_level > tries[0].opponent_level + 0.03
+
+
+def test_a_queue_of_encounters_on_one_content_still_follows_the_player():
+    director = director_of()
+    queue = [director.begin_encounter("p", content="arena") for _ in range(20)]
+    for turn in range(40):
+        director.end_encounter("p", queue[turn].id, WON)
+        queue.append(director.begin_encounter("p", content="arena"))
+    assert queue[-1].opponent_level > queue[0].opponent_level + 0.3
+
+
 def test_pacing_may_ask_for_a_harder_retry():
     first, second = script(director_of("pacing = [0.9, 0.1]"), [LOST], content="boss")
     assert second.opponent_level > first.opponent_level + 0.1

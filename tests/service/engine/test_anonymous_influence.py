@@ -6,7 +6,7 @@ import pytest
 from evenmatch_client import Fate, Outcome, Result
 from evenmatch_service.ids import anonymous_id
 from evenmatch_service.local import LocalClient
-from tests.support.directors import director_of, play_round, script, true_chance
+from tests.support.directors import director_of, play_campaign, play_round, script, true_chance
 from tests.support.games import FOREST
 
 
@@ -83,6 +83,13 @@ def test_a_game_of_only_anonymous_players_learns_and_meets_its_target():
     ]
     assert np.mean(np.array(chances)[:, 10:]) == pytest.approx(0.7, abs=0.04)
     assert first_level(director, anonymous("new")) > first_level(director, "new") + 0.08
+
+
+def test_a_game_of_only_anonymous_players_holds_a_boss_at_the_target():
+    director, rng, chances = director_of('content = "equalise"'), np.random.default_rng(2), []
+    for player, skill in enumerate(rng.normal(0.65, 0.08, 200)):
+        chances.append(play_campaign(director, anonymous(player), [0, 0, 0, 2.5] * 2, rng, skill))
+    assert np.array(chances)[100:, 3::4].mean() == pytest.approx(0.7, abs=0.08)
 
 
 def test_liars_move_a_content_only_so_far():

@@ -62,12 +62,34 @@ def campaign(session: Session) -> Figures:
         extras = np.linspace(-2.0, 2.0, 100) + session.rng.normal(0.0, roughness, 100)
         runs = [play_campaign(session, person, extras.tolist()) for person in session.people(14)]
         first_tries = [[tries[0] for tries in run] for run in runs[6:]]
-        log_odds = np.mean([[_logit(each.chance) for each in run] for run in first_tries], axis=0)
-        fall = (log_odds[:20].mean() - log_odds[-20:].mean()) / (
-            extras[-20:].mean() - extras[:20].mean()
-        )
-        yield Figure(f"{shape}: share of the rise", float(fall), 0.8, 1.3)
-        yield _near_target(f"{shape}: first tries", (t for run in first_tries for t in run), 0.1)
+        yield from _campaign_figures(shape, first_tries, extras.tolist())
+
+
+def launch(session: Session) -> Figures:
+    """Twelve players go through the smooth campaign side by side, and then twelve more."""
+    session.start()
+    extras = np.linspace(-2.0, 2.0, 100).tolist()
+
+    def first_tries_of_cohort() -> list[list[Try]]:
+        runs: list[list[Try]] = [[] for _ in range(12)]
+        people = session.people(len(runs))
+        for n, extra in enumerate(extras):
+            for person, run in zip(people, runs, strict=True):
+                run.append(session.retry(person, f"stage-{n}", extra)[0])
+        return runs
+
+    pioneers = (each for run in first_tries_of_cohort() for each in run)
+    yield _near_target("first cohort: first tries", pioneers, 0.1)
+    yield from _campaign_figures("second cohort", first_tries_of_cohort(), extras)
+
+
+def _campaign_figures(label: str, first_tries: list[list[Try]], extras: list[float]) -> Figures:
+    """There is a list of first tries for each player."""
+    log_odds = np.mean([[_logit(each.chance) for each in run] for run in first_tries], axis=0)
+    rise = fmean(extras[-20:]) - fmean(extras[:20])
+    fall = fmean(log_odds[:20]) - fmean(log_odds[-20:])
+    yield Figure(f"{label}: share of the rise", fall / rise, 0.8, 1.3)
+    yield _near_target(f"{label}: first tries", (t for run in first_tries for t in run), 0.1)
 
 
 def grinding(session: Session) -> Figures:
@@ -271,6 +293,7 @@ def anonymous_players(session: Session) -> Figures:
 
 PLAYTHROUGHS: dict[str, Callable[[Session], Figures]] = {
     "A campaign in order": campaign,
+    "A launch": launch,
     "Grinding": grinding,
     "A tutorial": tutorial,
     "A broken level": broken_level,
