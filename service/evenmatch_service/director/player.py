@@ -25,7 +25,8 @@ from evenmatch_service.director.forecast import forecast
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.maths import clip
 from evenmatch_service.director.model import Model
-from evenmatch_service.director.policy import Levels, LostTry, Steering, choose, either
+from evenmatch_service.director.policy import Levels, Steering, choose, either
+from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Skill
 from evenmatch_service.director.update import Observation, observe, revise
 from evenmatch_service.game.direction import Direction
@@ -133,7 +134,9 @@ class Player:
         asked = brief if opening.use_defaults else self._pinned(brief)
         if opening.use_defaults or not direction.adapt:
             asked = _as_authored(direction, asked)
-        lost = self._try_before(brief, opening.roster)
+        lost = self._try_before(brief.content)
+        if lost:
+            lost = lost.allowing_for(brief, context, model.curve)
         choice = choose(self.skill, steering, model, direction, asked, odds, lost)
         if party_id:
             self.party_levels = steering.last_levels
@@ -217,14 +220,13 @@ class Player:
         if self.played_at is not None and not self.frozen:
             skill.rest(max(opening.now - self.played_at, 0.0), model.config)
 
-    def _try_before(self, brief: Brief, roster: int) -> LostTry | None:
-        """The try that this one repeats, if it was lost, or left open with no result since."""
-        tag = _try_tag(brief, roster)
-        if brief.content:
+    def _try_before(self, content: str) -> LostTry | None:
+        """The last try at a content, if it was lost, or left open with no result since."""
+        if content:
             for each in reversed(self.encounters):
-                if each.serial >= self.begun_at_result and _tag_of_try(each) == tag:
+                if each.serial >= self.begun_at_result and each.brief.content == content:
                     return LostTry.of(each)
-        return self.steering.lost_tries.get(tag)
+        return self.steering.lost_tries.get(self.skill.content)
 
     def _open(self, encounter: Encounter, opening: Opening) -> Encounter:
         """Past the cap, the oldest expires."""
@@ -246,13 +248,8 @@ class Player:
         weight: float = 1.0,
     ) -> Lesson:
         brief, context = encounter.brief, encounter.context
-        tag = _tag_of_try(encounter)
-        met = (
-            tag_of(brief.content),
-            encounter.rating,
-            encounter.opponent_level,
-            encounter.ally_level,
-        )
+        tag = tag_of(brief.content)
+        met = tag, encounter.rating, encounter.opponent_level, encounter.ally_level
         seen = Observation(*met, score, margin, weight, context)
         lesson = observe(self.skill, model, seen, self.slot, self._spend_credit(model))
         self.steering.follow(tag, encounter, score, self.skill.run_length == 1, model.config)
@@ -267,7 +264,7 @@ class Player:
         brief, context = encounter.brief, encounter.context
         share = context.share if context else 1.0
         revise(self.skill, model, share * (score or encounter.win_chance))
-        self.steering.lost_tries.pop(_tag_of_try(encounter), None)
+        self.steering.lost_tries.pop(tag_of(brief.content), None)
         if offset := self.skill.offsets.get(tag_of(brief.content)):
             offset.losses_in_a_row = 0 if score else max(offset.losses_in_a_row - 1, 0)
         self.skill.win_count += score or 0
@@ -309,15 +306,3 @@ def _as_authored(direction: Direction, brief: Brief) -> Brief:
         opponent_level=either(brief.opponent_level, either(direction.opponent_level, level)),
         ally_level=either(brief.ally_level, either(direction.ally_level, direction.default_level)),
     )
-
-
-def _tag_of_try(encounter: Encounter) -> int:
-    return _try_tag(encounter.brief, encounter.context.roster if encounter.context else 0)
-
-
-def _try_tag(brief: Brief, roster: int) -> int:
-    """One try is a retry of another only with the same content, teammates and conditions."""
-    if not (roster or brief.conditions):
-        return tag_of(brief.content)
-    values = sorted((name, float(value)) for name, value in brief.conditions.items())
-    return ids.digest(brief.content, roster, values) >> 1

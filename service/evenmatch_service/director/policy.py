@@ -15,6 +15,7 @@ from evenmatch_service.director.forecast import Forecast
 from evenmatch_service.director.levels import Span, balanced_allies, levels_for, reach, sweep
 from evenmatch_service.director.maths import attenuation, clip, logit
 from evenmatch_service.director.model import Model
+from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Skill
 from evenmatch_service.game.direction import Direction
 
@@ -36,18 +37,6 @@ class Choice(NamedTuple):
     is_capped: bool
 
 
-class LostTry(NamedTuple):
-    target: float
-    opponent_level: float
-    ally_level: float | None
-
-    @classmethod
-    def of(cls, played: Encounter) -> LostTry:
-        # A level that was imposed from outside must not bind the next try.
-        most = 1.0 if played.is_capped else played.opponent_level
-        return cls(played.target, most, played.ally_level)
-
-
 @dataclass(slots=True)
 class Steering:
     """What the choice of one player's levels remembers."""
@@ -56,7 +45,7 @@ class Steering:
     last_levels: Levels = (None, None)
     """Where the next step starts. What a request or a pin imposed is left out."""
     lost_tries: dict[int, LostTry] = field(default_factory=dict)
-    """By `try_tag`, for the recent contents whose last try was lost."""
+    """By tag, for the recent contents whose last try was lost."""
     shortfall: float = 0.0
     """By how many wins the chances on coming to each content have fallen short of the target."""
     evolution_share: float = 1.0

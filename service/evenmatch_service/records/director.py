@@ -27,7 +27,8 @@ from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.margins import MarginSample
 from evenmatch_service.director.mix import MixEntry
 from evenmatch_service.director.player import Player
-from evenmatch_service.director.policy import LostTry, Steering
+from evenmatch_service.director.policy import Steering
+from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Offset, Skill, Usual
 from evenmatch_service.records.arrays import pack, shape, unpack
 from evenmatch_service.records.fields import Count, Time
@@ -43,7 +44,10 @@ _OFFSET_ROW = np.dtype(
     ]
 )
 _LOST_TRY_ROW = np.dtype(
-    [("tag", "<i8"), ("target", "<f8"), ("opponent_level", "<f8"), ("ally_level", "<f8")]
+    [
+        *[("tag", "<i8"), ("target", "<f8"), ("opponent_level", "<f8"), ("ally_level", "<f8")],
+        *[("shift", "<f8"), ("context_tag", "<i8")],
+    ]
 )
 _MIX_ROW = np.dtype(
     [
@@ -55,7 +59,7 @@ _OFFSET_COLUMNS, _MIX_COLUMNS = (
     attrgetter(*(row.names or ())[1:]) for row in (_OFFSET_ROW, _MIX_ROW)
 )
 # For so few numbers, `struct` is several times as fast as numpy.
-_OFFSET, _LOST_TRY = struct.Struct("<IddII?dddd"), struct.Struct("<qddd")
+_OFFSET, _LOST_TRY = struct.Struct("<IddII?dddd"), struct.Struct("<qddddq")
 _SENSITIVITIES = struct.Struct(f"<{_PARAMETER_COUNT}d")
 _Positive = Annotated[float, Meta(ge=0)]
 _Levels = tuple[float | None, float | None]
@@ -225,8 +229,8 @@ def from_player(player: Player) -> StoredPlayer:
         [_OFFSET.pack(tag, *_OFFSET_COLUMNS(each)) for tag, each in player.skill.offsets.items()]
     )
     steering["lost_tries"] = b"".join(
-        _LOST_TRY.pack(tag, target, opponent, math.nan if ally is None else ally)
-        for tag, (target, opponent, ally) in player.steering.lost_tries.items()
+        _LOST_TRY.pack(tag, target, opponent, math.nan if ally is None else ally, *context)
+        for tag, (target, opponent, ally, *context) in player.steering.lost_tries.items()
     )
     fields = _fields(StoredPlayer, player)
     fields["skill"], fields["steering"] = StoredSkill(**skill), StoredSteering(**steering)
@@ -244,8 +248,8 @@ def to_player(stored: StoredPlayer) -> Player:
     skill["sensitivities"] = list(_SENSITIVITIES.unpack(stored.skill.sensitivities))
     skill["offsets"] = {row[0]: Offset(*row[1:]) for row in _OFFSET.iter_unpack(skill["offsets"])}
     steering["lost_tries"] = {
-        tag: LostTry(target, opponent, None if math.isnan(ally) else ally)
-        for tag, target, opponent, ally in _LOST_TRY.iter_unpack(steering["lost_tries"])
+        tag: LostTry(target, opponent, None if math.isnan(ally) else ally, *context)
+        for tag, target, opponent, ally, *context in _LOST_TRY.iter_unpack(steering["lost_tries"])
     }
     fields = asdict(stored)
     fields["skill"], fields["steering"] = Skill(**skill), Steering(**steering)

@@ -219,3 +219,23 @@ def test_a_cap_that_does_not_bind_leaves_a_retrys_ally_where_it_was():
     lost = script(director, [LOST] * 8, content="boss")[-2]
     retry = director.begin_encounter("p", content="boss", max_opponent_level=0.9)
     assert retry.ally_level == lost.ally_level
+
+
+GEAR = "conditions.gear.range = [0, 100]"
+
+
+def test_a_retry_is_no_harder_though_a_condition_varies_a_little(rng):
+    director, levels = director_of(GEAR), []
+    for other in map(str, range(8)):
+        conditions = {"gear": 50 + rng.random() / 1000}
+        levels.append(script(director, [LOST], conditions=conditions)[0].opponent_level)
+        script(director, [WON] * 6, other, conditions={"gear": 50})
+    assert np.diff(levels).max() < 0.001
+
+
+def test_a_win_in_other_conditions_frees_the_level_from_an_old_loss():
+    director = director_of(GEAR)
+    lost = script(director, [LOST], conditions={"gear": 50})[0]
+    script(director, [WON] * 20, conditions={"gear": 51})
+    later = director.begin_encounter("p", conditions={"gear": 50})
+    assert later.opponent_level > lost.opponent_level + 0.2
