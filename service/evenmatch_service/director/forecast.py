@@ -28,7 +28,7 @@ class Forecast(NamedTuple):
     """Over a difficulty of zero."""
     variance: float
     strength: float
-    """What the player brings to the game's contents on average, in units of the level range."""
+    """The part of the lead that is the same on every content, in units of the level range."""
     strength_variance: float
     meeting: Meeting | None
     felt: float = 0.0
@@ -55,12 +55,12 @@ def forecast(skill: Skill, model: Model, rating: Rating | None, in_party: bool =
     others_share = max(1.0 - model.shares.get(skill.content, 0.0), 0.0)
     offset = skill.offsets.get(skill.content) or Offset(0.0, others_share * model.offset_sd**2)
     unfamiliarity = math.exp(-offset.try_count / model.config.familiarity_tries)
-    shares = model.shares
-    usual_offset = sum([shares.get(tag, 0.0) * each.mean for tag, each in skill.offsets.items()])
+    # On a content that is most of the game, what is special to the player is simply their skill.
+    general = max(1.0 - 2.0 * others_share, 0.0) * offset.mean
     return Forecast(
         lead + offset.mean - difficulty - model.first_try_cost * unfamiliarity,
         variance + offset.variance + content_variance,
-        strength + usual_offset / model.slope,
+        strength + general / model.slope,
         variance,
         Meeting(rating, difficulty, content_variance, offset, unfamiliarity, others_share),
     )
