@@ -1094,9 +1094,12 @@ class ContentPlan(_message.Message):
     LOSSES_IN_A_ROW_FIELD_NUMBER: _builtins.int
     TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
     KNOBS_FIELD_NUMBER: _builtins.int
+    HELP_AFTER_FIELD_NUMBER: _builtins.int
     losses_in_a_row: _builtins.int
     target_win_rate: _builtins.float
     """Set if it has its own."""
+    help_after: _builtins.int
+    """Set if its own target makes it differ from the game's."""
     @_builtins.property
     def difficulty(self) -> Global___Belief:
         """In logits, as this player finds it: with their offset, and the cost of a first try."""
@@ -1112,13 +1115,19 @@ class ContentPlan(_message.Message):
         losses_in_a_row: _builtins.int = ...,
         target_win_rate: _builtins.float | None = ...,
         knobs: _abc.Iterable[Global___TraitRules] | None = ...,
+        help_after: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate", "difficulty", b"difficulty", "target_win_rate", b"target_win_rate"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_help_after", b"_help_after", "_target_win_rate", b"_target_win_rate", "difficulty", b"difficulty", "help_after", b"help_after", "target_win_rate", b"target_win_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate", "difficulty", b"difficulty", "knobs", b"knobs", "losses_in_a_row", b"losses_in_a_row", "target_win_rate", b"target_win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_help_after", b"_help_after", "_target_win_rate", b"_target_win_rate", "difficulty", b"difficulty", "help_after", b"help_after", "knobs", b"knobs", "losses_in_a_row", b"losses_in_a_row", "target_win_rate", b"target_win_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__help_after: _TypeAlias = _typing.Literal["help_after"]  # noqa: Y015
+    _WhichOneofArgType__help_after: _TypeAlias = _typing.Literal["_help_after", b"_help_after"]  # noqa: Y015
     _WhichOneofReturnType__target_win_rate: _TypeAlias = _typing.Literal["target_win_rate"]  # noqa: Y015
     _WhichOneofArgType__target_win_rate: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__help_after) -> _WhichOneofReturnType__help_after | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__target_win_rate) -> _WhichOneofReturnType__target_win_rate | None: ...
 
 Global___ContentPlan: _TypeAlias = ContentPlan  # noqa: Y015

@@ -82,7 +82,7 @@ def gather(
     model: Model,
 ) -> Party:
     """Adds up the members' Gaussians, and the effects of their number, spread and conditions."""
-    forecasts, effects = [member.odds for member in members], model.knowledge.effects
+    forecasts, effects = [member.odds for member in members], model.effects
     features, shares = _party_features(forecasts, model)
     felt = felt_variance = 0.0
     for name, (apart, variance) in _departures(members, shares, values, conditions).items():
@@ -129,7 +129,7 @@ def _party_features(
     squares = sum((each.strength - mean) ** 2 for each in forecasts) + doubt * (1.0 - 1.0 / count)
     spread = math.sqrt(squares / count)
     features = size_features(count, config) | {SPREAD: config.spread_scale * spread}
-    tilt = model.knowledge.effects.total({SPREAD: config.spread_scale}) / spread
+    tilt = model.effects.total({SPREAD: config.spread_scale}) / spread
     shares = [max(1.0 + tilt * (each.strength - mean), config.least_share) for each in forecasts]
     total = sum(shares)
     return features, [share / total for share in shares]

@@ -36,6 +36,20 @@ class Effects(NamedTuple):
             left * right * self.covariance[i][j] for i, left in known for j, right in known
         )
 
+    def shrunk(self, config: DirectorConfig) -> Effects:
+        """Each mean times the chance that its feature matters at all, which is even at first.
+
+        Otherwise the noise in a useless condition's estimate would move every level. A feature is
+        judged as if the others did nothing, so that two that go together do not excuse each other.
+        """
+        if not self.means:
+            return self
+        means, precision = np.array(list(self.means.values())), np.linalg.inv(self.covariance)
+        evidence = precision.dot(means) ** 2 / precision.diagonal()
+        odds_against = config.effect_sd * np.sqrt(precision.diagonal()) * np.exp(-0.5 * evidence)
+        shrunk = (means / (1.0 + odds_against)).tolist()
+        return self._replace(means=dict(zip(self.means, shrunk, strict=True)))
+
     def taught(self, lessons: Sequence[Lesson], config: DirectorConfig) -> Effects:
         taught = [(lesson, lesson.effects) for lesson in lessons if lesson.effects]
         if not taught:

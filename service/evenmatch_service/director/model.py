@@ -29,5 +29,6 @@ class Model:
         """The worth of the ally's whole range, as a multiple of the opponent's."""
         self.margin_trust = parameters[at.MARGIN_TRUST]
         self.first_try_cost = parameters[at.FIRST_TRY_COST]
+        self.effects = knowledge.effects.shrunk(config)
         self.shares = mix.shares(knowledge.mix, knowledge.named_share)
         self.mix_bands = mix.bands(knowledge.mix, self.shares, self.first_try_cost)

@@ -152,7 +152,7 @@ class Skill:
             step = (value - mean) / count
             variance = (1.0 - 1.0 / count) * (variance + step * (value - mean))
             self.usuals[name] = Usual(mean + step, variance, count)
-            self.mean += model.knowledge.effects.total({name: step})
+            self.mean += model.effects.total({name: step})
 
     def withhold(self, offset: Offset, share: float, model: Model) -> None:
         """Moves that share of what a streak has taught from the skill to the offset."""

@@ -162,9 +162,13 @@ class Direction(Table):
 
     def held_at(self, target: float) -> Direction:
         """For a content with a target of its own."""
-        return self.model_copy(
-            update={"target_win_rate": target, "pacing": [], "content": "equalise"}
-        )
+        changes = {"target_win_rate": target, "pacing": [], "content": "equalise"}
+        return self.model_copy(update=changes | {"help_after": self.help_after_at(target) or False})
+
+    def help_after_at(self, target: float) -> int:
+        """Under a lower target, help waits for a run of losses that is as rare. 0 is never."""
+        longer = math.log1p(-self.target_win_rate) / math.log1p(-target)
+        return round(min(self.help_after * max(longer, 1.0), MAX_HELP_AFTER))
 
     def shares_of(self, conditions: Mapping[str, float]) -> dict[str, float]:
         """An edit may have removed a condition since its value was given."""

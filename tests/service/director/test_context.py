@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from evenmatch_client import Result
-from tests.support.directors import director_of, restarted, settle
+from tests.support.directors import director_of, restarted, script, settle
 
 GEAR = "conditions.gear = {{ range = [0, 100], compensate = {} }}"
 
@@ -93,3 +93,11 @@ def test_pacing_gives_scores_their_build_up_peak_and_rest():
     assert scores[10:, 12:].reshape(-1, 4).mean(axis=0) == pytest.approx(
         [0.8, 0.65, 0.4, 0.9], abs=0.05
     )
+
+
+@pytest.mark.parametrize(("help_after", "first_helped"), [("3", 10), ("false", None)])
+def test_a_content_that_is_meant_to_be_lost_waits_longer_for_help(help_after, first_helped):
+    director = director_of(f"help_after = {help_after}\n[contents.wall]\ntarget_win_rate = 0.3")
+    script(director, [Result.WON] * 12)
+    chances = [each.win_chance for each in script(director, [Result.LOST] * 11, content="wall")]
+    assert next((n for n, chance in enumerate(chances) if chance > 0.33), None) == first_helped

@@ -27,7 +27,7 @@ def _model_message(model: Model, has_ally: bool, conditions: tuple[str, ...]) ->
     mean = sum(share * difficulty for share, difficulty in model.mix_bands)
     variance = sum(share * (difficulty - mean) ** 2 for share, difficulty in model.mix_bands)
     threats = (model.curve.threat(step / SEGMENT_COUNT) for step in range(SEGMENT_COUNT + 1))
-    effects = model.knowledge.effects.means
+    effects = model.effects.means
     return pb.Model(
         slope=round(model.slope, _LOGIT_DECIMALS),
         threats=[round(threat, _DECIMALS) for threat in threats],

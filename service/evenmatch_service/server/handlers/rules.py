@@ -65,7 +65,11 @@ def content_message(game: Game, content: str) -> pb.ContentPlan:
         _knob(name, knob.range, *knob.kind(game.director.knobs.get(name)))
         for name, knob in plan.knobs.items()
     )
-    return pb.ContentPlan(target_win_rate=plan.target_win_rate, knobs=knobs)
+    target, usual = plan.target_win_rate, game.director.help_after
+    own = game.director.help_after_at(target) if target else usual
+    return pb.ContentPlan(
+        target_win_rate=target, knobs=knobs, help_after=None if own == usual else own
+    )
 
 
 def rung_message(axis: str, ladder: Ladder, index: int) -> pb.LadderRung:
