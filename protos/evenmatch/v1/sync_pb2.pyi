@@ -58,7 +58,7 @@ class SyncRequest(_message.Message):
     player: _builtins.str
     """Also the population."""
     device: _builtins.str
-    """Any id that the device keeps. Its events are numbered apart from the player's other devices'."""
+    """Any id that the device keeps."""
     now_s: _builtins.float
     """The device's clock, in Unix time, against which its events are dated."""
     rules_version: _builtins.str
@@ -196,12 +196,17 @@ class Event(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NUMBER_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
     ENCOUNTER_FIELD_NUMBER: _builtins.int
     AGENT_FIELD_NUMBER: _builtins.int
     ENDING_FIELD_NUMBER: _builtins.int
     REPORT_FIELD_NUMBER: _builtins.int
     number: _builtins.float
     """A whole number below 2^53 that rises with each of the device's events. Gaps are allowed."""
+    run: _builtins.str
+    """Drawn at each start of the game. Each run's events are counted apart, since a saved state may
+    be copied to a second device. A call reads the events of up to 8 runs.
+    """
     @_builtins.property
     def encounter(self) -> Global___PlayedEncounter: ...
     @_builtins.property
@@ -218,6 +223,7 @@ class Event(_message.Message):
         self,
         *,
         number: _builtins.float = ...,
+        run: _builtins.str = ...,
         encounter: Global___PlayedEncounter | None = ...,
         agent: Global___ScoredAgent | None = ...,
         ending: _difficulty_pb2.EndEncounterRequest | None = ...,
@@ -225,7 +231,7 @@ class Event(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "encounter", b"encounter", "ending", b"ending", "kind", b"kind", "report", b"report"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "encounter", b"encounter", "ending", b"ending", "kind", b"kind", "number", b"number", "report", b"report"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "encounter", b"encounter", "ending", b"ending", "kind", b"kind", "number", b"number", "report", b"report", "run", b"run"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["encounter", "agent", "ending", "report"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -321,6 +327,7 @@ class ScoredAgent(_message.Message):
     STATS_FIELD_NUMBER: _builtins.int
     AGE_FIELD_NUMBER: _builtins.int
     SPAWN_COUNT_FIELD_NUMBER: _builtins.int
+    IS_SAVED_FIELD_NUMBER: _builtins.int
     species: _builtins.str
     level: _builtins.float
     """Unset if its traits were unscaled."""
@@ -332,6 +339,8 @@ class ScoredAgent(_message.Message):
     """How many of its species the device had ever put into play by then. It tells a wave, in which
     the weak die first, from a change in the player. 0 if it is not known.
     """
+    is_saved: _builtins.bool
+    """It is in one of the game's saves. If its id is among the last 256 such, it is not counted again."""
     @_builtins.property
     def genome(self) -> Global___Genome: ...
     @_builtins.property
@@ -348,10 +357,11 @@ class ScoredAgent(_message.Message):
         stats: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         age: _builtins.int = ...,
         spawn_count: _builtins.int = ...,
+        is_saved: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "genome", b"genome", "level", b"level"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "age", b"age", "fate", b"fate", "genome", b"genome", "level", b"level", "spawn_count", b"spawn_count", "species", b"species", "stats", b"stats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "age", b"age", "fate", b"fate", "genome", b"genome", "is_saved", b"is_saved", "level", b"level", "spawn_count", b"spawn_count", "species", b"species", "stats", b"stats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__level: _TypeAlias = _typing.Literal["level"]  # noqa: Y015
     _WhichOneofArgType__level: _TypeAlias = _typing.Literal["_level", b"_level"]  # noqa: Y015
