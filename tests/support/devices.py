@@ -10,10 +10,11 @@ class Device:
         self._replica, self._clock, self._key = replica, clock, key
         self._names = {"game": "forest", "player": player, "device": name}
         self.outbox, self.number, self.skew_s, self.rules_version = [], 0, 0, ""
+        self.run = ""
 
     def add(self, **event):
         self.number += 1
-        self.outbox.append({"number": self.number, **event})
+        self.outbox.append({"number": self.number, "run": self.run, **event})
 
     def play(self, result, level=0.5, brief=None, age_s=0, **fields):
         played = {"id": f"{self._names['device']} {self.number}", "brief": brief or {}}

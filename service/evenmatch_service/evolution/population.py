@@ -94,6 +94,8 @@ class Population:
     """How many agents a device last said that it had put into play."""
     last_numbers: dict[int, int] = field(default_factory=dict)
     """By device: the last of its events that was counted."""
+    agent_marks: bytes = b""
+    """Of the latest agents that were scored after being put in a save."""
     config: EvolutionConfig = DEFAULT_CONFIG
     """Not stored: `follow` sets it."""
 

@@ -76,6 +76,7 @@ class StoredPopulation(Struct):
     pool_count: Count = 0
     device_spawn_count: Count = 0
     last_numbers: dict[int, Count] = {}
+    agent_marks: bytes = b""
 
 
 class StoredShared(Struct):

@@ -178,14 +178,14 @@ async def test_an_old_save_on_another_device_counts_once(replica, device, clock)
 async def test_hosts_do_not_push_out_a_players_own_devices(replica, device, clock):
     device.play("WON", id="")
     await device.send(replica)
-    for number in range(ledger.KEPT_DEVICES + 2):
+    for number in range(ledger.KEPT_RUNS + 2):
         host = Device(replica, clock, player=f"host {number}")
         host.play("WON", brief={"teammates": ["p"]})
         await host.sync()
     await device.sync()
     player = await replica.engine.controls.player(PlayerName("forest", "p"))
-    assert player.skill.encounter_count == 1 + ledger.KEPT_DEVICES + 2
-    assert len(player.hosts_last_numbers) == ledger.KEPT_DEVICES
+    assert player.skill.encounter_count == 1 + ledger.KEPT_RUNS + 2
+    assert len(player.hosts_last_numbers) == ledger.KEPT_RUNS
 
 
 async def test_a_ticket_holds_an_hour_longer_for_what_was_played(start_replica, clock):
@@ -205,6 +205,64 @@ async def test_a_ticket_holds_an_hour_longer_for_what_was_played(start_replica, 
     assert await attempt(tickets["p"]) == (False, 2)
     clock.now += 3600
     assert await attempt(tickets["p"]) == (False, 2)
+    assert await counted(replica, "p") == 4, "only the plain id spoiled the host's own result"
+
+
+async def test_a_deleted_teammate_does_not_spoil_the_result_for_the_rest(start_replica, clock):
+    replica = await start_replica("memory://", keys=[ADMIN_KEY])
+    host, *guests = [
+        Device(replica, clock, p, await replica.token("player", player=p)) for p in "pqr"
+    ]
+    tickets = [(await guest.sync(ticketHolders=["p"]))["tickets"]["p"] for guest in guests]
+    await replica.call("DeletePlayer", player="q")
+    host.play("WON", brief={"teammates": tickets})
+    assert "teammates[0]" in (await host.sync())["notices"]["teammate"]
+    assert [await counted(replica, player) for player in "pr"] == [1, 1]
+    assert "q" not in {key.owner for key in await records(replica)}
+
+
+async def test_copies_of_one_saved_state_count_their_own_play_and_the_rest_once(
+    replica, device, clock
+):
+    copy = Device(replica, clock)
+    device.play("WON", id="")
+    copy.outbox, copy.number = [*device.outbox], 1000
+    for each, run in ((device, "first"), (copy, "second")):
+        each.run = run
+        each.play("WON", id="")
+        each.score()
+    await copy.sync()
+    await device.sync()
+    assert (await counted(replica), await scored(replica)) == (3, 2)
+
+
+async def test_many_runs_elsewhere_do_not_make_a_lost_reply_count_twice(replica, device, clock):
+    other = Device(replica, clock, name="other")
+    for each, run_count in ((device, 3), (other, 2 * ledger.KEPT_RUNS)):
+        for run in range(run_count):
+            each.run = str(run)
+            each.play("WON", id="")
+            each.score()
+        await each.send(replica)
+    while other.outbox:
+        await other.send(replica)
+        await other.sync()
+    await device.sync()
+    assert await counted(replica) == await scored(replica) == 3 + 2 * ledger.KEPT_RUNS
+
+
+async def test_an_agent_in_a_save_counts_once_on_any_device(replica, device, clock):
+    for each in (device, Device(replica, clock, name="other")):
+        for own_id in ("a", "b"):
+            each.score(genome={"id": own_id, "genes": {"speed": 1}}, isSaved=True)
+        await each.sync()
+    assert await scored(replica) == 2
+
+
+async def test_an_unknown_condition_is_left_out_of_a_brief(device):
+    answer = await device.sync(brief={"conditions": {"luck": 1}})
+    assert answer["levels"] == (await device.sync(brief={}))["levels"]
+    assert list(answer["notices"]) == ['condition "luck"']
 
 
 async def test_dates_are_corrected_and_bounded(replica, device, clock):

@@ -30,6 +30,10 @@ class PlayerName(NamedTuple):
         return PLAYER.key(self.game, self.player)
 
 
+Members = dict[PlayerName, Player | None]
+"""A party's, host first, as they are stored: only to be read. A newcomer is None."""
+
+
 class Players:
     def __init__(self, games: Games, records: Records, seed: int, clock: Clock) -> None:
         self._games = games
@@ -92,10 +96,16 @@ class Players:
         ticket.check("population", issuer, holder, self._clock())
         return ticket.player
 
-    async def party(
+    async def party(self, host: PlayerName, teammates: Sequence[str], from_device: bool) -> Members:
+        members, refusals = await self.consenting(host, teammates, from_device)
+        for refusal in refusals.values():
+            raise refusal
+        return members
+
+    async def consenting(
         self, host: PlayerName, teammates: Sequence[str], from_device: bool, grace_s: float = 0.0
-    ) -> dict[PlayerName, Player | None]:
-        """The members, host first, as they are stored: only to be read. A newcomer is None.
+    ) -> tuple[Members, dict[PlayerName, RefusalError]]:
+        """A teammate who is refused stands in the party as a newcomer, and must not be taught.
 
         A ticket still holds for `grace_s` after it has expired.
         """
@@ -104,14 +114,20 @@ class Players:
         players = await each(
             {name: partial(self._records.peek, name.key, PLAYER, _itself) for name in names}
         )
+        refusals = {}
         for place, (name, ticket) in enumerate(tickets.items()):
             field = f"teammates[{place}]"
-            if ticket:
-                ticket.check(field, players[name], host.player, self._clock() - grace_s)
-            elif not (players[name] or await self._can_be_new(name)):
-                message = f"{field} is {show(name.player)}, who never signed in or was deleted"
-                raise RefusalError(Reason.RECORD_NOT_FOUND, message)
-        return players
+            try:
+                if ticket:
+                    ticket.check(field, players[name], host.player, self._clock() - grace_s)
+                elif not (players[name] or await self._can_be_new(name)):
+                    message = f"{field} is {show(name.player)}, who never signed in or was deleted"
+                    raise RefusalError(Reason.RECORD_NOT_FOUND, message)
+            except RefusalError as refusal:
+                if refusal.reason not in (Reason.TICKET_INVALID, Reason.RECORD_NOT_FOUND):
+                    raise
+                players[name], refusals[name] = None, refusal
+        return players, refusals
 
     async def _can_be_new(self, name: PlayerName) -> bool:
         """A server makes its own ids, on first use. An anonymous one must have come from SignIn."""

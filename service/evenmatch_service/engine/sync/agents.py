@@ -6,6 +6,7 @@ import math
 import secrets
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from evenmatch_service.engine import limits
@@ -13,7 +14,13 @@ from evenmatch_service.engine.events import AgentsReported, AgentsScored, Agents
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName, Populations, sampled_odds
-from evenmatch_service.engine.sync.ledger import Sender, advance
+from evenmatch_service.engine.sync.ledger import (
+    KEPT_AGENT_IDS,
+    Sender,
+    advance,
+    has_mark,
+    with_mark,
+)
 from evenmatch_service.engine.sync.request import MAX_POOLS, Notices, ScoredAgent
 from evenmatch_service.engine.sync.together import together
 from evenmatch_service.errors import Reason, RefusalError
@@ -29,7 +36,9 @@ from evenmatch_service.ids import Status
 
 
 class _Scored(NamedTuple):
+    tag: int
     number: int
+    mark: bytes
     fate: Fate
     score: Score
 
@@ -59,7 +68,8 @@ class ScoredAgents:
         self._populations = populations
         self._events = events
         self._name = name
-        self._tag = Sender(name.player, device).tag
+        self._sender = Sender(name.player, device)
+        self._tag_of = cache(self._sender.tag_of)
         self._notices = notices
 
     async def exchange(
@@ -114,7 +124,8 @@ class ScoredAgents:
             return None
         genome = agent.id, agent.genes, agent.choices
         score = Score(*genome, agent.level, fitness, agent.age, agent.spawn_count)
-        return _Scored(agent.number, fate, score)
+        mark = self._sender.mark_of(agent.id) if agent.is_saved else b""
+        return _Scored(self._tag_of(agent.run), agent.number, mark, fate, score)
 
     async def _exchange(
         self, species_name: str, scored: Sequence[_Scored], count: int, evolution_share: float
@@ -123,12 +134,10 @@ class ScoredAgents:
         seed, nonce = self._populations.seed_of(name), secrets.randbits(16)
 
         def change(population: Population) -> _Exchanged | None:
-            last = population.last_numbers.get(self._tag, -1)
             agents = odds = None
-            if new := [each for each in scored if each.number > last]:
+            if new := [each for each in scored if _enter(each, population)]:
                 scores = [each.score for each in new]
                 agents = take_scores(population, species, scores, learns=self._evolves)
-                advance(population.last_numbers, self._tag, new[-1].number)
                 odds = sampled_odds(population, len(new)) if self._evolves else None
             elif not count:
                 return None
@@ -149,7 +158,7 @@ class ScoredAgents:
         if agents is None:
             return
         layout, publish = species.layout, self._events.publish
-        outcomes = [Outcome(score.id, fate) for _, fate, score in counted]
+        outcomes = [Outcome(score.id, fate) for *_, fate, score in counted]
         receipts = [Receipt(score.id, Status.RECORDED, "", score.fitness) for *_, score in counted]
         publish(AgentsSpawned(*name, tag, layout, agents.genomes, self._evolves, 0, odds))
         publish(AgentsReported(*name, outcomes, receipts))
@@ -157,6 +166,16 @@ class ScoredAgents:
 
     def _population_name(self, species: str) -> PopulationName:
         return PopulationName(self._name.game, species, self._name.player)
+
+
+def _enter(scored: _Scored, population: Population) -> bool:
+    """Notes an agent as counted, unless it has been already."""
+    last_numbers, marks = population.last_numbers, population.agent_marks
+    if scored.number <= last_numbers.get(scored.tag, -1) or has_mark(marks, scored.mark):
+        return False
+    advance(last_numbers, scored.tag, scored.number)
+    population.agent_marks = with_mark(marks, scored.mark, KEPT_AGENT_IDS)
+    return True
 
 
 def _checked_fate(agent: ScoredAgent, species: Species) -> Fate:

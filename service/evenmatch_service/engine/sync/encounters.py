@@ -35,7 +35,6 @@ from evenmatch_service.engine.sync.request import Notices, PlayedEncounter
 from evenmatch_service.engine.sync.together import together
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.direction import Direction
-from evenmatch_service.game.wording import show, suggest
 from evenmatch_service.ids import Status
 from evenmatch_service.records.registry import PLAYER
 from evenmatch_service.store.decisions import Clock, Record, Records
@@ -109,12 +108,7 @@ class PlayedEncounters:
     ) -> PlayedEncounter | EndRequest | None:
         if isinstance(event, EndRequest):
             return event
-        known, conditions = direction.conditions, event.brief.conditions
-        for name in conditions:
-            if name not in known and self._notices.has_room_for(topic := f"condition {show(name)}"):
-                problem = "is not under [director.conditions], and was left out"
-                self._notices.add(topic, f"{topic} {problem}. {suggest(name, known)}")
-        brief = event.brief._replace(conditions={n: x for n, x in conditions.items() if n in known})
+        brief = self._notices.without_unknown_conditions(event.brief, direction)
         with self._notices.instead_of_refusal(_TOPIC, _LOSS):
             check_brief(brief, direction)
             limits.check_id("id", event.ending.encounter_id, required=False)
@@ -132,7 +126,7 @@ class PlayedEncounters:
             played_levels=(event.opponent_level, event.ally_level),
         )
         mark = self._sender.mark_of(event.ending.encounter_id)
-        entry = Entry(self._sender.tag, event.number, mark)
+        entry = Entry(self._sender.tag_of(event.run), event.number, mark)
         return _Step(setting._replace(opening=opening), entry, event.ending)
 
     async def _end(self, ending: EndRequest) -> None:
@@ -143,9 +137,11 @@ class PlayedEncounters:
 
     async def _count_for_party(self, event: PlayedEncounter) -> None:
         # The ticket had to be good when play began, and no date of the device's can be trusted.
-        members = await self._players.party(
+        members, refusals = await self._players.consenting(
             self._name, event.brief.teammates, self._from_device, grace_s=USUAL_LIFETIME_S
         )
+        for refusal in refusals.values():
+            self._notices.add("teammate", f"a result did not count for a teammate: {refusal}")
         host = copy_of(members[self._name]) or self._players.newcomer(self._name)
         teammates = list(members)[1:]
         step = await self._step(event, [name.player for name in teammates])
@@ -162,7 +158,8 @@ class PlayedEncounters:
                     entry=step.entry._replace(is_host=False),
                     hosted=hosted._replace(context=context),
                 )
-            await together(self._count_for_teammate(n, steps[n], bool(members[n])) for n in steps)
+            taught = (name for name in steps if name not in refusals)
+            await together(self._count_for_teammate(n, steps[n], bool(members[n])) for n in taught)
         await self._count_for_host([step._replace(party=party)])
 
     async def _count_for_teammate(self, name: PlayerName, step: _Step, must_exist: bool) -> None:

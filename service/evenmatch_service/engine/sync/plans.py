@@ -49,7 +49,9 @@ async def plan_for(
     good = None
     with notices.instead_of_refusal("brief", "the service gave no levels"):
         if brief:
-            check_brief(brief, games.direction(name.game))
+            direction = games.direction(name.game)
+            brief = notices.without_unknown_conditions(brief, direction)
+            check_brief(brief, direction)
             if brief.teammates:
                 members = await encounters.players.party(name, brief.teammates, from_device)
         good = brief

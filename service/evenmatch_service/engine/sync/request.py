@@ -9,8 +9,12 @@ from typing import NamedTuple
 from evenmatch_service.director.encounter import Brief, EndRequest
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.outcomes import Fate, Outcome
+from evenmatch_service.game.direction import Direction
+from evenmatch_service.game.wording import show, suggest
 
 MAX_EVENTS = 128
+MAX_RUNS = 8
+"""In one call: few enough that its own runs cannot push each other out of a record."""
 MAX_POOLS = 16
 MAX_NOTICES = 16
 _LASTING = (
@@ -23,6 +27,7 @@ _LASTING = (
 
 class PlayedEncounter(NamedTuple):
     number: int
+    run: str
     brief: Brief
     age_s: float
     """How long ago it began, by the device's clock. NaN if that is not known."""
@@ -34,6 +39,7 @@ class PlayedEncounter(NamedTuple):
 
 class ScoredAgent(NamedTuple):
     number: int
+    run: str
     species: str
     id: str
     genes: Mapping[str, float]
@@ -45,6 +51,8 @@ class ScoredAgent(NamedTuple):
     """How many more of its species were put into play while it lived."""
     spawn_count: int = 0
     """How many the device had put into play by then, in all. 0 if that is not known."""
+    is_saved: bool = False
+    """It is in one of the game's saves, and so may be scored again on another device."""
 
 
 class Report(NamedTuple):
@@ -77,6 +85,15 @@ class Notices:
     def add(self, topic: str, message: str) -> None:
         if self.has_room_for(topic):
             self.by_topic[topic] = message
+
+    def without_unknown_conditions(self, brief: Brief, direction: Direction) -> Brief:
+        """A build may be older or newer than the game file."""
+        known, given = direction.conditions, brief.conditions
+        for name in given:
+            if name not in known and self.has_room_for(topic := f"condition {show(name)}"):
+                problem = "is not under [director.conditions], and was left out"
+                self.add(topic, f"{topic} {problem}. {suggest(name, known)}")
+        return brief._replace(conditions={n: x for n, x in given.items() if n in known})
 
     @contextmanager
     def instead_of_refusal(self, topic: str, loss: str) -> Iterator[None]:

@@ -13,6 +13,7 @@ from evenmatch_service.engine.limits import MAX_PARTY_SIZE
 from evenmatch_service.engine.play.briefs import LEVEL_FIELDS
 from evenmatch_service.engine.sync.request import (
     MAX_EVENTS,
+    MAX_RUNS,
     Notices,
     PlayedEncounter,
     Report,
@@ -30,7 +31,7 @@ T = TypeVar("T")
 def read_request(request: pb.SyncRequest, notices: Notices) -> tuple[Request, int]:
     """Also gives the number to acknowledge."""
     encounters: list[PlayedEncounter | EndRequest] = []
-    agents, reports, last = [], [], -1
+    agents, reports, last, runs = [], [], -1, set()
     if len(request.events) > MAX_EVENTS:
         notices.add("events", f"only the first {MAX_EVENTS} events of a call are read")
     for event in request.events[:MAX_EVENTS]:
@@ -38,12 +39,15 @@ def read_request(request: pb.SyncRequest, notices: Notices) -> tuple[Request, in
             rule = "its number must be whole, below 2^53, and above that of the one before"
             notices.add("number", f"event {event.number:.16g} was not counted: {rule}")
             continue
+        runs.add(event.run)
+        if len(runs) > MAX_RUNS:
+            break
         last = int(event.number)
         match event.WhichOneof("kind"):
             case "agent":
-                agents.append(_agent(last, event.agent))
+                agents.append(_agent(event))
             case "encounter":
-                encounters.append(_encounter(last, event.encounter, request.now_s))
+                encounters.append(_encounter(event, request.now_s))
             case "ending":
                 encounters.append(_ending(event.ending.encounter_id, event.ending))
             case "report":
@@ -53,9 +57,8 @@ def read_request(request: pb.SyncRequest, notices: Notices) -> tuple[Request, in
                 notices.add(UNREAD_EVENT, message)
     brief = _brief(request.brief) if request.HasField("brief") else None
     counts, holders = dict(request.genome_counts), request.ticket_holders[:MAX_PARTY_SIZE]
-    return Request(request.device, encounters, agents, reports, brief, counts, holders), max(
-        last, 0
-    )
+    read = Request(request.device, encounters, agents, reports, brief, counts, holders)
+    return read, max(last, 0)
 
 
 def _plain(values: Mapping[str, T]) -> dict[str, T]:
@@ -69,10 +72,12 @@ def _brief(brief: pb.Brief) -> Brief:
     return Brief(brief.content, conditions=dict(brief.conditions), teammates=teammates, **numbers)
 
 
-def _encounter(number: int, played: pb.PlayedEncounter, now_s: float) -> PlayedEncounter:
+def _encounter(event: pb.Event, now_s: float) -> PlayedEncounter:
+    played = event.encounter
     age_s = now_s - played.began_at_s if played.began_at_s else math.nan
     levels = played.opponent_level, played.ally_level
-    return PlayedEncounter(number, _brief(played.brief), age_s, *levels, _ending(played.id, played))
+    brief, ending = _brief(played.brief), _ending(played.id, played)
+    return PlayedEncounter(int(event.number), event.run, brief, age_s, *levels, ending)
 
 
 def _ending(encounter_id: str, ended: pb.PlayedEncounter | EndEncounterRequest) -> EndRequest:
@@ -80,10 +85,11 @@ def _ending(encounter_id: str, ended: pb.PlayedEncounter | EndEncounterRequest) 
     return EndRequest(encounter_id, RESULTS.get(ended.result), margin, ended.assisted, score)
 
 
-def _agent(number: int, agent: pb.ScoredAgent) -> ScoredAgent:
-    genome = agent.genome
+def _agent(event: pb.Event) -> ScoredAgent:
+    agent, genome = event.agent, event.agent.genome
     return ScoredAgent(
-        number,
+        int(event.number),
+        event.run,
         agent.species,
         genome.id,
         _plain(genome.genes),
@@ -93,4 +99,5 @@ def _agent(number: int, agent: pb.ScoredAgent) -> ScoredAgent:
         _plain(agent.stats),
         agent.age,
         agent.spawn_count,
+        agent.is_saved,
     )

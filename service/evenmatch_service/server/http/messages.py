@@ -28,7 +28,8 @@ class Response(NamedTuple):
     status: int = 200
     headers: Headers = ()
 
-    def encode(self, now: float, *, is_last: bool, has_body: bool = True) -> bytes:
+    def encode(self, now: float, idle_s: float | None, *, has_body: bool = True) -> bytes:
+        """`idle_s` is how long the connection is kept, if it is. Unless told, Node assumes 4 s."""
         lines = [
             f"HTTP/1.1 {self.status} {HTTPStatus(self.status).phrase}",
             f"date: {format_date_time(now)}",
@@ -36,7 +37,7 @@ class Response(NamedTuple):
             *([f"content-length: {len(self.body)}"] if self.status != 304 else []),
             "x-content-type-options: nosniff",
             *(f"{name}: {value}" for name, value in self.headers),
-            *(["connection: close"] if is_last else []),
+            "connection: close" if idle_s is None else f"keep-alive: timeout={idle_s:.0f}",
         ]
         return "\r\n".join(lines).encode() + b"\r\n\r\n" + (self.body if has_body else b"")
 

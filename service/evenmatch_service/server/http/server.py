@@ -101,10 +101,8 @@ class HttpServer:
         caller: Caller,
     ) -> bool:
         """Answers one request, and says whether another may follow."""
-        is_player = caller.holder.trust is Trust.PLAYER
-        idle_s = self._times.player_idle_s if is_player else self._times.idle_s
         try:
-            async with asyncio.timeout(idle_s):
+            async with asyncio.timeout(self._idle_s(caller)):
                 await request.read_head()
             self._answering.add(task)
             response = await self._app.answer(request, caller)
@@ -114,7 +112,8 @@ class HttpServer:
         can_skip_body = is_small and "expect" not in request.headers
         is_last = request.is_last or self._is_stopping
         is_last |= request.is_body_unread and not can_skip_body
-        writer.write(response.encode(time.time(), is_last=is_last, has_body=request.verb != "HEAD"))
+        idle_s = None if is_last else self._idle_s(caller)
+        writer.write(response.encode(time.time(), idle_s, has_body=request.verb != "HEAD"))
         if writer.transport.get_write_buffer_size():
             async with self._unread_answers.hold(caller.holder, self._times.answer_s):
                 await writer.drain()
@@ -125,6 +124,10 @@ class HttpServer:
             async with asyncio.timeout(self._times.idle_s):
                 await request.read_body(SMALL_BODY_BYTES)
         return not self._is_stopping
+
+    def _idle_s(self, caller: Caller) -> float:
+        is_player = caller.holder.trust is Trust.PLAYER
+        return self._times.player_idle_s if is_player else self._times.idle_s
 
     async def _finish(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         """To close with bytes unread would reset the connection, and could lose the last answer."""
