@@ -131,3 +131,10 @@ def test_odd_framing_gets_an_answer(server, headers, status):
             f"Content-Type: application/json\r\n{headers}\r\n\r\n{{}}".encode()
         )
         assert status in connection.recv(100)
+
+
+def test_an_answer_says_how_long_its_connection_is_kept(server):
+    host, port = server.http.split(":")
+    with socket.create_connection((host, int(port)), timeout=60) as connection:
+        connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert b"connection: keep-alive\r\nkeep-alive: timeout=75\r\n" in connection.recv(1000)

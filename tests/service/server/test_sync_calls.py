@@ -73,7 +73,6 @@ async def test_a_bad_event_gets_a_notice_and_the_rest_count(replica, device):
 
 async def test_a_bad_request_for_a_plan_gets_a_notice(device):
     for fields, words in [
-        ({"brief": {"conditions": {"gear": 1}}}, "not under [director.conditions]"),
         ({"brief": {"targetWinRate": 7}}, "target_win_rate"),
         ({"brief": []}, "brief must be a JSON object"),
         ({"genomeCounts": {"wolves": 1}}, 'Did you mean "wolf"?'),

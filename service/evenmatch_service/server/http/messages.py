@@ -37,8 +37,11 @@ class Response(NamedTuple):
             *([f"content-length: {len(self.body)}"] if self.status != 304 else []),
             "x-content-type-options: nosniff",
             *(f"{name}: {value}" for name, value in self.headers),
-            "connection: close" if idle_s is None else f"keep-alive: timeout={idle_s:.0f}",
         ]
+        if idle_s is None:
+            lines.append("connection: close")
+        else:
+            lines += ["connection: keep-alive", f"keep-alive: timeout={idle_s:.0f}"]
         return "\r\n".join(lines).encode() + b"\r\n\r\n" + (self.body if has_body else b"")
 
 
