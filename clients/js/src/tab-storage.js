@@ -4,7 +4,7 @@
 // Each tab's outbox is a record of its own, which another takes over only once that tab is gone.
 
 import { newId } from "./core/chance.js";
-import { child, extend, number, parse, text, texts } from "./core/documents.js";
+import { child, extend, number, parse, text } from "./core/documents.js";
 import { FORMAT_VERSION } from "./core/saving.js";
 import * as version1 from "./core/version-1.js";
 import { EventPages } from "./event-pages.js";
@@ -48,7 +48,7 @@ export class TabStorage {
     this.#knownPlayer = text(state.player);
     const { id } = child(state.encounter);
     if (!id || state.has_left) return saved;
-    return JSON.stringify({ ...state, suspended: [...texts(state.suspended), id] });
+    return JSON.stringify({ ...state, suspended: { [text(id)]: false, ...child(state.suspended) } });
   }
 
   /** @param {string} state */

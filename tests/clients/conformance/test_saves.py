@@ -123,7 +123,7 @@ async def test_saved_state_that_cannot_be_used_stops_nothing(scene):
     storage.write_bytes(b'{"format_version": 2, "ga\xff')
     await play_on(storage, "damaged")
     assert json.loads(storage.read_bytes())["player"] == game.player
-    for complaint, version, name in (("newer release", 3, "forest"), ("another game", 2, "x")):
+    for complaint, version, name in (("newer release", 3, "forest"), ('for game "x"', 2, "x")):
         storage.write_text(text := json.dumps({"format_version": version, "game": name}))
         await play_on(storage, complaint)
         assert storage.read_text() == text

@@ -140,7 +140,7 @@ func do_set_stat(command):
 
 
 func do_report(command):
-	client.report(held[command.agent], Enums.Fate[command.fate])
+	client.play.report(held[command.agent], Enums.Fate[command.fate])
 
 
 func do_begin_encounter(command):
@@ -194,11 +194,11 @@ func do_resume(command):
 
 
 func do_ticket_for(command):
-	return client.syncing.ticket_for(command.holder)
+	return client.link.ticket_for(command.holder)
 
 
 func do_set_key(command):
-	client.set_key(command.key)
+	client.link.set_key(command.key)
 
 
 func do_flush(_command):

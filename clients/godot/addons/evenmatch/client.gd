@@ -54,7 +54,7 @@ func next_wave(budget: float) -> Array[EvenmatchAgent]:
 
 ## Closes the agent with its stats. Only an agent's first report counts.
 func report(agent: EvenmatchAgent, fate: _Enums.Fate = Fate.DIED) -> void:
-	_started().report(agent, fate)
+	_started().play.report(agent, fate)
 
 
 ## Returns a signal to await or connect to. It comes once, with the [EvenmatchEncounter], in a later
@@ -92,7 +92,7 @@ func resume(text: String) -> EvenmatchEncounter:
 
 ## This player's consent to be that one's teammate. It is empty until it has come.
 func ticket_for(holder: String) -> String:
-	return _started().syncing.ticket_for(holder)
+	return _started().link.ticket_for(holder)
 
 
 ## The one that is ready and has not ended, even if an earlier run began it, or else null.
@@ -121,7 +121,7 @@ func needs_key() -> bool:
 
 
 func set_key(key: String) -> void:
-	_started().set_key(key)
+	_started().link.set_key(key)
 	_needed_key = false
 
 

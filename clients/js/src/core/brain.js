@@ -1,14 +1,12 @@
 // Runs a Markov network. docs/ladders.md gives the rules.
 
-import { children, number } from "./documents.js";
+import { children, number, numbers } from "./documents.js";
 
-/** @import { BrainData, Gate } from "../../types/common.js" */
+/** @import { BrainData } from "../../types/common.js" */
 
 const STATE_BITS = 32;
 const MOST_MOTORS = 16;
-const MOST_GATES = 256;
 const MOST_WIRES = 4;
-const MOST_WEIGHT = 65535;
 
 export class Brain {
   #sensorMask;
@@ -47,31 +45,20 @@ export class Brain {
 /** Undefined if it is damaged. @param {Doc} doc */
 export function readBrain(doc) {
   const { sensorCount = 0, motorCount } = doc;
-  const gates = children(doc.gates).map(({ inputs, outputs, weights }) => ({ inputs, outputs, weights }));
+  const gates = children(doc.gates).map((gate) => ({
+    inputs: numbers(gate.inputs),
+    outputs: numbers(gate.outputs),
+    weights: numbers(gate.weights),
+  }));
   if (!isWhole(motorCount, 1, MOST_MOTORS) || !isWhole(sensorCount, 0, STATE_BITS - motorCount)) return undefined;
-  if (gates.length > MOST_GATES || !gates.every(isGate)) return undefined;
+  for (const { inputs, outputs, weights } of gates) {
+    if (!areWires(inputs) || !areWires(outputs) || weights.length !== 2 ** (inputs.length + outputs.length)) return;
+  }
   return new Brain({ sensorCount, motorCount, skipChance: number(doc.skipChance), gates });
 }
 
-/** @param {Record<keyof Gate, unknown>} gate @returns {gate is Gate} */
-function isGate(gate) {
-  const { inputs, outputs, weights } = gate;
-  if (!areWires(inputs) || !areWires(outputs) || !Array.isArray(weights)) return false;
-  const width = 1 << outputs.length;
-  return (
-    weights.length === width << inputs.length &&
-    weights.every(
-      (weight, n) => isWhole(weight, 0, MOST_WEIGHT) && (n % width || weights.slice(n, n + width).some(Boolean)),
-    )
-  );
-}
-
-/** @param {unknown} bits @returns {bits is number[]} */
-function areWires(bits) {
-  return (
-    Array.isArray(bits) && isWhole(bits.length, 1, MOST_WIRES) && bits.every((bit) => isWhole(bit, 0, STATE_BITS - 1))
-  );
-}
+/** @param {number[]} bits */
+const areWires = (bits) => isWhole(bits.length, 1, MOST_WIRES) && bits.every((bit) => isWhole(bit, 0, STATE_BITS - 1));
 
 /** @param {unknown} value @param {number} least @param {number} most @returns {value is number} */
 function isWhole(value, least, most) {

@@ -2,8 +2,7 @@
 // client, which is the reference and explains the design. types/common.d.ts describes each call.
 
 import { Agent } from "./agent.js";
-import { clip } from "./arithmetic.js";
-import { child, isNumber, nameOf, number, parse, text } from "./documents.js";
+import { child, filled, nameOf, number, parse, text } from "./documents.js";
 import { Link } from "./link.js";
 import { Log } from "./log.js";
 import { Outbox } from "./outbox.js";
@@ -11,7 +10,6 @@ import { Plan } from "./plan.js";
 import { Play } from "./play.js";
 import { Saving } from "./saving.js";
 import { checkBrief, checkSettings } from "./settings.js";
-import { Syncing } from "./syncing.js";
 
 /** @import { Brief, Details, Encounter, Fate, Result, Settings, Transport } from "../../types/common.js" */
 /** @import { Storage } from "./saving.js" */
@@ -19,14 +17,12 @@ import { Syncing } from "./syncing.js";
 const SAVE_INTERVAL_S = 5;
 const SUSPENDED_VERSION = 1;
 const FATES = ["died", "survived", "unused"];
-const RESULTS = ["won", "lost", "scored", "quit", "cancelled"];
 
 export class GameClient {
   #context;
   #link;
   #saving;
   #play;
-  #syncing;
   /** @type {{ brief: Doc, deadline: number, onReady?: (encounter: Encounter) => void, isAlive?: () => boolean } | undefined} */
   #waiting;
   #saveAt = SAVE_INTERVAL_S;
@@ -44,7 +40,6 @@ export class GameClient {
     if (!link.restore(text(saved.player), text(saved.playerKey))) saved = {};
     if (text(saved.fallbackVersion) === plan.fallbackVersion) plan.follow(saved);
     this.#play = new Play(this.#context, saved);
-    this.#syncing = new Syncing(this.#context, this.#play, link);
   }
 
   get player() {
@@ -78,18 +73,17 @@ export class GameClient {
   /** Whether what is unsent can be expected to leave soon. */
   get isSending() {
     const isStuck = this.#isClosed || this.isOffline || this.#link.isHeld;
-    return this.hasUnsent && !isStuck && (!this.encounter || this.#syncing.isUrgent);
+    return this.hasUnsent && !isStuck && (!this.encounter || this.#link.isUrgent);
   }
 
   /** @param {string} key */
   setKey(key) {
     this.#link.setKey(text(key).trim());
-    this.#syncing.isUrgent = true;
   }
 
   /** @param {string} holder */
   ticketFor(holder) {
-    return this.#syncing.ticketFor(nameOf(holder));
+    return this.#link.ticketFor(nameOf(holder));
   }
 
   /** @param {string} species */
@@ -115,15 +109,15 @@ export class GameClient {
     this.#play.abandon();
     const deadline = this.#link.now + settings.waitS;
     this.#waiting = { brief: checkBrief(child(brief), log), deadline, onReady, isAlive };
-    this.#syncing.hurryEncounter();
+    this.#link.hurry();
   }
 
   /** @param {Result} result @param {Details} [details] */
   endEncounter(result, details) {
     this.#waiting = undefined;
     if (!this.encounter) return;
-    if (this.#end(result, child(details)) === "cancelled") this.#play.agents.clear();
-    this.#play.reportSurvivors();
+    this.#play.clear(this.#play.count(result, child(details)));
+    this.#link.isUrgent = true;
     this.#save();
   }
 
@@ -131,7 +125,8 @@ export class GameClient {
   checkpoint(score, brief) {
     const [last, log] = [this.encounter, this.#context.log];
     if (last) {
-      this.#end("scored", { score });
+      this.#play.count("scored", { score });
+      this.#link.isUrgent = true;
       this.#play.begin(brief ? checkBrief(child(brief), log) : child(last.saved().brief));
       this.#save();
     } else {
@@ -154,25 +149,26 @@ export class GameClient {
       return null;
     }
     this.#waiting = undefined;
-    this.#play.resume(doc);
+    this.#play.abandon();
+    this.#play.restore(doc);
+    this.#play.suspend();
     this.#save();
     return this.encounter;
   }
 
   tick(nowS = performance.now() / 1000) {
     if (this.#isClosed) return;
-    const { player, isCalling } = this.#link;
-    const answer = this.#link.tick(nowS);
-    const quoted = answer && this.#syncing.take(answer);
-    if (isCalling && !this.#link.isCalling && !answer) this.#syncing.isUrgent = true;
-    if (player && !this.player) this.#forgetPlayer();
     if (this.#waiting?.isAlive && !this.#waiting.isAlive()) this.#waiting = undefined;
+    const { player } = this.#link;
+    const answer = this.#link.tick(nowS);
+    const quoted = answer && this.#link.take(this.#play, answer, this.#waiting?.brief);
+    if (player && !this.player) this.#forgetPlayer();
     const ready = this.#waiting && (answer || this.#cannotWait(this.#waiting.deadline)) ? this.#waiting : undefined;
     if (ready) {
       this.#waiting = undefined;
       this.#play.begin(ready.brief, quoted);
     }
-    if (this.#syncing.isDue) this.#send();
+    if (this.#link.isDue(this.#play)) this.#send();
     else if (ready || player !== this.player || this.#link.now >= this.#saveAt) this.#save();
     // Last, so that the callback may do anything, even throw.
     if (ready && this.encounter) ready.onReady?.(this.encounter);
@@ -182,7 +178,6 @@ export class GameClient {
     if (this.#isClosed) return;
     if (this.hasUnsent && !this.isOffline && !this.#link.mustSignIn) {
       this.#link.hurry();
-      this.#syncing.isUrgent = true;
       if (this.#link.canSend) return this.#send();
     }
     this.#save();
@@ -190,7 +185,7 @@ export class GameClient {
 
   close() {
     this.#waiting = undefined;
-    if (!this.encounter) this.#play.reportSurvivors();
+    if (!this.encounter) this.#play.clear(true);
     this.flush();
     this.#isClosed = true;
   }
@@ -198,15 +193,14 @@ export class GameClient {
   /** Carries on with another tab's outbox, in place of this one's. @param {Doc} saved */
   replaceOutbox(saved) {
     this.#play.outbox = new Outbox(this.#context, { ...saved, lastNumber: this.#play.outbox.lastNumber });
-    this.#syncing.isUrgent = true;
+    this.#link.isUrgent = true;
     this.#save();
   }
 
   /** They were deleted, so what was saved of them goes too. An open encounter plays on, uncounted. */
   #forgetPlayer() {
     const met = this.encounter;
-    this.#play = new Play(this.#context, met ? { encounter: met.saved(), counted: [met.id] } : {});
-    this.#syncing = new Syncing(this.#context, this.#play, this.#link);
+    this.#play = new Play(this.#context, met ? { encounter: met.saved(), suspended: { [met.id]: true } } : {});
   }
 
   /** With no rules at all, a second try is worth waiting for. @param {number} deadline */
@@ -215,32 +209,18 @@ export class GameClient {
     return this.isOffline || (isPausing && this.#context.plan.hasRules) || this.#link.now >= deadline;
   }
 
-  /** Returns what it ended as. @param {Result} result @param {Doc} given */
-  #end(result, given) {
-    const key = result === "scored" ? "score" : "margin";
-    const details = isNumber(given[key]) ? { [key]: clip(given[key]) } : {};
-    if (!RESULTS.includes(result) || (result === "scored" && !isNumber(given.score))) {
-      const message = `a result must be one of ${RESULTS.join(", ")}, and a score a number, so this one is cancelled.`;
-      this.#context.log.once("result", message);
-      result = "cancelled";
-    }
-    this.#play.end(result, given.assisted ? { ...details, assisted: true } : details);
-    this.#syncing.isUrgent = true;
-    return result;
-  }
-
   /** Saved first, or a kill would let an event be made again under another number. */
   #send() {
     this.#save();
-    this.#syncing.send(this.#waiting?.brief ?? (this.encounter ? child(this.encounter.saved().brief) : undefined));
+    this.#link.send(this.#play, this.#waiting?.brief ?? filled(this.encounter?.saved().brief));
   }
 
   #save() {
     if (this.#isClosed) return;
     this.#saveAt = this.#link.now + SAVE_INTERVAL_S;
     const { player, playerKey } = this.#link;
-    const { fallbackVersion, savedRules, source, model } = this.#context.plan;
-    const state = { player, playerKey, fallbackVersion, model: source === "saved" ? model : {}, ...this.#play.saved() };
-    this.#saving.save(state, { rules: savedRules, rungs: this.#play.ladders.saved() }, this.#play.outbox);
+    const { plan } = this.#context;
+    const state = { player, playerKey, fallbackVersion: plan.fallbackVersion, ...this.#play.saved() };
+    this.#saving.save(state, plan.saved(), this.#play.outbox);
   }
 }

@@ -1,7 +1,7 @@
 // A small director for one player, which carries on from whatever the service last said.
 
 import { between, clip, shareOf, sum } from "./arithmetic.js";
-import { asRecord, child, children, filled, named, number, numbers, table, text, texts } from "./documents.js";
+import { asRecord, byName, child, children, filled, number, numbers, table, text, texts } from "./documents.js";
 import { valueOf } from "./plan.js";
 import { nearestRow, USUAL_LEAD } from "./version-1.js";
 
@@ -153,7 +153,7 @@ export class Director {
   /** What each adds to skill, and where it moves the usual. @param {Doc} brief */
   #conditions(brief) {
     return [...table(brief.conditions)].flatMap(([name, value]) => {
-      const rules = named(this.#plan.director.conditions, name);
+      const rules = byName(this.#plan.director.conditions).get(name);
       if (!rules) return [];
       const share = shareOf(numbers(rules.range), value);
       const usual = number(child(this.#standing.usuals)[name], share);

@@ -33,8 +33,8 @@ export const numbers = (value) => items(value).filter(isNumber);
 /** @param {unknown} value */
 export const texts = (value) => items(value).filter((item) => typeof item === "string");
 
-/** @param {unknown} list @param {unknown} name */
-export const named = (list, name) => children(list).find((each) => each.name === name);
+/** @param {unknown} list */
+export const byName = (list) => new Map(children(list).map((each) => [text(each.name), each]));
 
 /** An object's numbers. @param {unknown} value @returns {Map<string, number>} */
 export function table(value) {

@@ -3,14 +3,12 @@
 import { asRecord, nameOf, number, table, text } from "./documents.js";
 import { readSource } from "./plan.js";
 
-/** @import { Ladders } from "./ladders.js" */
-
 export class Encounter {
   #doc;
   #log;
 
-  /** @param {Doc} doc A PlayedEncounter with no result, and the fields below. @param {Ladders} ladders @param {Log} log */
-  constructor(doc, ladders, log) {
+  /** @param {Doc} doc A PlayedEncounter with no result, and the fields below. @param {Plan} plan @param {Log} log */
+  constructor(doc, plan, log) {
     this.#doc = doc;
     this.#log = log;
     this.id = text(doc.id);
@@ -20,10 +18,10 @@ export class Encounter {
     this.knobs = asRecord(table(doc.knobs));
     this.winChance = number(doc.winChance);
     this.saturated = doc.saturated === true;
-    const opponent = ladders.nearest("opponent", this.opponentLevel);
+    const opponent = plan.nearest("opponent", this.opponentLevel);
     this.opponentRung = opponent?.rung ?? null;
     this.opponentBrain = opponent?.brain ?? null;
-    const ally = ladders.nearest("ally", this.allyLevel);
+    const ally = plan.nearest("ally", this.allyLevel);
     this.allyRung = ally?.rung ?? null;
     this.allyBrain = ally?.brain ?? null;
   }

@@ -1,12 +1,19 @@
-// Makes the Sync call: who the player is, what each failure means, and when to try again.
+// Makes the Sync call: as whom, when, what it asks, and what its answer or its failure means.
 
 import { clip } from "./arithmetic.js";
 import { Chance } from "./chance.js";
-import { child, children, extend, filled, isNumber, list, number, parse, text } from "./documents.js";
+import { child, children, extend, filled, isNumber, list, number, parse, text, texts } from "./documents.js";
 import { describe } from "./log.js";
+import { BATCH_SIZE } from "./outbox.js";
+import { LARGEST_POOL, MOST_POOLS } from "./population.js";
 
 /** @import { Response, Transport } from "../../types/common.js" */
+/** @import { Play } from "./play.js" */
 
+const MOST_TICKETS = 15;
+const LEAST_GAP_S = 1;
+const LONGEST_GAP_S = 120;
+const TICKET_USE_S = 1800;
 const FIRST_PAUSE_S = 0.25;
 const LONGEST_PAUSE_S = 30;
 const LONGEST_RETRY_AFTER_S = 600;
@@ -26,6 +33,8 @@ export class Link {
   needsKey = false;
   /** Counts only time that was ticked. */
   now = 0;
+  /** It stays so until an answer leaves nothing more to ask. */
+  isUrgent = true;
   #context;
   #transport;
   #key;
@@ -40,6 +49,13 @@ export class Link {
   /** A pause that the service asked for, or a mistake: `hurry` does not shorten it. */
   #heldUntil = 0;
   #jitter = new Chance();
+  /** @type {Doc} */
+  #sent = {};
+  #sentAt = 0;
+  /** By holder. @type {Map<string, { ticket: string, madeAt: number }>} */
+  #tickets = new Map();
+  /** @type {string[]} */
+  #holders = [];
 
   /** @param {Context} context @param {Transport} transport */
   constructor(context, transport) {
@@ -74,6 +90,25 @@ export class Link {
     return Boolean(this.#context.settings.url) && !this.#call && this.now >= this.#retryAt;
   }
 
+  /** @param {Play} play */
+  isDue({ outbox, populations, encounter }) {
+    if (!this.canSend) return false;
+    if (this.isUrgent || outbox.size >= BATCH_SIZE / 2) return true;
+    const { poolSize } = this.#context.settings;
+    const isShort = [...populations.values()].some((each) => each.wantedCount && 4 * each.pool.length < poolSize);
+    const gapS = this.now - this.#sentAt;
+    if (isShort || this.#holders.length || (outbox.size && !encounter)) return gapS >= LEAST_GAP_S;
+    return outbox.size > 0 && gapS >= LONGEST_GAP_S;
+  }
+
+  /** @param {string} holder */
+  ticketFor(holder) {
+    const { ticket = "", madeAt = -Infinity } = this.#tickets.get(holder) ?? {};
+    if (this.#context.clock() - madeAt < TICKET_USE_S) return ticket;
+    if (!this.#holders.includes(holder)) this.#holders = [...this.#holders, holder].slice(-MOST_TICKETS);
+    return "";
+  }
+
   /** Whether a saved state is this player's. @param {string} player @param {string} playerKey */
   restore(player, playerKey) {
     if (this.isAnonymous && playerKey) [this.player, this.playerKey] = [player, playerKey];
@@ -86,24 +121,40 @@ export class Link {
     this.needsKey = false;
     if (!this.isAnonymous) this.#call = undefined;
     this.#heldUntil = this.#retryAt = 0;
+    this.isUrgent = true;
   }
 
   /** A player is waiting. A first sign-in is let finish, or it would make a second player. */
   hurry() {
     this.#retryAt = this.#heldUntil;
+    this.isUrgent = true;
     if (this.player && !this.isOffline) this.#call = undefined;
   }
 
-  /** A sign-in takes the request along, but has no room for events. @param {Doc} request @param {Iterable<string>} events */
-  send(request, events) {
-    const { game } = this.#context.settings;
-    const body = JSON.stringify({ ...request, game, player: this.player, nowS: this.#context.clock() });
+  /** A sign-in takes the request along, but has no room for events. @param {Play} play @param {Doc} [brief] */
+  send({ outbox, populations }, brief) {
+    const { settings, plan, clock } = this.#context;
+    const { game } = settings;
+    const wanted = [...populations].filter(([, each]) => each.wantedCount).slice(0, MOST_POOLS);
+    const counts = wanted.map(([name, each]) => [name, clip(each.wantedCount, settings.poolSize, LARGEST_POOL)]);
+    this.#sent = {
+      device: outbox.device,
+      rulesVersion: plan.source === "saved" ? text(plan.rules.version) : "",
+      genomeCounts: Object.fromEntries(counts),
+      otherGenomeCount: settings.species.length ? 0 : Math.min(settings.poolSize, LARGEST_POOL),
+      brainIds: plan.trimRungs(),
+      ticketHolders: this.#holders,
+      brief: brief ?? (this.mustSignIn ? {} : undefined),
+    };
+    this.#sentAt = this.now;
+    this.isUrgent = true;
+    const body = JSON.stringify({ ...this.#sent, game, player: this.player, nowS: clock() });
     if (this.mustSignIn) {
       const both = extend(JSON.stringify({ game }), { sync: body });
       const fits = new TextEncoder().encode(both).length <= LARGEST_SIGN_IN_BYTES;
       this.#post(SIGN_IN, this.playerKey || this.#key, fits ? both : JSON.stringify({ game }));
     } else {
-      this.#post(SYNC, this.isAnonymous ? this.#token : this.#key, extend(body, { events: list(events) }));
+      this.#post(SYNC, this.isAnonymous ? this.#token : this.#key, extend(body, { events: list(outbox.batch()) }));
     }
   }
 
@@ -119,6 +170,27 @@ export class Link {
     const doc = parse(response.body);
     if (response.status === 200 && (isSignIn ? "token" : "acknowledged") in doc) return this.#succeed(doc, isSignIn);
     this.#fail(response, doc, isSignIn);
+  }
+
+  /** Returns its levels for the waiting brief, if any. @param {Play} play @param {Doc} answer @param {Doc} [waiting] */
+  take(play, answer, waiting) {
+    const { plan, clock, log } = this.#context;
+    const pools = child(answer.pools);
+    play.outbox.acknowledge(number(answer.acknowledged));
+    for (const [topic, notice] of Object.entries(child(answer.notices))) log.once(topic, text(notice));
+    plan.follow(answer);
+    const edited = filled(answer.rules) ? play.populations.keys() : [];
+    for (const species of [...Object.keys({ ...child(this.#sent.genomeCounts), ...pools }), ...edited]) {
+      play.population(species).refill(child(pools[species]));
+    }
+    for (const [holder, ticket] of Object.entries(child(answer.tickets))) {
+      this.#tickets.set(holder, { ticket: text(ticket), madeAt: clock() });
+    }
+    this.#holders = this.#holders.filter((holder) => !texts(this.#sent.ticketHolders).includes(holder));
+    const isCurrent = !play.outbox.hasResult;
+    play.director.follow(answer, text(child(this.#sent.brief).content), isCurrent);
+    this.isUrgent = !isCurrent || (waiting ?? this.#sent.brief) !== this.#sent.brief;
+    return this.isUrgent ? undefined : filled(answer.levels);
   }
 
   /** Its response is a timeout, unless a real one comes and ends the wait. @param {string} path @param {string} key @param {string} body */
@@ -157,6 +229,7 @@ export class Link {
     const pauseS = Math.min(FIRST_PAUSE_S * 2 ** this.#failureCount++, LONGEST_PAUSE_S);
     if (reason === "PLAYER_KEY_UNKNOWN" && this.playerKey) {
       this.player = this.playerKey = "";
+      this.#tickets.clear();
     } else if (response.status === 401 && this.isAnonymous && !isSignIn) {
       this.#renewAt = 0;
     } else if (reason && [400, 401, 403, 404].includes(response.status)) {

@@ -15,6 +15,7 @@ export class Outbox {
   /** The numbers of those that are agents'. @type {Set<number>} */
   #agents = new Set();
   #characterCount = 0;
+  #sentNumber = 0;
 
   /** @param {Context} context @param {Doc} saved */
   constructor(context, saved) {
@@ -44,20 +45,21 @@ export class Outbox {
     if (this.#context.settings.url) this.#keep({ number: this.#nextNumber(), [kind]: event });
   }
 
-  /** The oldest events, by number. */
+  /** The oldest events, as JSON. */
   batch() {
-    const batch = new Map();
+    const batch = [];
     let characterCount = 0;
     for (const [key, body] of this.events) {
-      if (batch.size === BATCH_SIZE || (characterCount += body.length) > BATCH_CHARACTERS) break;
-      batch.set(key, body);
+      if (batch.length === BATCH_SIZE || (characterCount += body.length) > BATCH_CHARACTERS) break;
+      batch.push(body);
+      this.#sentNumber = key;
     }
     return batch;
   }
 
   /** @param {number} eventNumber */
   acknowledge(eventNumber) {
-    for (const key of this.events.keys()) if (key <= eventNumber) this.#drop(key);
+    for (const key of this.events.keys()) if (key <= Math.min(eventNumber, this.#sentNumber)) this.#drop(key);
   }
 
   #nextNumber() {

@@ -1,15 +1,15 @@
 // The game as the device runs it: the open encounter, the agents in play, and what they teach.
 
 import { Agent } from "./agent.js";
+import { clip } from "./arithmetic.js";
 import { Chance } from "./chance.js";
 import { Director, setsOpponentLevel, spanOf } from "./director.js";
-import { asRecord, child, children, filled, number, table, text, texts } from "./documents.js";
+import { asRecord, child, children, filled, isNumber, number, table, text } from "./documents.js";
 import { Encounter } from "./encounter.js";
-import { Ladders } from "./ladders.js";
 import { quote } from "./log.js";
 import { Outbox } from "./outbox.js";
 import { express } from "./plan.js";
-import { Population } from "./population.js";
+import { MOST_POOLS, Population } from "./population.js";
 import * as version1 from "./version-1.js";
 import { LARGEST_WAVE, offerOf, spend } from "./waves.js";
 
@@ -17,13 +17,14 @@ import { LARGEST_WAVE, offerOf, spend } from "./waves.js";
 
 const MOST_IN_PLAY = 1024;
 const MOST_SUSPENDED = 2048;
+const RESULTS = ["won", "lost", "scored", "quit", "cancelled"];
 
 /** It is one player's. It sends nothing itself, and so works the same with no service. */
 export class Play {
   #context;
   #chance;
-  /** The ids that are in the game's saves, and whether each has counted since. @type {Map<string, boolean>} */
-  #suspended = new Map();
+  /** The ids that are in the game's saves, and whether each has counted since. */
+  #suspended;
   /** @type {Map<string, Population>} */
   populations = new Map();
   /** @type {Encounter | null} */
@@ -37,22 +38,19 @@ export class Play {
     this.#chance = new Chance(context.settings.seed);
     this.outbox = new Outbox(context, saved);
     this.director = new Director(context.plan, saved);
-    this.ladders = new Ladders(context.plan);
-    this.ladders.follow(saved);
     for (const [name, each] of Object.entries(child(saved.populations))) this.population(name, child(each));
-    for (const id of texts(saved.suspended)) this.#suspended.set(id, false);
-    for (const id of texts(saved.counted)) this.#suspended.set(id, true);
-    this.#restore(saved);
+    const names = context.settings.species.length ? context.settings.species : [...context.plan.species.keys()];
+    for (const name of names.slice(0, MOST_POOLS)) this.population(name).wantedCount = 1;
+    this.#suspended = new Map(Object.entries(child(saved.suspended)));
+    this.restore(saved);
   }
 
-  /** All but the outbox and the rungs, which are kept as JSON. */
+  /** All but the outbox, which is kept as JSON. */
   saved() {
-    const ids = [...this.#suspended.keys()];
     return {
       lastNumber: this.outbox.lastNumber,
       populations: asRecord(Array.from(this.populations, ([name, each]) => [name, each.saved()])),
-      suspended: ids.filter((id) => !this.#suspended.get(id)),
-      counted: ids.filter((id) => this.#suspended.get(id)),
+      suspended: asRecord(this.#suspended),
       ...this.director.saved(),
       ...this.#inPlay(),
     };
@@ -70,40 +68,46 @@ export class Play {
     const { plan, clock, log } = this.#context;
     const levels = quoted ?? this.director.choose(brief);
     const [opponent, ally] = [number(levels.opponentLevel), number(levels.allyLevel)];
-    const opponentLevel = this.ladders.nearest("opponent", opponent, ...spanOf(quoted ? {} : brief))?.level ?? opponent;
-    const allyLevel = this.ladders.nearest("ally", ally)?.level ?? ally;
+    const opponentLevel = plan.nearest("opponent", opponent, ...spanOf(quoted ? {} : brief))?.level ?? opponent;
+    const allyLevel = plan.nearest("ally", ally)?.level ?? ally;
     const source = plan.isDirected ? (quoted ? "service" : plan.source) : "none";
     const knobs = this.director.knobs(text(brief.content), opponentLevel, allyLevel);
     const played = { id: this.outbox.newId(), brief, beganAtS: clock(), opponentLevel, allyLevel };
-    this.encounter = new Encounter({ ...levels, ...played, source, knobs }, this.ladders, log);
+    this.encounter = new Encounter({ ...levels, ...played, source, knobs }, plan, log);
   }
 
-  /** Leaves the agents in play. @param {Result} result @param {Doc} [details] */
-  end(result, details) {
-    const { encounter } = this;
+  /** Closes the encounter alone. False if it is cancelled. @param {Result} result @param {Doc} [details] */
+  count(result, details = {}) {
+    const [encounter, key] = [this.encounter, result === "scored" ? "score" : "margin"];
     this.encounter = null;
-    if (!encounter || encounter.source === "none" || result === "cancelled" || !this.#counts(encounter.id)) return;
+    if (!RESULTS.includes(result) || (result === "scored" && !isNumber(details.score))) {
+      const message = `a result must be one of ${RESULTS.join(", ")}, and a score a number, so this one is cancelled.`;
+      this.#context.log.once("result", message);
+      return false;
+    }
+    if (!encounter || result === "cancelled") return false;
+    if (encounter.source === "none" || !this.#counts(encounter.id)) return true;
     const { id, brief, beganAtS, opponentLevel, allyLevel } = encounter.saved();
-    const outcome = { result: `RESULT_${result.toUpperCase()}`, ...details };
-    const played = { id, brief, beganAtS, opponentLevel, allyLevel, ...outcome };
+    /** @type {Doc} */
+    const played = { id, brief, beganAtS, opponentLevel, allyLevel, result: `RESULT_${result.toUpperCase()}` };
+    if (isNumber(details[key])) played[key] = clip(details[key]);
+    if (details.assisted) played.assisted = true;
     this.director.learn(played);
     this.outbox.add("encounter", played);
+    return true;
   }
 
   /** An open encounter is a quit, unless a save holds it. */
   abandon() {
-    if (!this.encounter) return;
-    if (this.#suspended.has(this.encounter.id)) return this.#restore({});
-    this.end("quit");
-    this.reportSurvivors();
+    if (this.encounter) this.clear(this.count(this.#suspended.has(this.encounter.id) ? "cancelled" : "quit"));
   }
 
   /** @param {string} species */
   nextAgent(species, levels = this.#levels()) {
     const { plan, log } = this.#context;
-    const rules = plan.species(species);
+    const rules = plan.species.get(species);
     if (!rules) {
-      if (plan.hasRules) log.lacks("the game", "species", species, plan.speciesNames);
+      if (plan.hasRules) log.lacks("the game", "species", species, [...plan.species.keys()]);
       return new Agent({ species }, log);
     }
     const population = this.population(species);
@@ -142,7 +146,7 @@ export class Play {
     const { genome, stats, level, serial } = agent.saved();
     if (!child(genome).genes || !this.#counts(agent.id)) return;
     const { species } = agent;
-    const [rules, population] = [plan.species(species) ?? {}, this.population(species)];
+    const [rules, population] = [plan.species.get(species) ?? {}, this.population(species)];
     const known = Object.keys(child(rules.fitness));
     for (const name of settings.url ? [] : Object.keys(child(stats))) {
       if (!known.includes(name)) log.lacks(`species ${quote(species)}`, "stat", name, known);
@@ -153,9 +157,11 @@ export class Play {
     this.outbox.add("agent", { species, genome, fate: `FATE_${fate.toUpperCase()}`, stats, age, spawnCount, level });
   }
 
-  /** One with no stats at all never met the player, which says nothing of it. */
-  reportSurvivors() {
-    for (const agent of this.agents.values()) this.report(agent, filled(agent.stats) ? "survived" : "unused");
+  /** Of the survivors. One with no stats never met the player. @param {boolean} areScored */
+  clear(areScored) {
+    for (const agent of this.agents.values()) {
+      this.report(agent, areScored && filled(agent.stats) ? "survived" : "unused");
+    }
   }
 
   suspend() {
@@ -166,22 +172,15 @@ export class Play {
     return this.#inPlay();
   }
 
-  /** @param {Doc} suspended */
-  resume(suspended) {
-    this.abandon();
-    this.#restore(suspended);
-    this.suspend();
-  }
-
   #inPlay() {
     const agents = Array.from(this.agents.values(), (agent) => agent.saved());
     return { encounter: this.encounter?.saved() ?? {}, agents };
   }
 
   /** @param {Doc} saved */
-  #restore({ encounter, agents }) {
-    const { log } = this.#context;
-    this.encounter = filled(encounter) ? new Encounter(child(encounter), this.ladders, log) : null;
+  restore({ encounter, agents }) {
+    const { plan, log } = this.#context;
+    this.encounter = filled(encounter) ? new Encounter(child(encounter), plan, log) : null;
     const kept = children(agents).slice(0, MOST_IN_PLAY);
     this.agents = new Map(kept.map((each) => new Agent(each, log)).map((agent) => [agent.id, agent]));
   }

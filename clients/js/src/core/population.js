@@ -5,6 +5,7 @@ import { asRecord, child, children, number, numbers, table, text, texts } from "
 
 /** @import { Chance } from "./chance.js" */
 
+export const MOST_POOLS = 16;
 export const LARGEST_POOL = 256;
 const GENE_SD = 0.15;
 const STEP = 0.3;

@@ -12,7 +12,16 @@ import * as version1 from "./version-1.js";
  * @typedef {import("../../types/common.js").Storage & Shared} Storage
  */
 
+/** Of the saved state and of the fallback file. */
 export const FORMAT_VERSION = 2;
+const DAMAGED = "is damaged";
+
+/** Empty if it can be used. @param {Doc} file @param {string} game */
+export function problemWith(file, game) {
+  if (!number(file.format_version)) return DAMAGED;
+  if (number(file.format_version) > FORMAT_VERSION) return "is in the format of a newer release";
+  return file.game === game ? "" : `is for game ${quote(text(file.game))}, not ${quote(game)}`;
+}
 
 export class Saving {
   #context;
@@ -29,21 +38,19 @@ export class Saving {
   /** What cannot be read just now, or by this release, is not overwritten. @returns {Doc} */
   load() {
     const { settings, plan, log } = this.#context;
-    let body;
+    let problem;
     try {
-      body = text(this.#storage.load());
+      const body = text(this.#storage.load());
+      const state = parse(body);
+      problem = body && problemWith(state, settings.game);
+      if (!problem) return state.format_version === 1 ? version1.state(state, plan.hasRules) : state;
     } catch (error) {
-      return this.#leaveAlone(`cannot be read (${describe(error)})`);
+      problem = `cannot be read (${describe(error)})`;
     }
-    const state = parse(body);
-    const version = number(state.format_version);
-    if (!version) {
-      if (body) log.once("load", "the saved state is damaged, so it starts afresh.");
-      return {};
-    }
-    if (version > FORMAT_VERSION) return this.#leaveAlone("is from a newer release");
-    if (state.game !== settings.game) return this.#leaveAlone("is another game's");
-    return version === 1 ? version1.state(state, plan.hasRules) : state;
+    this.#maySave = problem === DAMAGED;
+    const outcome = this.#maySave ? "it starts afresh" : "nothing is saved in this run";
+    log.once("load", `the saved state ${problem}, so ${outcome}.`);
+    return {};
   }
 
   /** @param {Doc} state @param {Record<string, string>} written @param {Outbox} outbox */
@@ -59,12 +66,5 @@ export class Saving {
     } catch (error) {
       log.once("save", `the state cannot be saved (${describe(error)}).`);
     }
-  }
-
-  /** @param {string} problem */
-  #leaveAlone(problem) {
-    this.#maySave = false;
-    this.#context.log.once("load", `the saved state ${problem}, so nothing is saved in this run.`);
-    return {};
   }
 }

@@ -65,13 +65,10 @@ function sharesOf(offers, weights) {
   const allowed = Math.min(sum(offers.map(({ maxShare }) => maxShare)), 1);
   const caps = offers.map(({ maxShare }) => maxShare / allowed);
   const shares = caps.map((cap) => Math.min(EVEN_PART / offers.length, cap));
-  const rooms = caps.map((cap, n) => (cap - shares[n]) / weights[n]);
-  let [left, weightLeft] = [1 - sum(shares), sum(weights)];
-  for (const n of [...offers.keys()].sort((a, b) => rooms[a] - rooms[b])) {
-    const extra = Math.min(caps[n] - shares[n], (left * weights[n]) / Math.max(weightLeft, weights[n]));
-    shares[n] += extra;
-    left -= extra;
-    weightLeft -= weights[n];
+  for (let round = 0; round < offers.length; round++) {
+    const unfilled = [...offers.keys()].filter((n) => shares[n] < caps[n]);
+    const [left, total] = [1 - sum(shares), sum(unfilled.map((n) => weights[n]))];
+    for (const n of unfilled) shares[n] = Math.min(shares[n] + (left * weights[n]) / total, caps[n]);
   }
   return shares;
 }

@@ -1,6 +1,8 @@
 """Random draws that are the same in every language, and that leave the game's own alone."""
 
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import accumulate
 
 MODULUS = 2_147_483_647
 
@@ -22,9 +24,5 @@ class Chance:
         return 2.0 * (self.uniform() + self.uniform() + self.uniform() - 1.5)
 
     def pick(self, weights: Sequence[float]) -> int:
-        left = self.uniform() * sum(weights)
-        for index, weight in enumerate(weights):
-            left -= weight
-            if left < 0.0:
-                return index
-        return 0
+        totals = list(accumulate(weights))
+        return bisect(totals, self.uniform() * totals[-1]) % len(totals)

@@ -9,15 +9,14 @@ from typing import NamedTuple, Self
 
 from evenmatch_client.game.agent import Agent
 from evenmatch_client.game.documents import Document, number, parse, text, write
-from evenmatch_client.game.encounter import Brief, Encounter, fractions
+from evenmatch_client.game.encounter import Brief, Encounter
 from evenmatch_client.game.link import Link
 from evenmatch_client.game.log import Log
-from evenmatch_client.game.plan import Plan, Source
+from evenmatch_client.game.plan import Plan
 from evenmatch_client.game.play import Play
 from evenmatch_client.game.saving import Saving
 from evenmatch_client.game.settings import Settings
 from evenmatch_client.game.storage import Storage
-from evenmatch_client.game.syncing import Syncing
 from evenmatch_client.game.transport import ThreadTransport, Transport
 from evenmatch_client.model import Fate, Result
 
@@ -62,7 +61,7 @@ class GameClient:
             saved = {}
         if text(saved, "fallbackVersion") == plan.fallback_version:  # Or a new build knows better.
             plan.follow(saved)
-        self._start(saved)
+        self._play = Play(settings, plan, saved, clock, self._log)
 
     @property
     def player(self) -> str:
@@ -90,11 +89,10 @@ class GameClient:
 
     def set_key(self, key: str) -> None:
         self._link.set_key(key)
-        self._syncing.hurry()
 
     def ticket_for(self, holder: str) -> str:
         """This player's consent to be that one's teammate. It is empty until it has come."""
-        return self._syncing.ticket_for(str(holder))
+        return self._link.ticket_for(str(holder))
 
     def next_agent(self, species: str) -> Agent:
         return self._play.next_agent(str(species))
@@ -126,7 +124,7 @@ class GameClient:
         self._play.abandon()
         deadline = self._link.now + self._settings.wait_s
         self._waiting = _Waiting((brief or Brief()).write(), deadline, on_ready, is_alive)
-        self._syncing.hurry_encounter()
+        self._link.hurry()
 
     def end_encounter(
         self,
@@ -138,9 +136,9 @@ class GameClient:
         """Also reports every agent in play. One that was not ready yet is only dropped."""
         self._waiting = None
         if self._play.encounter:
-            if self._end(result, margin, assisted, score) is Result.CANCELLED:
-                self._play.agents.clear()
-            self._play.report_survivors()
+            measure = score if result is Result.SCORED else margin
+            self._play.clear(self._play.count(result, measure, assisted))
+            self._link.is_urgent = True
             self._save()
 
     def checkpoint(self, score: float, brief: Brief | None = None) -> Encounter | None:
@@ -151,7 +149,8 @@ class GameClient:
         if not (last := self._play.encounter):
             self._log.once("checkpoint", "checkpoint needs an encounter that is ready.")
             return None
-        self._end(Result.SCORED, None, False, score)
+        self._play.count(Result.SCORED, score)
+        self._link.is_urgent = True
         self._play.begin(brief.write() if brief else last.brief, {})
         self._save()
         return self._play.encounter
@@ -171,7 +170,9 @@ class GameClient:
             self._log.once("resume", "resume needs a text that suspend gave, in this game.")
             return None
         self._waiting = None
-        self._play.resume(document)
+        self._play.abandon()
+        self._play.restore(document)
+        self._play.suspend()
         self._save()
         return self._play.encounter
 
@@ -179,22 +180,21 @@ class GameClient:
         """`now_s` is real time, on any clock that pausing and slow motion do not touch."""
         if self._is_closed:
             return
-        player, was_calling = self.player, self._link.is_calling
+        if self._waiting and self._waiting.is_alive and not self._waiting.is_alive():
+            self._waiting = None
+        player, waiting = self.player, self._waiting
+        brief = waiting.brief if waiting else None
         answer = self._link.tick(time.monotonic() if now_s is None else now_s)
-        quoted = {} if answer is None else self._syncing.take(answer)
-        if was_calling and not self._link.is_calling and answer is None:
-            self._syncing.hurry()
+        quoted = self._link.take(self._play, answer, brief) if answer else {}
         if player and not self.player:  # They were deleted, so what was saved of them goes too.
             met = self._play.encounter
-            self._start({"encounter": met.document, "counted": [met.id]} if met else {})
-        waiting = self._waiting
-        if waiting and waiting.is_alive and not waiting.is_alive():
-            waiting = self._waiting = None
+            kept = {"encounter": met.document, "suspended": {met.id: True}} if met else {}
+            self._play = Play(self._settings, self._plan, kept, self._clock, self._log)
         is_ready = waiting is not None and (answer is not None or self._cannot_wait(waiting))
         if waiting and is_ready:
             self._waiting = None
             self._play.begin(waiting.brief, quoted)
-        if self._syncing.is_due:
+        if self._link.is_due(self._play):
             self._send()
         elif is_ready or player != self.player or self._link.now >= self._save_at:
             self._save()
@@ -208,7 +208,6 @@ class GameClient:
             return
         if len(self._play.outbox) and not (self.is_offline or self._link.must_sign_in):
             self._link.hurry()
-            self._syncing.hurry()
             if self._link.can_send:
                 self._send()
         self._save()
@@ -217,7 +216,7 @@ class GameClient:
         """An open encounter stays open for the next run. What is not sent goes then, too."""
         self._waiting = None
         if not self._play.encounter:
-            self._play.report_survivors()
+            self._play.clear(are_scored=True)
         self.flush()
         self._is_closed = True
 
@@ -227,46 +226,22 @@ class GameClient:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _start(self, saved: Document) -> None:
-        settings, plan, clock, log = self._settings, self._plan, self._clock, self._log
-        self._play = Play(settings, plan, saved, clock, log)
-        self._syncing = Syncing(settings, plan, self._play, self._link, clock, log)
-
     def _cannot_wait(self, waiting: _Waiting) -> bool:
         """With no rules at all, a second try is worth waiting for."""
         is_pausing = not (self._link.is_calling or self._link.can_send)
         is_hopeless = self.is_offline or (is_pausing and bool(self._plan.rules))
         return is_hopeless or self._link.now >= waiting.deadline
 
-    def _end(
-        self, result: Result, margin: float | None, assisted: bool, score: float | None
-    ) -> Result:
-        """Returns what it ended as."""
-        details: Document = fractions(
-            {"score": score} if result is Result.SCORED else {"margin": margin}
-        )
-        if not isinstance(result, Result) or (result is Result.SCORED and not details):
-            message = "a result must be a Result, and a score a number, so this one is cancelled."
-            self._log.once("result", message)
-            result = Result.CANCELLED
-        self._play.end(result, details | {"assisted": True} if assisted else details)
-        self._syncing.hurry()
-        return result
-
     def _send(self) -> None:
         """Saved first, or a kill would let an event be made again under another number."""
         self._save()
         current = self._waiting or self._play.encounter
-        self._syncing.send(current.brief if current else None)
+        self._link.send(self._play, current.brief if current else None)
 
     def _save(self) -> None:
         if self._is_closed:  # Another client may have the storage by now.
             return
         self._save_at = self._link.now + SAVE_INTERVAL_S
-        plan, play = self._plan, self._play
-        state = {"player": self.player, "playerKey": self._link.player_key}
-        state |= {"fallbackVersion": plan.fallback_version}
-        written = {"rules": plan.saved_rules, "rungs": play.ladders.saved()}
-        written["outbox"] = play.outbox.saved()
-        model = plan.model if plan.source is Source.SAVED else {}
-        self._saving.save({**state, "model": model, **play.saved()}, written)
+        state = {"player": self.player, "playerKey": self._link.player_key, **self._play.saved()}
+        state["fallbackVersion"] = self._plan.fallback_version
+        self._saving.save(state, self._plan.saved() | {"outbox": self._play.outbox.saved()})

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
 
 from evenmatch_client.game import version_1
 from evenmatch_client.game.documents import (
@@ -21,7 +20,7 @@ from evenmatch_client.game.documents import (
     text,
     texts,
 )
-from evenmatch_client.game.plan import Plan, Source, between, named, value_of
+from evenmatch_client.game.plan import Plan, Source, between, by_name, value_of
 
 MOST_CONTENTS = 128
 _USUAL_SLOPE = 8.2
@@ -37,9 +36,49 @@ _DISPERSION_DECAY = 0.93
 _EVOLUTION_STEP = 0.2
 
 
-class Belief(NamedTuple):
-    mean: float
-    variance: float
+class _Outlook:
+    """What is known of such an encounter, at any level."""
+
+    def __init__(self, plan: Plan, standing: Document, content: Document, brief: Document) -> None:
+        rules, model, skills = plan.director, plan.model, child(standing, "skills")
+        self.slope = max(number(model, "slope", _USUAL_SLOPE), 1.0)
+        self.threats, self.ally_weight = numbers(model, "threats"), number(model, "allyWeight")
+        self.low, self.high = (clip(level, *span_of(rules)) for level in span_of(brief))
+        targets = numbers(rules, "targets") or [0.7]
+        paced = targets[int(abs(number(standing, "encounterCount")) % len(targets))]
+        target = number(brief, "targetWinRate", number(content, "targetWinRate", paced))
+        self.target = clip(target, 0.01, 0.99)
+
+        # A party of a new size starts from the player's own skill, with a newcomer's doubt.
+        self.size = str(1 + len(texts(brief, "teammates")))
+        usual = number(rules, "defaultLevel") + version_1.USUAL_LEAD
+        party, alone = child(skills, self.size), number(child(skills, "1"), "mean", usual)
+        self.skill = clip(number(party, "mean", alone), -2.0, 3.0)
+        self.variance = clip(number(party, "variance", _NEWCOMER_VARIANCE), 0.0, _LARGEST_VARIANCE)
+        known, is_named = child(content, "difficulty"), bool(text(brief, "content"))
+        self.difficulty = number(known, "mean", number(model, "mixMean")) if is_named else 0.0
+        doubt = number(known, "variance", number(model, "contentVariance", 1.5))
+        self.doubt = max(doubt, 0.0) if is_named else 0.0
+
+        self.effect = self.compensated = 0.0
+        self.usuals = table(standing, "usuals")  # As they will be once it has been played.
+        for name, value in table(brief, "conditions").items():
+            if condition := by_name(rules, "conditions").get(name):
+                share = _share_of(numbers(condition, "range"), value)
+                usual = self.usuals.get(name, share)
+                effect = number(child(model, "effects"), name) * (share - usual)
+                self.effect += effect
+                self.compensated += number(condition, "compensate") * effect
+                self.usuals[name] = usual + (share - usual) / _USUAL_ENCOUNTERS
+
+    def attenuation(self, doubt: float) -> float:
+        """How far the variances of the skill and of a difficulty flatten the chance of a win."""
+        return 1.0 / math.sqrt(1.0 + math.pi / 8.0 * (self.slope**2 * self.variance + doubt))
+
+    def chance(self, level: float, ally: float) -> float:
+        strength = self.skill + self.effect + self.ally_weight * (ally - 0.5)
+        log_odds = self.slope * (strength - between(self.threats, level)) - self.difficulty
+        return 0.5 + 0.5 * math.tanh(0.5 * self.attenuation(self.doubt) * log_odds)
 
 
 class Director:
@@ -68,22 +107,20 @@ class Director:
 
     def choose(self, brief: Document) -> Document:
         """Levels, as the service would give them."""
-        rules, ally = self._plan.director, self._ally_level(brief)
-        threat = self._threat_for(brief) + self._support(ally)
-        level = _share_of(numbers(self._plan.model, "threats"), threat)
+        rules, content = self._plan.director, self._content(text(brief, "content"))
+        view, ally = _Outlook(self._plan, self._standing, content, brief), self._ally_level(brief)
+        lead = self._lead(view, content, bool(text(brief, "content")))
+        threat = view.skill + view.compensated - lead / view.slope + view.ally_weight * (ally - 0.5)
+        level = _share_of(view.threats, threat)
         last, step = number(self._memory, "opponentLevel", level), number(rules, "maxStep", 1.0)
         level = clip(level, last - step, last + step)
         if not (rules and self._plan.adapts):
             level = number(rules, "defaultLevel", 0.5)
-        low, high = self._span(brief)
-        level = number(rules, "opponentLevel", clip(level, low, high))
+        level = number(rules, "opponentLevel", clip(level, view.low, view.high))
         level = number(self._standing, "pinnedOpponentLevel", number(brief, "opponentLevel", level))
-        return {
-            "opponentLevel": level,
-            "allyLevel": ally,
-            "winChance": self._predict(brief, level, ally)[0] if rules else 0.0,
-            "saturated": bool(rules) and not self._threat(low) <= threat <= self._threat(high),
-        }
+        is_in_reach = between(view.threats, view.low) <= threat <= between(view.threats, view.high)
+        prediction = {"winChance": view.chance(level, ally), "saturated": not is_in_reach}
+        return {"opponentLevel": level, "allyLevel": ally} | (prediction if rules else {})
 
     def knobs(self, content: str, opponent_level: float, ally_level: float) -> dict[str, float]:
         values, own = {}, children(self._content(content), "knobs")
@@ -97,51 +134,37 @@ class Director:
         """From a PlayedEncounter."""
         if (score := self._score_of(played)) is None:
             return
-        brief, model, slope = child(played, "brief"), self._plan.model, self._slope
+        brief, model, standing = child(played, "brief"), self._plan.model, self._standing
         level, ally = number(played, "opponentLevel"), number(played, "allyLevel")
-        skill, difficulty = self._skill(brief), self._difficulty(brief)
-        chance, k = self._predict(brief, level, ally)
+        content = self._content(name := text(brief, "content"))
+        view = _Outlook(self._plan, standing, content, brief)
+        chance, k = view.chance(level, ally), view.attenuation(view.doubt)
         worth = self._worth(score, chance, 1.0 - k * k)
         residual, information = worth * (score - chance), worth * chance * (1.0 - chance)
-        self._give_way(brief, level, score)
+        # With no easier level left, enemies are bred nearer to the authored ones.
+        if (excess := score - view.target) > 0.0 or level <= view.low:
+            standing["evolutionShare"] = clip(self.evolution_share + _EVOLUTION_STEP * excess)
 
-        if name := text(brief, "content"):
-            gain, content = k * difficulty.variance, self._content(name)
-            mean, variance = difficulty.mean - gain * residual, difficulty.variance
-            learned = {"mean": mean, "variance": variance - gain**2 * information}
+        if name:
+            mean, gain = view.difficulty, k * view.doubt
+            known = {"mean": mean - gain * residual, "variance": view.doubt - gain**2 * information}
             losses = 0 if score else number(content, "lossesInARow") + 1
-            self._keep(name, content | {"difficulty": learned, "lossesInARow": losses})
+            self._keep(name, content | {"difficulty": known, "lossesInARow": losses})
 
-        count, gain = number(self._standing, "encounterCount"), k * slope * skill.variance
+        count, gain = number(standing, "encounterCount"), k * view.slope * view.variance
         practice = math.exp(-count / _PRACTICE_ENCOUNTERS) / _PRACTICE_ENCOUNTERS
-        mean = skill.mean + gain * residual + practice * number(model, "practiceGain")
-        variance = skill.variance - gain**2 * information + number(model, "driftVariance", 2e-4)
+        mean = view.skill + gain * residual + practice * number(model, "practiceGain")
+        variance = view.variance - gain**2 * information + number(model, "driftVariance", 2e-4)
         surprise = _SURPRISE_DECAY * number(self._memory, "surprise") + score - chance
         variance += (_JUMP_SD * max(abs(surprise) - _USUAL_SURPRISE, 0.0)) ** 2
-        learned = {"mean": mean + self._get_used_to(brief), "variance": variance}
-        self._standing["skills"] = child(self._standing, "skills") | {_size_of(brief): learned}
-        self._standing["encounterCount"] = count + 1
+        learned = {"mean": mean + view.effect / _USUAL_ENCOUNTERS, "variance": variance}
+        standing["skills"] = child(standing, "skills") | {view.size: learned}
+        standing |= {"encounterCount": count + 1, "usuals": view.usuals}
         self._memory["surprise"] = surprise
         if not sets_opponent_level(brief):
             self._memory["opponentLevel"] = level
         if "allyLevel" not in brief:
             self._memory["allyLevel"] = ally
-
-    @property
-    def _slope(self) -> float:
-        return max(number(self._plan.model, "slope", _USUAL_SLOPE), 1.0)
-
-    def _threat(self, level: float) -> float:
-        return between(numbers(self._plan.model, "threats"), level)
-
-    def _support(self, ally_level: float) -> float:
-        return number(self._plan.model, "allyWeight") * (ally_level - 0.5)
-
-    def _span(self, brief: Document) -> tuple[float, float]:
-        rules = self._plan.director
-        low, high = number(rules, "minOpponentLevel"), number(rules, "maxOpponentLevel", 1.0)
-        floor, ceiling = number(brief, "minOpponentLevel"), number(brief, "maxOpponentLevel", 1.0)
-        return clip(floor, low, high), clip(ceiling, low, high)
 
     def _ally_level(self, brief: Document) -> float:
         """Only the service sweeps it. Here it stays where it was."""
@@ -152,15 +175,6 @@ class Director:
         level = number(self._memory, "allyLevel", level) if self._plan.adapts else level
         level = number(brief, "allyLevel", number(rules, "allyLevel", level))
         return number(self._standing, "pinnedAllyLevel", level)
-
-    def _skill(self, brief: Document) -> Belief:
-        """A party of a new size starts from the player's own, with a newcomer's doubt."""
-        skills = child(self._standing, "skills")
-        usual = number(self._plan.director, "defaultLevel") + version_1.USUAL_LEAD
-        known = child(skills, _size_of(brief))
-        mean = number(known, "mean", number(child(skills, "1"), "mean", usual))
-        variance = number(known, "variance", _NEWCOMER_VARIANCE)
-        return Belief(clip(mean, -2.0, 3.0), clip(variance, 0.0, _LARGEST_VARIANCE))
 
     def _content(self, name: str) -> Document:
         """Unless the service has spoken, this build's target and knobs replace saved ones."""
@@ -176,67 +190,18 @@ class Director:
         if len(self._contents) > MOST_CONTENTS:
             del self._contents[next(iter(self._contents))]
 
-    def _difficulty(self, brief: Document) -> Belief:
-        if not (name := text(brief, "content")):
-            return Belief(0.0, 0.0)
-        known, model = child(self._content(name), "difficulty"), self._plan.model
-        variance = number(known, "variance", number(model, "contentVariance", 1.5))
-        return Belief(number(known, "mean", number(model, "mixMean")), max(variance, 0.0))
-
-    def _target(self, brief: Document) -> float:
-        targets = numbers(self._plan.director, "targets") or [0.7]
-        target = targets[int(abs(number(self._standing, "encounterCount")) % len(targets))]
-        target = number(self._content(text(brief, "content")), "targetWinRate", target)
-        return clip(number(brief, "targetWinRate", target), 0.01, 0.99)
-
-    def _threat_for(self, brief: Document) -> float:
-        """The one that meets the target, beside a middling ally."""
-        rules, model, slope = self._plan.director, self._plan.model, self._slope
-        content, target = self._content(text(brief, "content")), self._target(brief)
-        skill, aim = self._skill(brief), self._difficulty(brief)
+    def _lead(self, view: _Outlook, content: Document, is_named: bool) -> float:
+        """The log-odds by which the skill must pass the threat, to meet the target."""
+        rules, model = self._plan.director, self._plan.model
+        aim, doubt = view.difficulty, view.doubt
         is_equalised = rules.get("equalises") is True or "targetWinRate" in content
-        if text(brief, "content") and not is_equalised:  # Or it would cancel the designer's order.
-            aim = Belief(number(model, "mixMean"), abs(number(model, "mixVariance")))
-        k = _attenuation(slope**2 * skill.variance + aim.variance)
-        lead = math.log(target / (1.0 - target)) / k + aim.mean
+        if is_named and not is_equalised:  # Or it would cancel the designer's order.
+            aim, doubt = number(model, "mixMean"), abs(number(model, "mixVariance"))
+        lead = math.log(view.target / (1.0 - view.target)) / view.attenuation(doubt) + aim
         if help_after := number(rules, "helpAfter"):
             steps = max(number(content, "lossesInARow") + 1 - help_after, 0.0)
-            lead -= steps * math.log(1.0 - target)
-        return skill.mean + self._effect(brief, compensated=True) - lead / slope
-
-    def _predict(self, brief: Document, level: float, ally_level: float) -> tuple[float, float]:
-        """The chance of a win, and how far doubt has flattened it."""
-        skill, difficulty, slope = self._skill(brief), self._difficulty(brief), self._slope
-        strength = skill.mean + self._effect(brief, compensated=False) + self._support(ally_level)
-        k = _attenuation(slope**2 * skill.variance + difficulty.variance)
-        log_odds = k * (slope * (strength - self._threat(level)) - difficulty.mean)
-        return 0.5 + 0.5 * math.tanh(0.5 * log_odds), k
-
-    def _shares(self, brief: Document) -> dict[str, float]:
-        """Each given condition's place in its range."""
-        conditions, shares = children(self._plan.director, "conditions"), {}
-        for name, value in table(brief, "conditions").items():
-            if condition := named(conditions, name):
-                shares[name] = _share_of(numbers(condition, "range"), value)
-        return shares
-
-    def _effect(self, brief: Document, compensated: bool) -> float:
-        total, effects = 0.0, child(self._plan.model, "effects")
-        for name, share in self._shares(brief).items():
-            condition = named(children(self._plan.director, "conditions"), name)
-            apart = share - number(child(self._standing, "usuals"), name, share)
-            part = number(condition, "compensate") if compensated else 1.0
-            total += part * number(effects, name) * apart
-        return total
-
-    def _get_used_to(self, brief: Document) -> float:
-        """Moves the usual conditions toward these, and returns what that adds to skill."""
-        gain, usuals = self._effect(brief, compensated=False), table(self._standing, "usuals")
-        for name, share in self._shares(brief).items():
-            usual = usuals.get(name, share)
-            usuals[name] = usual + (share - usual) / _USUAL_ENCOUNTERS
-        self._standing["usuals"] = usuals
-        return gain / _USUAL_ENCOUNTERS
+            lead -= steps * math.log(1.0 - view.target)
+        return lead
 
     def _worth(self, score: float, chance: float, doubt: float) -> float:
         """In wins or losses: steady scores say more. It must not depend on this one."""
@@ -245,12 +210,6 @@ class Director:
         self._memory["error"] = _DISPERSION_DECAY * error + (score - chance) ** 2
         self._memory["partiality"] = _DISPERSION_DECAY * partiality + score * (1.0 - score)
         return 1.0 / (noise + (1.0 - noise) * doubt * chance * (1.0 - chance) * 8.0 / math.pi)
-
-    def _give_way(self, brief: Document, level: float, score: float) -> None:
-        """With no easier level left, enemies are bred nearer to the authored ones."""
-        excess = score - self._target(brief)
-        if excess > 0.0 or level <= self._span(brief)[0]:
-            self._standing["evolutionShare"] = clip(self.evolution_share + _EVOLUTION_STEP * excess)
 
     def _score_of(self, played: Document) -> float | None:
         """None if it does not count."""
@@ -267,12 +226,9 @@ def sets_opponent_level(brief: Document) -> bool:
     return any(key in brief for key in ("opponentLevel", "minOpponentLevel", "maxOpponentLevel"))
 
 
-def _size_of(brief: Document) -> str:
-    return str(1 + len(texts(brief, "teammates")))
-
-
-def _attenuation(variance: float) -> float:
-    return 1.0 / math.sqrt(1.0 + math.pi / 8.0 * variance)
+def span_of(limits: Document) -> tuple[float, float]:
+    """Of a brief, or of the rules."""
+    return number(limits, "minOpponentLevel"), number(limits, "maxOpponentLevel", 1.0)
 
 
 def _share_of(points: list[float], value: float) -> float:

@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evenmatch_client.game.documents import Document, child, clip, finite, number, table, text
-from evenmatch_client.game.ladders import Ladders
 from evenmatch_client.game.log import Log
-from evenmatch_client.game.plan import Source
+from evenmatch_client.game.plan import Plan, Source
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def fractions(values: Mapping[str, float | None]) -> dict[str, float]:
 
 
 class Encounter:
-    def __init__(self, document: Document, ladders: Ladders, log: Log) -> None:
+    def __init__(self, document: Document, plan: Plan, log: Log) -> None:
         self.document = document
         """A PlayedEncounter with no result yet, and the source, knobs and prediction."""
         self._log = log
@@ -62,12 +61,12 @@ class Encounter:
         self.knobs = table(document, "knobs")
         self.win_chance = number(document, "winChance")
         self.saturated = document.get("saturated") is True
-        opponent = ladders.nearest("opponent", self.opponent_level)
+        opponent = plan.nearest("opponent", self.opponent_level)
         self.opponent_rung = opponent.rung if opponent else None
         """None if the axis has no ladder, or offline if no brain of it was saved or shipped."""
         self.opponent_brain = opponent.brain if opponent else None
         """Set whenever its rung is."""
-        ally = ladders.nearest("ally", self.ally_level)
+        ally = plan.nearest("ally", self.ally_level)
         self.ally_rung = ally.rung if ally else None
         self.ally_brain = ally.brain if ally else None
 

@@ -1,10 +1,10 @@
-"""Makes the Sync call: who the player is, what each failure means, and when to try again."""
+"""Makes the Sync call: as whom, when, what it asks, and what its answer or its failure means."""
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from evenmatch_client.game.documents import (
     Document,
@@ -18,9 +18,18 @@ from evenmatch_client.game.documents import (
     write,
 )
 from evenmatch_client.game.log import Log
+from evenmatch_client.game.outbox import BATCH_SIZE
+from evenmatch_client.game.play import Play
+from evenmatch_client.game.population import LARGEST_POOL, MOST_POOLS
 from evenmatch_client.game.settings import Settings
 from evenmatch_client.game.transport import Request, Response, Transport
 
+MOST_TICKETS = 15
+LEAST_GAP_S = 1.0
+LONGEST_GAP_S = 120.0
+"""While an encounter is open, deaths wait this long for its end."""
+_TICKET_USE_S = 1800
+"""Half of a ticket's life."""
 FIRST_PAUSE_S = 0.25
 LONGEST_PAUSE_S = 30.0
 _LONGEST_RETRY_AFTER_S = 600
@@ -33,13 +42,6 @@ _RENEW_AFTER = 0.8
 _LARGEST_SIGN_IN_BYTES = 4096
 _PUBLIC_KEY_PREFIX = "em_public_"
 _TOKEN_PREFIX = "eyJ"
-
-
-@dataclass
-class _Call:
-    is_sign_in: bool
-    deadline: float
-    response: Response | None = None
 
 
 class Link:
@@ -64,12 +66,21 @@ class Link:
         self._last_tick: float | None = None
         self._token = ""
         self._renew_at = 0.0
-        self._call: _Call | None = None
+        self._call: list[Response] | None = None
+        """The one in flight, to which the transport adds its response."""
+        self._is_sign_in = False
         self._failure_count = 0
         self._retry_at = 0.0
         self._held_until = 0.0
         """A pause that the service asked for, or a mistake: `hurry` does not shorten it."""
         self._random = random.Random()
+        self.is_urgent = True
+        """It stays so until an answer leaves nothing more to ask."""
+        self._sent: Document = {}
+        self._sent_at = 0.0
+        self._tickets: dict[str, tuple[str, float]] = {}
+        """By holder, each with when it came."""
+        self._holders: list[str] = []
 
     @property
     def is_offline(self) -> bool:
@@ -85,43 +96,83 @@ class Link:
 
     @property
     def can_send(self) -> bool:
-        return bool(self._settings.url) and not self._call and self.now >= self._retry_at
+        return bool(self._settings.url) and not self.is_calling and self.now >= self._retry_at
+
+    def is_due(self, play: Play) -> bool:
+        if not self.can_send:
+            return False
+        gap_s = self.now - self._sent_at
+        if self.is_urgent or len(play.outbox) >= BATCH_SIZE // 2:
+            return True
+        is_short = bool(self._holders) or any(
+            each.wanted_count and 4 * len(each.pool) < self._settings.pool_size
+            for each in play.populations.values()
+        )
+        if is_short or (len(play.outbox) and not play.encounter):
+            return gap_s >= LEAST_GAP_S
+        return len(play.outbox) > 0 and gap_s >= LONGEST_GAP_S
+
+    def ticket_for(self, holder: str) -> str:
+        ticket, made_at = self._tickets.get(holder, ("", -math.inf))
+        if self._clock() - made_at < _TICKET_USE_S:
+            return ticket
+        if holder not in self._holders:
+            self._holders = [*self._holders, holder][-MOST_TICKETS:]
+        return ""
 
     def set_key(self, key: str) -> None:
         self._key, self.needs_key = key.strip(), False
         self._call = None if not self.is_anonymous else self._call
         self._held_until = self._retry_at = 0.0
+        self.is_urgent = True
 
     def hurry(self) -> None:
         """A player is waiting. A first sign-in is let finish, or it would make a second player."""
-        self._retry_at = self._held_until
+        self._retry_at, self.is_urgent = self._held_until, True
         if self.player and not self.is_offline:
             self._call = None
 
-    def send(self, request: Document, events: list[str]) -> None:
+    def send(self, play: Play, brief: Document | None) -> None:
         """A sign-in takes the request along, but has no room for events."""
-        settings = self._settings
-        call = self._call = _Call(self.must_sign_in, self.now + settings.timeout_s)
-        request = request | {"game": settings.game, "player": self.player, "nowS": self._clock()}
-        if call.is_sign_in:
+        settings, self._is_sign_in = self._settings, self.must_sign_in
+        counts = [
+            (name, min(max(each.wanted_count, settings.pool_size), LARGEST_POOL))
+            for name, each in play.populations.items()
+            if each.wanted_count
+        ]
+        self._sent = {
+            "game": settings.game,
+            "player": self.player,
+            "nowS": self._clock(),
+            "device": play.outbox.device,
+            "rulesVersion": play.plan.version,
+            "genomeCounts": dict(counts[:MOST_POOLS]),
+            "otherGenomeCount": 0 if settings.species else min(settings.pool_size, LARGEST_POOL),
+            "brainIds": play.plan.trim_rungs(),
+            "ticketHolders": self._holders,
+        }
+        if brief is not None or self._is_sign_in:  # An encounter may need its brains.
+            self._sent["brief"] = brief or {}
+        self.is_urgent, self._sent_at = True, self.now
+        if self._is_sign_in:
             path, key = "AccessService/SignIn", self.player_key or self._key
-            body = write({"game": settings.game, "sync": request})
+            body = write({"game": settings.game, "sync": self._sent})
             if len(body.encode()) > _LARGEST_SIGN_IN_BYTES:
                 body = write({"game": settings.game})
         else:
             path, key = "SyncService/Sync", self._token if self.is_anonymous else self._key
-            body = write(request, {"events": f"[{','.join(events)}]"})
+            body = write(self._sent, {"events": f"[{','.join(play.outbox.batch())}]"})
+        self._post(path, key, body)
+
+    def _post(self, path: str, key: str, body: str) -> None:
         headers = {"Content-Type": "application/json"}
         headers |= {"Authorization": f"Bearer {key}"} if key else {}
-        url = f"{settings.url.rstrip('/')}/evenmatch.v1.{path}"
-
-        def done(response: Response) -> None:
-            call.response = response
-
+        url = f"{self._settings.url.rstrip('/')}/evenmatch.v1.{path}"
+        call = self._call = list[Response]()
         try:
-            self._transport.send(Request(url, headers, body, settings.timeout_s), done)
+            self._transport.send(Request(url, headers, body, self._settings.timeout_s), call.append)
         except Exception as error:
-            done(Response(0, str(error)))
+            call.append(Response(0, str(error)))
 
     def tick(self, now_s: float) -> Document | None:
         """The answer, if one has just come."""
@@ -129,39 +180,58 @@ class Link:
             if self._last_tick is not None:
                 self.now += clip(now_s - self._last_tick, 0.0, _LONGEST_TICK_S)
             self._last_tick = now_s
-        call = self._call
-        if call is None or (call.response is None and self.now < call.deadline):
+        call, timeout_s = self._call, self._settings.timeout_s
+        if call is None or (not call and self.now < self._sent_at + timeout_s):
             return None
         self._call = None
-        response = call.response or Response(0, f"timed out after {self._settings.timeout_s:g} s")
+        response = call[0] if call else Response(0, f"timed out after {timeout_s:g} s")
         document = parse(response.body)
-        if response.status == 200 and ("token" if call.is_sign_in else "acknowledged") in document:
-            return self._succeed(document, call.is_sign_in)
-        self._fail(response, document, call.is_sign_in)
+        proof = "token" if self._is_sign_in else "acknowledged"
+        if response.status == 200 and proof in document:
+            return self._succeed(document)
+        self._fail(response, document)
         return None
 
-    def _succeed(self, answer: Document, is_sign_in: bool) -> Document | None:
+    def take(self, play: Play, answer: Document, waiting: Document | None) -> Document:
+        """Returns the levels that it quotes for the brief that is waiting, if any."""
+        pools = child(answer, "pools")
+        play.outbox.acknowledge(number(answer, "acknowledged"))
+        for topic in child(answer, "notices"):
+            self._log.once(topic, text(child(answer, "notices"), topic))
+        play.plan.follow(answer)
+        edited = play.populations if child(answer, "rules") else {}  # Any may have changed.
+        for species in child(self._sent, "genomeCounts") | pools | edited:
+            play.population(species).refill(child(pools, species))
+        for holder in child(answer, "tickets"):
+            self._tickets[holder] = text(child(answer, "tickets"), holder), self._clock()
+        self._holders = [each for each in self._holders if each not in self._sent["ticketHolders"]]
+        asked, is_current = child(self._sent, "brief"), not play.outbox.has_result
+        play.director.follow(answer, text(asked, "content"), is_current)
+        self.is_urgent = not is_current or waiting not in (None, asked)
+        return {} if self.is_urgent else child(answer, "levels")
+
+    def _succeed(self, answer: Document) -> Document | None:
         self._failure_count, self.needs_key = 0, False
         self._log.forget("outage")
         if self._key and not self._key.startswith((_PUBLIC_KEY_PREFIX, _TOKEN_PREFIX)):
             message = "the key is not a public key or a token. Never ship the admin key in a game."
             self._log.once("admin key", message)
-        if not is_sign_in:
+        if not self._is_sign_in:
             return answer
         self.player, self.player_key = text(answer, "player"), text(answer, "playerKey")
         self._token = text(answer, "token")
         self._renew_at = self._clock() + _RENEW_AFTER * max(number(answer, "lifetimeS"), 60.0)
         return child(answer, "sync") or None
 
-    def _fail(self, response: Response, error: Document, is_sign_in: bool) -> None:
+    def _fail(self, response: Response, error: Document) -> None:
         details = children(error, "details") or [{}]
         reason = text(child(details[0], "debug"), "reason")
         problem = f"{reason}: {text(error, 'message').rstrip('.')}." if reason else ""
         pause_s = min(FIRST_PAUSE_S * 2 ** min(self._failure_count, 10), LONGEST_PAUSE_S)
         self._failure_count += 1
         if reason == "PLAYER_KEY_UNKNOWN" and self.player_key:
-            self.player = self.player_key = ""
-        elif response.status == 401 and self.is_anonymous and not is_sign_in:
+            self.player, self.player_key, self._tickets = "", "", {}
+        elif response.status == 401 and self.is_anonymous and not self._is_sign_in:
             self._renew_at = 0.0
         elif reason and response.status in (400, 401, 403, 404):  # No try will get past it.
             self.needs_key = response.status == 401 and not self.is_anonymous

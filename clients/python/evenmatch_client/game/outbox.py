@@ -21,6 +21,7 @@ class Outbox:
         self.device = text(saved, "device") or secrets.token_hex(4)
         self._is_inherited = bool(text(saved, "device"))
         self.last_number = number(saved, "lastNumber")
+        self._sent_number = 0.0
         self._clock = clock
         self.has_service = has_service
         self._events: OrderedDict[float, str] = OrderedDict()
@@ -56,19 +57,18 @@ class Outbox:
         if self.has_service:
             self._keep({"number": self.next_number(), kind: event})
 
-    def batch(self) -> tuple[list[str], float]:
-        """The oldest events as JSON, and the number of the last of them."""
-        bodies, last, size = list[str](), 0.0, 0
+    def batch(self) -> list[str]:
+        """The oldest events, as JSON."""
+        bodies, size = list[str](), 0
         for key, body in islice(self._events.items(), BATCH_SIZE):
-            size += len(body)
-            if size > BATCH_CHARACTERS:
-                break
-            bodies.append(body)
-            last = key
-        return bodies, last
+            if (size := size + len(body)) <= BATCH_CHARACTERS:
+                bodies.append(body)
+                self._sent_number = key
+        return bodies
 
     def acknowledge(self, event_number: float) -> None:
-        while self._events and (first := next(iter(self._events))) <= event_number:
+        last = min(event_number, self._sent_number)
+        while self._events and (first := next(iter(self._events))) <= last:
             self._drop(first)
 
     def _keep(self, event: Document) -> None:

@@ -12,15 +12,19 @@ from evenmatch_client.game.documents import (
     child,
     children,
     clip,
-    number,
     numbers,
     parse,
     text,
+    texts,
     write,
 )
-from evenmatch_client.game.log import Log, quote
+from evenmatch_client.game.ladders import Step, read_step
+from evenmatch_client.game.log import Log
+from evenmatch_client.game.saving import problem_with
 
-FALLBACK_VERSION = 2
+MOST_RUNGS = 32
+MOST_RUNG_CHARACTERS = 200_000
+"""Beyond the latest two. The saved state is written often."""
 
 
 class Source(StrEnum):
@@ -43,21 +47,22 @@ class Plan:
     """The documents are messages of sync.proto."""
 
     def __init__(self, fallback: str, game: str, log: Log) -> None:
-        self.fallback = _read_fallback(fallback, game, log) if fallback else {}
+        file = parse(fallback or "")
+        if fallback and (problem := problem_with(file, game)):
+            log.once("fallback", f"the fallback file {problem}. Run `evenmatch fallback` again.")
+            file = {}
+        self.fallback = version_1.fallback(file) if file.get("format_version") == 1 else file
         self.rules = child(self.fallback, "rules")
+        self.species = by_name(self.rules, "species")
         self.model = child(self.fallback, "model")
         self.source = Source.FALLBACK if self.rules else Source.NONE
-        self.saved_rules = "{}"
-        """The service's, as JSON."""
-
-    @property
-    def version(self) -> str:
+        self.fallback_version = text(self.rules, "version")
+        self.version = ""
         """Of the rules that the service gave. It is to confirm even those of the fallback file."""
-        return text(self.rules, "version") if self.source is Source.SAVED else ""
-
-    @property
-    def fallback_version(self) -> str:
-        return text(child(self.fallback, "rules"), "version")
+        self._shipped = list(filter(None, map(read_step, children(self.fallback, "rungs"))))
+        self._kept: list[tuple[Step, str]] = []
+        """The service's rungs, each with its JSON, the latest last."""
+        self._written = {"rules": "{}", "model": "{}"}
 
     @property
     def adapts(self) -> bool:
@@ -68,22 +73,43 @@ class Plan:
         """Empty in a game without one."""
         return child(self.rules, "director")
 
-    @property
-    def species_names(self) -> list[str]:
-        return [text(species, "name") for species in children(self.rules, "species")]
-
-    def species(self, name: str) -> Document:
-        return named(children(self.rules, "species"), name)
-
     def follow(self, update: Document) -> None:
-        """Takes the rules and the model of an answer or a saved state, if it has them."""
-        self.model = child(update, "model") or self.model
+        """Takes the rules, the model and the rungs of an answer or a saved state."""
+        if model := child(update, "model"):
+            self.model, self._written["model"] = model, write(model)
         if rules := child(update, "rules"):
-            self.rules, self.saved_rules, self.source = rules, write(rules), Source.SAVED
+            self.rules, self._written["rules"] = rules, write(rules)
+            self.species = by_name(rules, "species")
+            self.source, self.version = Source.SAVED, text(rules, "version")
+        rows = children(update, "rungs")
+        self._kept += [(step, write(row)) for row in rows if (step := read_step(row))]
+
+    def saved(self) -> dict[str, str]:
+        """What the service gave, as JSON."""
+        return self._written | {"rungs": f"[{','.join(body for _, body in self._kept)}]"}
+
+    def trim_rungs(self) -> list[str]:
+        """Drops the oldest, and returns the ids of the rest, which an answer may count on."""
+        self._kept = self._kept[-MOST_RUNGS:]
+        while len(self._kept) > 2 and len(self.saved()["rungs"]) > MOST_RUNG_CHARACTERS:
+            del self._kept[0]
+        return [step.rung.brain_id for step, _ in self._kept]
+
+    def nearest(self, axis: str, level: float, low: float = 0.0, high: float = 1.0) -> Step | None:
+        """From low to high, if any is. The latest wins a tie."""
+        in_use = texts(self.director, "brainIds")
+        steps = [*(step for step, _ in reversed(self._kept)), *self._shipped]
+        if text(self.rules, "version"):  # Those of version 1 have none, and list no brains.
+            steps = [step for step in steps if step.rung.brain_id in in_use]
+        return min(
+            (step for step in steps if step.axis == axis),
+            key=lambda step: abs(step.level - level) + (not low <= step.level <= high),
+            default=None,
+        )
 
 
-def named(listed: Sequence[Document], name: str) -> Document:
-    return next((each for each in listed if text(each, "name") == name), {})
+def by_name(document: Document, key: str) -> dict[str, Document]:
+    return {text(each, "name"): each for each in children(document, key)}
 
 
 def between(points: Sequence[float], share: float) -> float:
@@ -104,18 +130,3 @@ def value_of(rules: Document, share: float, level: float | None = None) -> float
     if rules.get("integer") is True:
         value = float(math.floor(value + 0.5))
     return clip(value, bounds[0], bounds[1]) if len(bounds) == 2 else value
-
-
-def _read_fallback(body: str, game: str, log: Log) -> Document:
-    document = parse(body)
-    version, name = number(document, "format_version"), text(document, "game")
-    if not version:
-        problem = "is damaged, or is not a fallback file"
-    elif version > FALLBACK_VERSION:
-        problem = "is of a format that this client does not read"
-    elif name != game:
-        problem = f"is for game {quote(name)}, not {quote(game)}"
-    else:
-        return version_1.fallback(document) if version == 1 else document
-    log.once("fallback", f"the fallback file {problem}. Run `evenmatch fallback` again.")
-    return {}

@@ -8,14 +8,13 @@ from collections.abc import Callable
 from evenmatch_client.game import version_1, waves
 from evenmatch_client.game.agent import Agent
 from evenmatch_client.game.chance import MODULUS, Chance
-from evenmatch_client.game.director import Director, sets_opponent_level
+from evenmatch_client.game.director import Director, sets_opponent_level, span_of
 from evenmatch_client.game.documents import Document, child, children, finite, number, text, texts
-from evenmatch_client.game.encounter import Encounter
-from evenmatch_client.game.ladders import Ladders
+from evenmatch_client.game.encounter import Encounter, fractions
 from evenmatch_client.game.log import Log, quote
 from evenmatch_client.game.outbox import Outbox
 from evenmatch_client.game.plan import Plan, Source, value_of
-from evenmatch_client.game.population import Population
+from evenmatch_client.game.population import MOST_POOLS, Population
 from evenmatch_client.game.settings import Settings
 from evenmatch_client.model import Fate, Result
 
@@ -30,22 +29,21 @@ class Play:
     def __init__(
         self, settings: Settings, plan: Plan, saved: Document, clock: Callable[[], float], log: Log
     ) -> None:
-        self._plan = plan
+        self.plan = plan
         self._clock = clock
         self._log = log
         self._chance = Chance(settings.seed or secrets.randbelow(MODULUS))
         self.outbox = Outbox(saved, clock, bool(settings.url))
         self.director = Director(plan, saved)
-        self.ladders = Ladders(plan)
-        self.ladders.follow(saved)
         listed = child(saved, "populations")
         self.populations = {name: Population(child(listed, name)) for name in listed}
-        self._suspended = dict.fromkeys(texts(saved, "suspended"), False)
+        for species in settings.species or list(plan.species)[:MOST_POOLS]:
+            self.population(species).wanted_count = 1
+        self._suspended = child(saved, "suspended")
         """The ids that are in the game's saves, and whether each has counted since."""
-        self._suspended |= dict.fromkeys(texts(saved, "counted"), True)
         self.encounter: Encounter | None = None
         self.agents: dict[str, Agent] = {}
-        self._restore(saved)
+        self.restore(saved)
 
     def saved(self) -> Document:
         """All but what is kept as JSON."""
@@ -53,8 +51,7 @@ class Play:
             "device": self.outbox.device,
             "lastNumber": self.outbox.last_number,
             "populations": {name: each.saved() for name, each in self.populations.items()},
-            "suspended": [key for key, counted in self._suspended.items() if not counted],
-            "counted": [key for key, counted in self._suspended.items() if counted],
+            "suspended": self._suspended,
             **self.director.saved(),
             **self._in_play(),
         }
@@ -64,57 +61,59 @@ class Play:
             self.populations[species] = Population({})
         return self.populations[species]
 
-    def begin(self, brief: Document, quoted: Document) -> Encounter:
+    def begin(self, brief: Document, quoted: Document) -> None:
         """At the service's levels if it has quoted any, and otherwise at the device's."""
         levels = quoted or self.director.choose(brief)
         opponent, ally = number(levels, "opponentLevel"), number(levels, "allyLevel")
-        span = number(brief, "minOpponentLevel"), number(brief, "maxOpponentLevel", 1.0)
-        if step := self.ladders.nearest("opponent", opponent, *(() if quoted else span)):
+        if step := self.plan.nearest("opponent", opponent, *span_of({} if quoted else brief)):
             opponent = step.level
-        if step := self.ladders.nearest("ally", ally):
+        if step := self.plan.nearest("ally", ally):
             ally = step.level
-        source = Source.SERVICE if quoted else self._plan.source
+        source = Source.SERVICE if quoted else self.plan.source
         document = levels | {
             "id": self.outbox.new_id(),
             "brief": brief,
             "beganAtS": self._clock(),
             "opponentLevel": opponent,
             "allyLevel": ally,
-            "source": source if self._plan.director else Source.NONE,
+            "source": source if self.plan.director else Source.NONE,
             "knobs": self.director.knobs(text(brief, "content"), opponent, ally),
         }
-        self.encounter = Encounter(document, self.ladders, self._log)
-        return self.encounter
+        self.encounter = Encounter(document, self.plan, self._log)
 
-    def end(self, result: Result, details: Document) -> None:
-        """Leaves the agents in play."""
+    def count(self, result: Result, measure: float | None, assisted: bool = False) -> bool:
+        """Closes the encounter alone, with its score or margin. False if it is cancelled."""
         encounter, self.encounter = self.encounter, None
-        if not encounter or encounter.source is Source.NONE or result is Result.CANCELLED:
-            return
-        if self._counts(encounter.id):
-            played = {key: encounter.document.get(key) for key in _PLAYED_FIELDS}
-            played |= {"result": f"RESULT_{result.name}", **details}
+        played: Document = fractions({"score" if result is Result.SCORED else "margin": measure})
+        if not isinstance(result, Result) or (result is Result.SCORED and not played):
+            message = "a result must be a Result, and a score a number, so this one is cancelled."
+            self._log.once("result", message)
+            return False
+        if not encounter or result is Result.CANCELLED:
+            return False
+        if encounter.source is not Source.NONE and self._counts(encounter.id):
+            played |= {key: encounter.document.get(key) for key in _PLAYED_FIELDS}
+            played |= {"result": f"RESULT_{result.name}"} | ({"assisted": True} if assisted else {})
             self.director.learn(played)
             self.outbox.add("encounter", played)
+        return True
 
     def abandon(self) -> None:
         """An open encounter is a quit, unless a save holds it."""
-        if self.encounter and self.encounter.id in self._suspended:
-            self.encounter, self.agents = None, {}
-        elif self.encounter:
-            self.end(Result.QUIT, {})
-            self.report_survivors()
+        if self.encounter:
+            is_held = self.encounter.id in self._suspended
+            self.clear(self.count(Result.CANCELLED if is_held else Result.QUIT, None))
 
     def next_agent(self, species: str, levels: Document | None = None) -> Agent:
-        rules = self._plan.species(species)
+        rules = self.plan.species.get(species)
         document: Document = {"species": species, "genome": {}}
         if not rules:
-            if self._plan.rules:
-                self._log.lacks("the game", "species", species, self._plan.species_names)
+            if self.plan.rules:
+                self._log.lacks("the game", "species", species, self.plan.species)
             return Agent(document, self._log)
         axis = "allyLevel" if text(rules, "follows") == "ally" else "opponentLevel"
         population, level = self.population(species), finite((levels or self._levels()).get(axis))
-        source = Source.SERVICE if population.pool else self._plan.source
+        source = Source.SERVICE if population.pool else self.plan.source
         if row := version_1.nearest_row(rules, level or 0.0):
             genome, traits = version_1.agent(row, population.spawn_count)
         else:
@@ -131,18 +130,17 @@ class Play:
         return agent
 
     def next_wave(self, budget: float) -> list[Agent]:
-        step = number(self._plan.rules, "priceStep") or 1.0
+        step = number(self.plan.rules, "priceStep") or 1.0
         steps, offers = (finite(budget) or 0.0) / step + 1e-6, []
-        for rules in children(self._plan.rules, "species"):
-            name, price = text(rules, "name"), number(rules, "price")
-            if 1 <= price <= steps:
+        for name, rules in self.plan.species.items():
+            if 1 <= (price := number(rules, "price")) <= steps:
                 most = max(number(rules, "maxShare"), 1e-6)
                 offers.append(waves.Offer(name, int(price), most, self.population(name)))
         if not offers or steps >= (waves.LARGEST_WAVE + 1) * min(o.price for o in offers):
             message = f"a wave's budget must buy 1 to {waves.LARGEST_WAVE} of the cheapest species"
             self._log.once("budget", f"{message} that has a cost, so this wave is empty.")
             return []
-        lean = self.director.evolution_share if self._plan.adapts else 0.0
+        lean = self.director.evolution_share if self.plan.adapts else 0.0
         levels = self._levels()
         return [self.next_agent(name, levels) for name in waves.spend(offers, int(steps), lean)]
 
@@ -151,8 +149,8 @@ class Play:
             return
         if "genes" not in agent.genome or not self._counts(agent.id):
             return
-        rules, population = self._plan.species(agent.species), self.population(agent.species)
-        weights = child(rules, "fitness")
+        rules = self.plan.species.get(agent.species, {})
+        population, weights = self.population(agent.species), child(rules, "fitness")
         for name in agent.stats:
             if name not in weights and not self.outbox.has_service:  # Or its rules may be newer.
                 self._log.lacks(f"species {quote(agent.species)}", "stat", name, weights)
@@ -168,10 +166,10 @@ class Play:
         }
         self.outbox.add("agent", event if agent.level is None else event | {"level": agent.level})
 
-    def report_survivors(self) -> None:
-        """One with no stats at all never met the player, which says nothing of it."""
+    def clear(self, are_scored: bool) -> None:
+        """Of the survivors. One with no stats never met the player, which says nothing of it."""
         for agent in list(self.agents.values()):
-            self.report(agent, Fate.SURVIVED if agent.stats else Fate.UNUSED)
+            self.report(agent, Fate.SURVIVED if are_scored and agent.stats else Fate.UNUSED)
 
     def suspend(self) -> Document:
         for key in [*self.agents, *([self.encounter.id] if self.encounter else [])]:
@@ -179,18 +177,13 @@ class Play:
         self._suspended = dict(list(self._suspended.items())[-MOST_SUSPENDED:])
         return self._in_play()
 
-    def resume(self, suspended: Document) -> None:
-        self.abandon()
-        self._restore(suspended)
-        self.suspend()
-
     def _in_play(self) -> Document:
         agents = [agent.saved() for agent in self.agents.values()]
         return {"encounter": self.encounter.document if self.encounter else {}, "agents": agents}
 
-    def _restore(self, saved: Document) -> None:
+    def restore(self, saved: Document) -> None:
         document = child(saved, "encounter")
-        self.encounter = Encounter(document, self.ladders, self._log) if document else None
+        self.encounter = Encounter(document, self.plan, self._log) if document else None
         agents = (Agent(each, self._log) for each in children(saved, "agents")[:MOST_IN_PLAY])
         self.agents = {agent.id: agent for agent in agents}
 
@@ -203,16 +196,16 @@ class Play:
 
     def _share_of(self, species: Document) -> float:
         """How far its agents are bred from the authored ones."""
-        if not self._plan.adapts:
+        if not self.plan.adapts:
             return 0.0
         return 1.0 if text(species, "follows") == "ally" else self.director.evolution_share
 
     def _levels(self) -> Document:
         """Those at which agents are made. With none, their traits are unscaled."""
         met = self.encounter
-        if met and (self._plan.director or sets_opponent_level(met.brief)):
+        if met and (self.plan.director or sets_opponent_level(met.brief)):
             return met.document
-        return self.director.choose({}) if self._plan.director else {}
+        return self.director.choose({}) if self.plan.director else {}
 
 
 def _express(species: Document, genes: Document, level: float | None) -> dict[str, float]:

@@ -21,6 +21,7 @@ from evenmatch_client.game.documents import (
     texts,
 )
 
+MOST_POOLS = 16
 LARGEST_POOL = 256
 _GENE_SD = 0.15
 _STEP = 0.3

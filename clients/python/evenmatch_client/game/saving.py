@@ -6,10 +6,20 @@ from collections.abc import Mapping
 
 from evenmatch_client.game import version_1
 from evenmatch_client.game.documents import Document, number, parse, text, write
-from evenmatch_client.game.log import Log
+from evenmatch_client.game.log import Log, quote
 from evenmatch_client.game.storage import Storage
 
 FORMAT_VERSION = 2
+"""Of the saved state and of the fallback file."""
+_DAMAGED = "is damaged"
+
+
+def problem_with(file: Document, game: str) -> str:
+    """Empty if it can be used."""
+    version, name = number(file, "format_version"), text(file, "game")
+    if not 0 < version <= FORMAT_VERSION:
+        return "is in the format of a newer release" if version else _DAMAGED
+    return "" if name == game else f"is for game {quote(name)}, not {quote(game)}"
 
 
 class Saving:
@@ -23,19 +33,16 @@ class Saving:
     def load(self, has_fallback: bool) -> Document:
         """What cannot be read just now, or by this release, is not overwritten."""
         try:
-            self._last_text = self._storage.load() or ""
+            state = parse(body := self._storage.load() or "")
+            if not (problem := body and problem_with(state, self._game)):
+                is_old = state.get("format_version") == 1
+                return version_1.state(state, has_fallback) if is_old else state
         except OSError as error:
-            return self._leave_alone(f"cannot be read ({error})")
-        state = parse(self._last_text)
-        if not (version := number(state, "format_version")):
-            if self._last_text:
-                self._log.once("load", "the saved state is damaged, so it starts afresh.")
-            return {}
-        if version > FORMAT_VERSION:
-            return self._leave_alone("is from a newer release")
-        if text(state, "game") != self._game:
-            return self._leave_alone("is another game's")
-        return version_1.state(state, has_fallback) if version == 1 else state
+            problem = f"cannot be read ({error})"
+        self._may_save = problem == _DAMAGED
+        outcome = "it starts afresh" if self._may_save else "nothing is saved in this run"
+        self._log.once("load", f"the saved state {problem}, so {outcome}.")
+        return {}
 
     def save(self, state: Document, written: Mapping[str, str]) -> None:
         body = write({"format_version": FORMAT_VERSION, "game": self._game} | state, written)
@@ -45,8 +52,3 @@ class Saving:
                 self._last_text = body
             except OSError as error:
                 self._log.once("save", f"the state cannot be saved ({error}).")
-
-    def _leave_alone(self, problem: str) -> Document:
-        self._may_save = False
-        self._log.once("load", f"the saved state {problem}, so nothing is saved in this run.")
-        return {}

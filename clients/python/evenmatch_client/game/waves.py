@@ -77,10 +77,9 @@ def _shares(offers: Sequence[Offer], weights: Sequence[float]) -> list[float]:
     """They add up to 1. What a species may not take goes to the others, by weight."""
     caps = [offer.max_share / min(sum(o.max_share for o in offers), 1.0) for offer in offers]
     shares = [min(_EVEN_PART / len(offers), cap) for cap in caps]
-    left, weight_left = 1.0 - sum(shares), sum(weights)
-    for i in sorted(range(len(offers)), key=lambda i: (caps[i] - shares[i]) / weights[i]):
-        extra = min(caps[i] - shares[i], left * weights[i] / max(weight_left, weights[i]))
-        shares[i] += extra
-        left -= extra
-        weight_left -= weights[i]
+    for _ in offers:  # Each round gives out all that is left, or fills one more to its cap.
+        unfilled = [i for i, cap in enumerate(caps) if shares[i] < cap]
+        left, total = 1.0 - sum(shares), sum(weights[i] for i in unfilled)
+        for i in unfilled:
+            shares[i] = min(shares[i] + left * weights[i] / total, caps[i])
     return shares

@@ -4,6 +4,30 @@ using System.Linq;
 
 namespace Evenmatch
 {
+    /// <summary>One step of a ladder of brains, from the weakest, at index 0.</summary>
+    public sealed class Rung
+    {
+        internal readonly string Axis;
+        internal readonly double Level;
+        internal readonly byte[] Saved;
+        readonly Document rung;
+
+        internal Rung(Document row)
+        {
+            Axis = row.Text("axis");
+            Level = Numbers.Clip(row.Number("level"));
+            Saved = JsonWriter.Bytes(row);
+            rung = row.Child("rung");
+            Brain = new Brain(row.Child("brain"));
+        }
+
+        public int Index => (int)rung.Number("index");
+        public int RungCount => (int)rung.Number("rungCount");
+        public string Name => rung.Text("name");
+        public string BrainId => rung.Text("brainId");
+        public Brain Brain { get; }
+    }
+
     /// <summary>A Markov network. It holds no state, so any number of agents can share it.</summary>
     public sealed class Brain
     {

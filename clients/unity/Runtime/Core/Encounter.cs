@@ -64,15 +64,15 @@ namespace Evenmatch
         readonly Document knobs;
         readonly Context context;
 
-        internal Encounter(Document document, Ladders ladders, Context context)
+        internal Encounter(Document document, Context context)
         {
             this.context = context;
             Document = document;
             Brief = document.Child("brief");
             Source = Plan.SourceOf(document);
             knobs = document.Child("knobs");
-            OpponentRung = ladders.Nearest("opponent", document.Number("opponentLevel"));
-            AllyRung = ladders.Nearest("ally", document.Number("allyLevel"));
+            OpponentRung = context.Plan.Nearest("opponent", document.Number("opponentLevel"));
+            AllyRung = context.Plan.Nearest("ally", document.Number("allyLevel"));
         }
 
         public string Id => Document.Text("id");

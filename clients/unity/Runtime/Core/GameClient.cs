@@ -24,7 +24,6 @@ namespace Evenmatch
         readonly Link link;
         readonly Saving saving;
         Play play;
-        Syncing syncing;
         Waiting waiting;
         double saveAt = SaveIntervalSeconds;
 
@@ -43,7 +42,7 @@ namespace Evenmatch
             }
             else if (saved.Text("player") != Player) saved = new Document();
             if (saved.Text("fallbackVersion") == context.Plan.FallbackVersion) context.Plan.Follow(saved);
-            Start(saved);
+            play = new Play(saved, context);
         }
 
         /// <summary>Empty until an anonymous player's first sign-in. Show it where support can ask for it.</summary>
@@ -61,14 +60,10 @@ namespace Evenmatch
         /// <summary>A new list of those in play, oldest first. After a load, match them to your enemies by id.</summary>
         public List<Agent> Agents => new List<Agent>(play.Agents);
 
-        public void SetKey(string key)
-        {
-            link.SetKey(key);
-            syncing.IsUrgent = true;
-        }
+        public void SetKey(string key) => link.SetKey(key);
 
         /// <summary>This player's consent to be that one's teammate. It is empty until it has come.</summary>
-        public string TicketFor(string holder) => syncing.TicketFor(holder ?? "");
+        public string TicketFor(string holder) => link.TicketFor(holder ?? "");
 
         /// <summary>Returns at once, and never returns null.</summary>
         public Agent NextAgent(string species) => play.NextAgent(species ?? "");
@@ -96,7 +91,7 @@ namespace Evenmatch
             play.Abandon();
             waiting = new Waiting { Brief = (brief ?? new Brief()).Write(), OnReady = onReady, IsAlive = isAlive };
             waiting.Deadline = link.Now + context.Settings.WaitSeconds;
-            syncing.HurryEncounter();
+            link.Hurry();
         }
 
         /// <summary>Also reports every agent in play. One that was not ready yet is only dropped.</summary>
@@ -104,8 +99,8 @@ namespace Evenmatch
         {
             waiting = null;
             if (Encounter == null) return;
-            if (End(result, margin, assisted, score) == Result.Cancelled) play.Agents.Clear();
-            play.ReportSurvivors();
+            play.Clear(play.Count(result, result == Result.Scored ? score : Numbers.Widen(margin), assisted));
+            link.IsUrgent = true;
             Save();
         }
 
@@ -121,7 +116,8 @@ namespace Evenmatch
                 return null;
             }
             Document next = brief?.Write() ?? Encounter.Brief;
-            End(Result.Scored, null, false, score);
+            play.Count(Result.Scored, score);
+            link.IsUrgent = true;
             play.Begin(next, new Document());
             Save();
             return Encounter;
@@ -158,11 +154,12 @@ namespace Evenmatch
             if (waiting?.IsAlive != null && !waiting.IsAlive()) waiting = null;
             if (IsClosed) return;
             string player = Player;
-            bool wasCalling = link.IsCalling;
-            Document answer = link.Tick(nowSeconds), quoted = answer == null ? null : syncing.Take(answer);
-            syncing.IsUrgent |= wasCalling && !link.IsCalling && answer == null;
+            Document answer = link.Tick(nowSeconds), quoted = answer == null ? null : link.Take(play, answer, waiting?.Brief);
             if (player != "" && Player == "") // They were deleted, so what was saved of them goes too.
-                Start(new Document { ["encounter"] = Encounter?.Document, ["counted"] = new[] { Encounter?.Id } });
+            {
+                var counted = new Document { [Encounter?.Id ?? ""] = true };
+                play = new Play(new Document { ["encounter"] = Encounter?.Document, ["suspended"] = counted }, context);
+            }
             Waiting ready = waiting != null && (answer != null || CannotWait()) ? waiting : null;
             if (ready != null)
             {
@@ -170,7 +167,7 @@ namespace Evenmatch
                 play.Begin(ready.Brief, quoted ?? new Document());
             }
             if (ready != null || player != Player || (context.IsUnsaved && link.Now >= saveAt)) Save();
-            if (syncing.IsDue()) Send();
+            if (link.IsDue(play)) Send();
             // Last, so that the callback may do anything, even throw.
             ready?.OnReady?.Invoke(Encounter);
         }
@@ -182,7 +179,6 @@ namespace Evenmatch
             if (context.IsUnsaved) Save();
             if (play.Outbox.Events.Count == 0 || IsOffline || link.MustSignIn) return;
             link.Hurry();
-            syncing.IsUrgent = true;
             if (link.CanSend) Send();
         }
 
@@ -190,18 +186,12 @@ namespace Evenmatch
         public void Close()
         {
             waiting = null;
-            if (Encounter == null) play.ReportSurvivors();
+            if (Encounter == null) play.Clear(areScored: true);
             Flush();
             IsClosed = true;
         }
 
         void IDisposable.Dispose() => Close();
-
-        void Start(Document saved)
-        {
-            play = new Play(saved, context);
-            syncing = new Syncing(play, link, context);
-        }
 
         bool CannotWait()
         {
@@ -209,27 +199,11 @@ namespace Evenmatch
             return IsOffline || (isPausing && !context.Plan.Rules.IsEmpty) || link.Now >= waiting.Deadline;
         }
 
-        // Returns what it ended as.
-        Result End(Result result, float? margin, bool assisted, double? score)
-        {
-            Document details = result == Result.Scored
-                ? new Document().With("score", Numbers.Fraction(score))
-                : new Document().With("margin", Numbers.Fraction(Numbers.Widen(margin)));
-            if (result < Result.Won || result > Result.Scored || (result == Result.Scored && details.IsEmpty))
-            {
-                context.LogOnce("result", "a result must be a Result, and a score a number, so this one is cancelled.");
-                result = Result.Cancelled;
-            }
-            play.End(result, assisted ? details.With("assisted", true) : details);
-            syncing.IsUrgent = true;
-            return result;
-        }
-
         // Saved first, or a kill would let an event be made again under another number.
         void Send()
         {
             if (context.IsUnsaved) Save();
-            syncing.Send(waiting?.Brief ?? Encounter?.Brief);
+            link.Send(play, waiting?.Brief ?? Encounter?.Brief);
         }
 
         void Save()
@@ -237,12 +211,9 @@ namespace Evenmatch
             if (IsClosed) return;
             saveAt = link.Now + SaveIntervalSeconds;
             context.IsUnsaved = true;
-            Plan plan = context.Plan;
-            bool isServices = plan.Source == Source.Saved;
-            saving.Save(play.Saved.With(new Document
+            saving.Save(play.Saved.With(context.Plan.Saved).With(new Document
             {
-                ["player"] = Player, ["playerKey"] = link.PlayerKey, ["fallbackVersion"] = plan.FallbackVersion,
-                ["rules"] = isServices ? plan.Rules : null, ["model"] = isServices ? plan.Model : null,
+                ["player"] = Player, ["playerKey"] = link.PlayerKey, ["fallbackVersion"] = context.Plan.FallbackVersion,
             }));
         }
     }

@@ -18,6 +18,7 @@ namespace Evenmatch
         readonly Queue<LinkedListNode<Event>> agents = new Queue<LinkedListNode<Event>>();
         bool isInherited;
         int byteCount;
+        double sentNumber;
 
         public Outbox(Document saved, Context context)
         {
@@ -39,15 +40,17 @@ namespace Evenmatch
             if (context.Settings.Url != "") Keep(new Document { ["number"] = NextNumber(), [kind] = fields });
         }
 
-        public List<Event> Batch()
+        public List<byte[]> Batch()
         {
             int size = 0;
-            return Events.Take(BatchSize).TakeWhile(each => (size += each.Value.Length) <= BatchBytes).ToList();
+            List<Event> oldest = Events.Take(BatchSize).TakeWhile(each => (size += each.Value.Length) <= BatchBytes).ToList();
+            sentNumber = oldest.LastOrDefault().Key;
+            return oldest.ConvertAll(each => each.Value);
         }
 
         public void Acknowledge(double number)
         {
-            while (Events.First?.Value.Key <= number) Drop(Events.First);
+            while (Events.First?.Value.Key <= Math.Min(number, sentNumber)) Drop(Events.First);
         }
 
         static string NewDevice() => Guid.NewGuid().ToString("N").Substring(0, 8);

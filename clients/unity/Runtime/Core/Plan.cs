@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using static Evenmatch.Numbers;
 
 namespace Evenmatch
@@ -7,18 +8,28 @@ namespace Evenmatch
     /// <summary>What the device knows of its game: the service's last word, or else the fallback file's.</summary>
     internal sealed class Plan
     {
-        const int FallbackFormat = 2;
+        const int MostRungs = 32, MostRungBytes = 200000;
         static readonly string[] SourceNames = { "none", "service", "saved", "fallback" };
 
         public readonly Document Fallback;
         public Document Rules = new Document(), Model = new Document(), Species = new Document();
         public Source Source;
+        readonly List<Rung> shipped, kept = new List<Rung>();
 
         public Plan(Context context)
         {
-            Fallback = context.Settings.Fallback == "" ? new Document() : ReadFallback(context);
-            Follow(Fallback, Source.Fallback);
+            Document file = Document.Parse(context.Settings.Fallback);
+            string problem = context.Settings.Fallback == "" ? null : Saving.ProblemWith(file, context.Settings.Game);
+            if (problem != null) context.LogOnce("fallback", $"the fallback file {problem}. Run `evenmatch fallback` again.");
+            Fallback = problem != null ? new Document() : file.Number("format_version") == 1 ? Version1.Fallback(file) : file;
+            shipped = ReadRungs(Fallback);
+            Follow(Fallback.Only("rules", "model"), Source.Fallback);
         }
+
+        /// <summary>What the service gave.</summary>
+        public Document Saved => Source == Source.Saved
+            ? new Document { ["rules"] = Rules, ["model"] = Model, ["rungs"] = kept.Select(rung => rung.Saved) }
+            : new Document();
 
         public string FallbackVersion => Fallback.Child("rules").Text("version");
         public bool Adapts => Rules.Flag("adapts");
@@ -41,6 +52,7 @@ namespace Evenmatch
 
         public void Follow(Document update, Source source = Source.Saved)
         {
+            kept.AddRange(ReadRungs(update));
             Model = update.Child("model").Or(Model);
             if (update.Child("rules").IsEmpty) return;
             Rules = update.Child("rules");
@@ -48,18 +60,22 @@ namespace Evenmatch
             Source = source;
         }
 
-        static Document ReadFallback(Context context)
+        public List<string> TrimRungs()
         {
-            Document document = Document.Parse(context.Settings.Fallback);
-            double version = document.Number("format_version");
-            string name = document.Text("game"), game = context.Settings.Game;
-            string problem = version == 0 ? "is damaged, or is not a fallback file"
-                : version > FallbackFormat ? "is of a format that this client does not read"
-                : name != game ? $"is for game {Context.Quote(name)}, not {Context.Quote(game)}"
-                : null;
-            if (problem == null) return version == 1 ? Version1.Fallback(document) : document;
-            context.LogOnce("fallback", $"the fallback file {problem}. Run `evenmatch fallback` again.");
-            return new Document();
+            while (kept.Count > MostRungs || (kept.Count > 2 && kept.Sum(rung => rung.Saved.Length) > MostRungBytes))
+                kept.RemoveAt(0);
+            return kept.ConvertAll(rung => rung.BrainId);
         }
+
+        public Rung Nearest(string axis, double level, double low = 0, double high = 1)
+        {
+            List<string> inUse = Director.Items<string>("brainIds");
+            return Enumerable.Reverse(kept).Concat(shipped)
+                .Where(rung => rung.Axis == axis && (Rules.Text("version") == "" || inUse.Contains(rung.BrainId)))
+                .Least(rung => Math.Abs(rung.Level - level) + (low <= rung.Level && rung.Level <= high ? 0 : 1));
+        }
+
+        static List<Rung> ReadRungs(Document holder) =>
+            holder.Children("rungs").Select(row => new Rung(row)).Where(rung => rung.Brain.IsSound).ToList();
     }
 }

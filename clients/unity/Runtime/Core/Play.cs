@@ -11,7 +11,6 @@ namespace Evenmatch
 
         public readonly Outbox Outbox;
         public readonly Director Director;
-        public readonly Ladders Ladders;
         public readonly Dictionary<string, Population> Populations;
         public List<Agent> Agents;
         public Encounter Encounter;
@@ -19,7 +18,7 @@ namespace Evenmatch
         readonly Plan plan;
         readonly Chance chance;
         // The ids that are in the game's saves, and whether each has counted since.
-        Document suspended = new Document();
+        Document suspended;
 
         public Play(Document saved, Context context)
         {
@@ -28,11 +27,12 @@ namespace Evenmatch
             chance = new Chance(context.Settings.Seed);
             Outbox = new Outbox(saved, context);
             Director = new Director(plan, saved);
-            Ladders = new Ladders(plan, saved);
             Document listed = saved.Child("populations");
             Populations = listed.Keys.ToDictionary(name => name, name => new Population(listed.Child(name)));
-            foreach (string id in saved.Items<string>("suspended")) suspended[id] = false;
-            foreach (string id in saved.Items<string>("counted")) suspended[id] = true;
+            string[] wanted = context.Settings.Species;
+            foreach (string species in wanted.Length > 0 ? wanted : plan.Species.Keys.Take(Population.MostPools))
+                PopulationOf(species).WantedCount = 1;
+            suspended = saved.Child("suspended");
             Restore(saved);
         }
 
@@ -41,9 +41,7 @@ namespace Evenmatch
             ["device"] = Outbox.Device,
             ["lastNumber"] = Outbox.LastNumber,
             ["populations"] = Populations.ToDictionary(each => each.Key, each => each.Value.Saved),
-            ["suspended"] = suspended.Keys.Where(id => !suspended.Flag(id)),
-            ["counted"] = suspended.Keys.Where(suspended.Flag),
-            ["rungs"] = Ladders.Saved,
+            ["suspended"] = suspended,
             ["outbox"] = Outbox.Events.Select(each => each.Value),
         });
 
@@ -64,36 +62,42 @@ namespace Evenmatch
             Document levels = quoted.IsEmpty ? Director.Choose(brief) : quoted, span = quoted.IsEmpty ? brief : new Document();
             double opponent = levels.Number("opponentLevel"), ally = levels.Number("allyLevel");
             double low = span.Number("minOpponentLevel"), high = span.Number("maxOpponentLevel", 1);
-            opponent = Ladders.Nearest("opponent", opponent, low, high)?.Level ?? opponent;
-            ally = Ladders.Nearest("ally", ally)?.Level ?? ally;
+            opponent = plan.Nearest("opponent", opponent, low, high)?.Level ?? opponent;
+            ally = plan.Nearest("ally", ally)?.Level ?? ally;
             Source source = plan.Director.IsEmpty ? Source.None : quoted.IsEmpty ? plan.Source : Source.Service;
             var document = new Document
             {
                 ["id"] = Outbox.NewId(), ["brief"] = brief, ["beganAtS"] = context.Clock(), ["source"] = Plan.NameOf(source),
                 ["opponentLevel"] = opponent, ["allyLevel"] = ally, ["knobs"] = Director.Knobs(brief, opponent, ally),
             };
-            Encounter = new Encounter(levels.With(document), Ladders, context);
+            Encounter = new Encounter(levels.With(document), context);
         }
 
-        public void End(Result result, Document details)
+        /// <summary>Closes the encounter alone, with its score or margin. False if it is cancelled.</summary>
+        public bool Count(Result result, double? measure, bool assisted = false)
         {
             Encounter ended = Encounter;
             Encounter = null;
             context.IsUnsaved = true;
-            if (ended.Source == Source.None || result == Result.Cancelled || !Counts(ended.Id)) return;
-            Document played = ended.Document.Only("id", "brief", "beganAtS", "opponentLevel", "allyLevel").With(details);
+            measure = Numbers.Fraction(measure);
+            if (result < Result.Won || result > Result.Scored || (result == Result.Scored && measure == null))
+            {
+                context.LogOnce("result", "a result must be a Result, and a score a number, so this one is cancelled.");
+                return false;
+            }
+            if (result == Result.Cancelled || ended.Source == Source.None || !Counts(ended.Id)) return result != Result.Cancelled;
+            Document played = ended.Document.Only("id", "brief", "beganAtS", "opponentLevel", "allyLevel")
+                .With(result == Result.Scored ? "score" : "margin", measure);
             played["result"] = "RESULT_" + result.ToString().ToUpperInvariant();
+            if (assisted) played["assisted"] = true;
             Director.Learn(played);
             Outbox.Add("encounter", played);
+            return true;
         }
 
         public void Abandon()
         {
-            if (Encounter == null) return;
-            bool isHeld = suspended.ContainsKey(Encounter.Id);
-            End(isHeld ? Result.Cancelled : Result.Quit, new Document());
-            if (isHeld) Agents.Clear();
-            ReportSurvivors();
+            if (Encounter != null) Clear(Count(suspended.ContainsKey(Encounter.Id) ? Result.Cancelled : Result.Quit, null));
         }
 
         public Agent NextAgent(string species, Document levels = null)
@@ -168,9 +172,10 @@ namespace Evenmatch
             Outbox.Add("agent", scored);
         }
 
-        public void ReportSurvivors()
+        public void Clear(bool areScored)
         {
-            foreach (Agent agent in Agents.ToArray()) Report(agent, agent.Totals.Count > 0 ? Fate.Survived : Fate.Unused);
+            foreach (Agent agent in Agents.ToArray())
+                Report(agent, areScored && agent.Totals.Count > 0 ? Fate.Survived : Fate.Unused);
         }
 
         public Document Suspend()
@@ -183,7 +188,7 @@ namespace Evenmatch
 
         public void Restore(Document saved)
         {
-            Encounter = saved.Child("encounter").IsEmpty ? null : new Encounter(saved.Child("encounter"), Ladders, context);
+            Encounter = saved.Child("encounter").IsEmpty ? null : new Encounter(saved.Child("encounter"), context);
             Agents = saved.Children("agents").Take(MostInPlay).Select(each => new Agent(each, context)).ToList();
         }
 

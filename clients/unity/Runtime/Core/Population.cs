@@ -8,7 +8,7 @@ namespace Evenmatch
     /// <summary>One species' agents: the service's while they last, and then those that the device breeds.</summary>
     internal sealed class Population
     {
-        public const int LargestPool = 256;
+        public const int MostPools = 16, LargestPool = 256;
         const int RecentScores = 10;
         const double GeneSd = 0.15, Step = 0.3, LeastOptionWeight = 0.01;
 

@@ -6,6 +6,7 @@ namespace Evenmatch
     internal sealed class Saving
     {
         const int FormatVersion = 2;
+        const string Damaged = "is damaged";
 
         readonly Context context;
         IStorage storage;
@@ -17,27 +18,32 @@ namespace Evenmatch
             context.MostUnsentBytes = Math.Max((storage as ISmallStorage)?.MostUnsentBytes ?? int.MaxValue, 0);
         }
 
+        /// <summary>Of a saved state or a fallback file. Null if it can be used.</summary>
+        public static string ProblemWith(Document file, string game) =>
+            file.Number("format_version") == 0 ? Damaged
+            : file.Number("format_version") > FormatVersion ? "is in the format of a newer release"
+            : file.Text("game") != game ? $"is for game {Context.Quote(file.Text("game"))}, not {Context.Quote(game)}"
+            : null;
+
         public Document Load()
         {
-            string text;
+            string problem;
             try
             {
-                text = storage?.Load() ?? "";
+                string text = storage?.Load() ?? "";
+                Document state = Document.Parse(text);
+                problem = text == "" ? null : ProblemWith(state, context.Settings.Game);
+                if (problem == null)
+                    return state.Number("format_version") == 1 ? Version1.State(state, !context.Plan.Rules.IsEmpty) : state;
             }
             catch (Exception error)
             {
-                return LeaveAlone($"cannot be read ({error.Message})");
+                problem = $"cannot be read ({error.Message})";
             }
-            Document state = Document.Parse(text);
-            double version = state.Number("format_version");
-            if (version == 0)
-            {
-                if (text != "") context.LogOnce("load", "the saved state is damaged, so it starts afresh.");
-                return new Document();
-            }
-            if (version > FormatVersion) return LeaveAlone("is from a newer release");
-            if (state.Text("game") != context.Settings.Game) return LeaveAlone("is another game's");
-            return version == 1 ? Version1.State(state, !context.Plan.Rules.IsEmpty) : state;
+            if (problem != Damaged) storage = null;
+            string outcome = problem == Damaged ? "it starts afresh" : "nothing is saved in this run";
+            context.LogOnce("load", $"the saved state {problem}, so {outcome}.");
+            return new Document();
         }
 
         public void Save(Document state)
@@ -53,13 +59,6 @@ namespace Evenmatch
             {
                 context.LogOnce("save", $"the state cannot be saved ({error.Message}).");
             }
-        }
-
-        Document LeaveAlone(string problem)
-        {
-            storage = null;
-            context.LogOnce("load", $"the saved state {problem}, so nothing is saved in this run.");
-            return new Document();
         }
     }
 }

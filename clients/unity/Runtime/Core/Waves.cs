@@ -70,14 +70,12 @@ namespace Evenmatch
         {
             double allowed = Math.Min(offers.Sum(offer => offer.MaxShare), 1);
             foreach (Offer offer in offers) offer.Share = Math.Min(EvenPart / offers.Count, offer.MaxShare / allowed);
-            double left = 1 - offers.Sum(offer => offer.Share), weightLeft = offers.Sum(offer => offer.Weight);
-            foreach (Offer offer in offers.OrderBy(each => (each.MaxShare / allowed - each.Share) / each.Weight))
+            for (int round = 0; round < offers.Count; round++)
             {
-                double due = left * offer.Weight / Math.Max(weightLeft, offer.Weight);
-                double extra = Math.Min(offer.MaxShare / allowed - offer.Share, due);
-                offer.Share += extra;
-                left -= extra;
-                weightLeft -= offer.Weight;
+                List<Offer> unfilled = offers.FindAll(offer => offer.Share < offer.MaxShare / allowed);
+                double left = 1 - offers.Sum(offer => offer.Share), total = unfilled.Sum(offer => offer.Weight);
+                foreach (Offer offer in unfilled)
+                    offer.Share = Math.Min(offer.Share + left * offer.Weight / total, offer.MaxShare / allowed);
             }
         }
     }

@@ -4,8 +4,8 @@ extends RefCounted
 
 const _Enums := preload("enums.gd")
 const _Json := preload("json.gd")
-const _Ladders := preload("ladders.gd")
 const _Log := preload("log.gd")
+const _Plan := preload("plan.gd")
 
 var id: String
 ## One of [code]Evenmatch.Source[/code].
@@ -26,7 +26,7 @@ var _document: Dictionary
 var _log: _Log
 
 
-func _init(document: Dictionary, ladders: _Ladders, logger: _Log) -> void:
+func _init(document: Dictionary, plan: _Plan, logger: _Log) -> void:
 	id = _Json.text(document, "id")
 	source = _Enums.source_named(_Json.text(document, "source"))
 	opponent_level = _Json.number(document, "opponentLevel")
@@ -34,8 +34,8 @@ func _init(document: Dictionary, ladders: _Ladders, logger: _Log) -> void:
 	knobs = _Json.table(document, "knobs")
 	win_chance = _Json.number(document, "winChance")
 	saturated = _Json.flag(document, "saturated")
-	opponent_rung = ladders.nearest("opponent", opponent_level)
-	ally_rung = ladders.nearest("ally", ally_level)
+	opponent_rung = plan.nearest("opponent", opponent_level)
+	ally_rung = plan.nearest("ally", ally_level)
 	opponent_brain = opponent_rung.brain if opponent_rung else null
 	ally_brain = ally_rung.brain if ally_rung else null
 	_document = document

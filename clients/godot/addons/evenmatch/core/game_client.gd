@@ -2,21 +2,19 @@
 ##
 ## This folder is a port of the Python game client, which is the reference and explains the rules.
 
-const _Brief := preload("brief.gd")
 const _Context := preload("context.gd")
 const _Enums := preload("enums.gd")
 const _Json := preload("json.gd")
 const _Link := preload("link.gd")
 const _Play := preload("play.gd")
 const _Saving := preload("saving.gd")
-const _Syncing := preload("syncing.gd")
+const _Settings := preload("settings.gd")
 
 const SAVE_INTERVAL_S := 5.0
 const SUSPENDED_VERSION := 1
 
 var link: _Link
 var play: _Play
-var syncing: _Syncing
 
 var _context: _Context
 var _saving: _Saving
@@ -32,8 +30,8 @@ var _is_closed := false
 func _init(context: _Context, path: String, send: Callable) -> void:
 	_context = context
 	link = _Link.new(context, send)
-	_saving = _Saving.new(context, path)
-	var state := _saving.read()
+	_saving = _Saving.new(context.settings.game, path, context.logger)
+	var state := _saving.read(not context.plan.rules.is_empty())
 	if link.is_anonymous and _Json.text(state, "playerKey"):
 		link.player = _Json.text(state, "player")
 		link.player_key = _Json.text(state, "playerKey")
@@ -41,19 +39,7 @@ func _init(context: _Context, path: String, send: Callable) -> void:
 		state = {}
 	if _Json.text(state, "fallbackVersion") == context.plan.fallback_version:
 		context.plan.follow(state)
-	_start(state)
-
-
-func set_key(key: String) -> void:
-	link.set_key(key)
-	syncing.is_urgent = true
-
-
-func report(agent: EvenmatchAgent, fate: _Enums.Fate) -> void:
-	if fate not in _Enums.Fate.values():
-		_context.logger.once("fate", "a fate must be Fate.DIED, Fate.SURVIVED or Fate.UNUSED.")
-	elif agent:
-		play.report(agent, fate)
+	play = _Play.new(context, state)
 
 
 ## A later [method tick] gives the encounter, unless [param is_wanted] turns false first.
@@ -62,19 +48,18 @@ func begin_encounter(brief: Dictionary, is_wanted: Callable) -> void:
 		_context.logger.once("closed", "the client is closed, so begin_encounter does nothing.")
 		return
 	play.abandon()
-	_waiting = _Brief.write(brief, _context.logger)
+	_waiting = _Settings.brief_of(brief, _context.logger)
 	_deadline = link.now + _context.settings.wait_s
 	_is_wanted = is_wanted
-	syncing.hurry_encounter()
+	link.hurry()
 
 
 func end_encounter(result: _Enums.Result, margin: Variant, assisted: bool, score: Variant) -> void:
 	_waiting = {}
 	if play.encounter:
 		var measure: Variant = score if result == _Enums.Result.SCORED else margin
-		if _end(result, measure, assisted) == _Enums.Result.CANCELLED:
-			play.agents.clear()
-		play.report_survivors()
+		play.clear(play.count(result, measure, assisted))
+		link.is_urgent = true
 		_save()
 
 
@@ -82,8 +67,9 @@ func checkpoint(score: float, brief: Dictionary) -> EvenmatchEncounter:
 	if not play.encounter:
 		_context.logger.once("checkpoint", "checkpoint needs an encounter that is ready.")
 		return null
-	var next := _Brief.write(brief, _context.logger) if brief else play.open_brief()
-	_end(_Enums.Result.SCORED, score, false)
+	var next := _Settings.brief_of(brief, _context.logger) if brief else play.open_brief()
+	play.count(_Enums.Result.SCORED, score)
+	link.is_urgent = true
 	play.begin(next, {})
 	_save()
 	return play.encounter
@@ -103,7 +89,9 @@ func resume(suspended: String) -> EvenmatchEncounter:
 		_context.logger.once("resume", "resume needs a text that suspend gave, in this game.")
 		return null
 	_waiting = {}
-	play.resume(document)
+	play.abandon()
+	play.restore(document)
+	play.suspend()
 	_save()
 	return play.encounter
 
@@ -113,21 +101,19 @@ func tick(now_s: float) -> EvenmatchEncounter:
 	if _is_closed:
 		return null
 	var player := link.player
-	var was_calling := link.request != null
 	var answer := link.tick(now_s)
-	var quoted := syncing.take(answer) if answer else {}
-	if was_calling and not link.request and not answer:
-		syncing.is_urgent = true
+	var quoted := link.take(play, answer, _waiting) if answer else {}
 	if player and not link.player:  # They were deleted, so what was saved of them goes too.
 		var met := play.encounter
-		_start({"encounter": met._document, "counted": [met.id]} if met else {})
+		var kept := {"encounter": met._document, "suspended": {met.id: true}} if met else {}
+		play = _Play.new(_context, kept)
 	if _waiting and not _is_wanted.call():
 		_waiting = {}
 	var is_ready := _waiting and (answer or _cannot_wait())
 	if is_ready:
 		play.begin(_waiting, quoted)
 		_waiting = {}
-	if syncing.is_due():
+	if link.is_due(play):
 		_send()
 	elif is_ready or player != link.player or link.now >= _save_at:
 		_save()
@@ -139,7 +125,6 @@ func flush() -> void:
 		return
 	if play.outbox.size() and not (link.is_offline() or link.must_sign_in()):
 		link.hurry()
-		syncing.is_urgent = true
 		if link.can_send():
 			_send()
 			return
@@ -149,14 +134,9 @@ func flush() -> void:
 func close() -> void:
 	_waiting = {}
 	if not play.encounter:
-		play.report_survivors()
+		play.clear(true)
 	flush()
 	_is_closed = true
-
-
-func _start(state: Dictionary) -> void:
-	play = _Play.new(_context, state)
-	syncing = _Syncing.new(_context, play, link)
 
 
 ## With no rules at all, a second try is worth waiting for.
@@ -165,25 +145,10 @@ func _cannot_wait() -> bool:
 	return link.is_offline() or (is_pausing and _context.plan.rules) or link.now >= _deadline
 
 
-## Returns what it ended as. [param measure] is the score or the margin, if there is one.
-func _end(result: _Enums.Result, measure: Variant, assisted: bool) -> _Enums.Result:
-	var is_scored := result == _Enums.Result.SCORED
-	var details := {"assisted": true} if assisted else {}
-	if _Json.is_number(measure):
-		details["score" if is_scored else "margin"] = clampf(measure, 0.0, 1.0)
-	if result not in _Enums.Result.values() or (is_scored and "score" not in details):
-		var message := "a result must be a Result, and a score a number, so this one is cancelled."
-		_context.logger.once("result", message)
-		result = _Enums.Result.CANCELLED
-	play.end(result, details)
-	syncing.is_urgent = true
-	return result
-
-
 ## Saved first, or a kill would let an event be made again under another number.
 func _send() -> void:
 	_save()
-	syncing.send(_waiting if _waiting else play.open_brief())
+	link.send(play, _waiting if _waiting else play.open_brief())
 
 
 func _save() -> void:
@@ -196,4 +161,4 @@ func _save() -> void:
 	if plan.source == _Enums.Source.SAVED:
 		state.merge({"rules": plan.rules, "model": plan.model})
 	state.merge(play.saved())
-	_saving.write(state, {"rungs": play.ladders.saved(), "outbox": play.outbox.saved()})
+	_saving.write(state, {"rungs": plan.rungs.values(), "outbox": play.outbox.saved()})

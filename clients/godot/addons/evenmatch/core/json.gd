@@ -92,14 +92,6 @@ static func texts(document: Dictionary, key: String) -> PackedStringArray:
 	return _items(document, key, func(each: Variant) -> bool: return each is String)
 
 
-## The child of that list that has the name.
-static func named(document: Dictionary, key: String, name: String) -> Dictionary:
-	for each in children(document, key):
-		if text(each, "name") == name:
-			return each
-	return {}
-
-
 ## A copy, with the changes.
 static func with(document: Dictionary, changes: Dictionary) -> Dictionary:
 	var changed := document.duplicate()

@@ -3,10 +3,12 @@
 const _Enums := preload("enums.gd")
 const _Json := preload("json.gd")
 const _Log := preload("log.gd")
+const _Saving := preload("saving.gd")
 const _Species := preload("species.gd")
 const _Version1 := preload("version_1.gd")
 
-const FALLBACK_VERSION := 2
+const MOST_RUNGS := 32
+const MOST_RUNG_BYTES := 200_000
 
 var fallback: Dictionary
 var fallback_version: String
@@ -20,17 +22,31 @@ var adapts: bool
 var director: Dictionary
 ## By name.
 var species: Dictionary
+## Each rung's JSON, by rung, the latest last.
+var rungs := {}
+
+var _shipped: Array
 
 
 func _init(fallback_text: String, game: String, logger: _Log) -> void:
-	if fallback_text:
-		fallback = _read_fallback(fallback_text, game, logger)
+	var file := _Json.parse(fallback_text)
+	var problem := _Saving.problem_with(file, game)
+	if not problem:
+		fallback = _Version1.fallback(file) if file["format_version"] == 1 else file
+	elif fallback_text:
+		logger.once("fallback", "the fallback file %s. Run `evenmatch fallback` again." % problem)
 	follow(fallback, _Enums.Source.FALLBACK)
 	fallback_version = _Json.text(rules, "version")
+	_shipped = rungs.keys()
+	rungs.clear()
 
 
-## Takes the rules and the model of an answer or a saved state, if it has them.
+## Takes the rules, the model and the rungs of an answer or a saved state.
 func follow(update: Dictionary, its_source := _Enums.Source.SAVED) -> void:
+	for row in _Json.children(update, "rungs"):
+		var rung := EvenmatchRung.new(row)
+		if rung.brain.is_sound():
+			rungs[rung] = _Json.item(row if its_source == _Enums.Source.SAVED else {})
 	model = _Json.child(update, "model", model)
 	if not _Json.child(update, "rules"):
 		return
@@ -44,18 +60,25 @@ func follow(update: Dictionary, its_source := _Enums.Source.SAVED) -> void:
 		species[_Json.text(each, "name")] = _Species.new(each)
 
 
-func _read_fallback(body: String, game: String, logger: _Log) -> Dictionary:
-	var document := _Json.parse(body)
-	var format := _Json.number(document, "format_version")
-	var name := _Json.text(document, "game")
-	var problem: String
-	if not format:
-		problem = "is damaged, or is not a fallback file"
-	elif format > FALLBACK_VERSION:
-		problem = "is of a format that this client does not read"
-	elif name != game:
-		problem = "is for game %s, not %s" % [_Json.write(name), _Json.write(game)]
-	else:
-		return _Version1.fallback(document) if format == 1 else document
-	logger.once("fallback", "the fallback file %s. Run `evenmatch fallback` again." % problem)
-	return {}
+## Drops the oldest, and returns the ids of the rest, which an answer may count on.
+func trim_rungs() -> Array:
+	_Json.keep_last(rungs, MOST_RUNGS)
+	while rungs.size() > 2 and _Json.join(rungs.values()).size() > MOST_RUNG_BYTES:
+		rungs.erase(_Json.first_key(rungs))
+	return rungs.keys().map(func(rung: EvenmatchRung) -> String: return rung.brain_id)
+
+
+## From low to high, if any is. The latest wins a tie.
+func nearest(axis: String, level: float, low := 0.0, high := 1.0) -> EvenmatchRung:
+	var in_use := _Json.texts(director, "brainIds")
+	var latest_first := rungs.keys()
+	latest_first.reverse()
+	var found: EvenmatchRung = null
+	var least := INF
+	for rung: EvenmatchRung in latest_first + _shipped:
+		var is_in_use := not _Json.text(rules, "version") or rung.brain_id in in_use
+		var distance := absf(rung.level - level) + float(rung.level < low or rung.level > high)
+		if rung.axis == axis and is_in_use and distance < least:
+			found = rung
+			least = distance
+	return found

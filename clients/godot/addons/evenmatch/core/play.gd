@@ -1,12 +1,10 @@
 ## The game as the device runs it: the open encounter, the agents in play, and what they teach.
 
-const _Brief := preload("brief.gd")
 const _Chance := preload("chance.gd")
 const _Context := preload("context.gd")
 const _Director := preload("director.gd")
 const _Enums := preload("enums.gd")
 const _Json := preload("json.gd")
-const _Ladders := preload("ladders.gd")
 const _Outbox := preload("outbox.gd")
 const _Plan := preload("plan.gd")
 const _Population := preload("population.gd")
@@ -20,7 +18,6 @@ const PLAYED_FIELDS: Array[String] = ["id", "brief", "beganAtS", "opponentLevel"
 
 var outbox: _Outbox
 var director: _Director
-var ladders: _Ladders
 ## By species.
 var populations := {}
 var encounter: EvenmatchEncounter
@@ -31,7 +28,7 @@ var _context: _Context
 var _plan: _Plan
 var _chance: _Chance
 ## The ids that are in the game's saves, and whether each has counted since.
-var _suspended := {}
+var _suspended: Dictionary
 
 
 func _init(context: _Context, state: Dictionary) -> void:
@@ -41,25 +38,22 @@ func _init(context: _Context, state: Dictionary) -> void:
 	_chance = _Chance.new(start if start else context.random.randi())
 	outbox = _Outbox.new(context, state)
 	director = _Director.new(_plan, state)
-	ladders = _Ladders.new(_plan)
-	ladders.follow(state)
 	var listed := _Json.child(state, "populations")
 	for name: String in listed:
 		populations[name] = _Population.new(_Json.child(listed, name))
-	for kind: String in ["suspended", "counted"]:
-		for id in _Json.texts(state, kind):
-			_suspended[id] = kind == "counted"
-	_restore(state)
+	var known := PackedStringArray(_plan.species.keys().slice(0, context.settings.MOST_POOLS))
+	for species in context.settings.species if context.settings.species else known:
+		population(species).wanted_count = 1
+	_suspended = _Json.child(state, "suspended")
+	restore(state)
 
 
 ## All but what is kept as JSON.
 func saved() -> Dictionary:
 	var state := {"device": outbox.device, "lastNumber": outbox.last_number}
-	state.merge({"populations": {}, "suspended": [], "counted": []})
+	state.merge({"populations": {}, "suspended": _suspended})
 	for name: String in populations:
 		state["populations"][name] = population(name).saved()
-	for id: String in _suspended:
-		(state["counted" if _suspended[id] else "suspended"] as Array).append(id)
 	state.merge(director.saved())
 	state.merge(_in_play())
 	return state
@@ -82,9 +76,9 @@ func begin(brief: Dictionary, quoted: Dictionary) -> void:
 	var ally := _Json.number(levels, "allyLevel")
 	var low := 0.0 if quoted else _Json.number(brief, "minOpponentLevel")
 	var high := 1.0 if quoted else _Json.number(brief, "maxOpponentLevel", 1.0)
-	var rung := ladders.nearest("opponent", opponent, low, high)
+	var rung := _plan.nearest("opponent", opponent, low, high)
 	opponent = rung.level if rung else opponent
-	rung = ladders.nearest("ally", ally)
+	rung = _plan.nearest("ally", ally)
 	ally = rung.level if rung else ally
 	var source := _Enums.Source.SERVICE if quoted else _plan.source
 	var document := {
@@ -96,30 +90,34 @@ func begin(brief: Dictionary, quoted: Dictionary) -> void:
 		"source": _Enums.SOURCE_NAMES[source if _plan.director else _Enums.Source.NONE],
 		"knobs": director.knobs(_Json.text(brief, "content"), opponent, ally),
 	}
-	encounter = EvenmatchEncounter.new(_Json.with(levels, document), ladders, _context.logger)
+	encounter = EvenmatchEncounter.new(_Json.with(levels, document), _plan, _context.logger)
 
 
-## Leaves the agents in play.
-func end(result: _Enums.Result, details: Dictionary) -> void:
+## Closes the encounter alone, with its score or margin. False if it is cancelled.
+func count(result: _Enums.Result, measure: Variant = null, assisted := false) -> bool:
 	var ended := encounter
 	encounter = null
-	if ended.source == _Enums.Source.NONE or result == _Enums.Result.CANCELLED:
-		return
-	if _counts(ended.id):
-		var played := _Json.with(_Json.only(ended._document, PLAYED_FIELDS), details)
+	var is_scored := result == _Enums.Result.SCORED
+	if result not in _Enums.Result.values() or (is_scored and not _Json.is_number(measure)):
+		var message := "a result must be a Result, and a score a number, so this one is cancelled."
+		_context.logger.once("result", message)
+		return false
+	var is_played := result != _Enums.Result.CANCELLED
+	if is_played and ended.source != _Enums.Source.NONE and _counts(ended.id):
+		var played := _Json.only(ended._document, PLAYED_FIELDS)
 		played["result"] = "RESULT_" + _Enums.Result.find_key(result)
+		played.merge({"assisted": true} if assisted else {})
+		if _Json.is_number(measure):
+			played["score" if is_scored else "margin"] = clampf(measure, 0.0, 1.0)
 		director.learn(played)
 		outbox.add("encounter", played)
+	return is_played
 
 
 ## An open encounter is a quit, unless a save holds it.
 func abandon() -> void:
-	if encounter and encounter.id in _suspended:
-		encounter = null
-		agents.clear()
-	elif encounter:
-		end(_Enums.Result.QUIT, {})
-		report_survivors()
+	if encounter:
+		clear(count(_Enums.Result.CANCELLED if encounter.id in _suspended else _Enums.Result.QUIT))
 
 
 func next_agents(names: PackedStringArray) -> Array[EvenmatchAgent]:
@@ -155,7 +153,10 @@ func next_wave(budget: float) -> Array[EvenmatchAgent]:
 
 
 func report(agent: EvenmatchAgent, fate: _Enums.Fate) -> void:
-	if not agents.erase(agent.id) or fate == _Enums.Fate.UNUSED:
+	if fate not in _Enums.Fate.values():
+		_context.logger.once("fate", "a fate must be Fate.DIED, Fate.SURVIVED or Fate.UNUSED.")
+		return
+	if not agent or not agents.erase(agent.id) or fate == _Enums.Fate.UNUSED:
 		return
 	var genome := _Json.child(agent._document, "genome")
 	if "genes" not in genome or not _counts(agent.id):
@@ -182,23 +183,17 @@ func report(agent: EvenmatchAgent, fate: _Enums.Fate) -> void:
 	outbox.add("agent", event)
 
 
-## One with no stats at all never met the player, which says nothing of it.
-func report_survivors() -> void:
+## Of the survivors. One with no stats never met the player, which says nothing of it.
+func clear(are_scored: bool) -> void:
 	for agent: EvenmatchAgent in agents.values():
-		report(agent, _Enums.Fate.SURVIVED if agent._stats else _Enums.Fate.UNUSED)
+		report(agent, _Enums.Fate.SURVIVED if are_scored and agent._stats else _Enums.Fate.UNUSED)
 
 
 func suspend() -> Dictionary:
 	for id: String in agents.keys() + ([encounter.id] if encounter else []):
-		_suspended[id] = _suspended.get(id, false)
+		_suspended[id] = _Json.flag(_suspended, id)
 	_Json.keep_last(_suspended, MOST_SUSPENDED)
 	return _in_play()
-
-
-func resume(suspended: Dictionary) -> void:
-	abandon()
-	_restore(suspended)
-	suspend()
 
 
 func _spawn(name: String, levels: Dictionary) -> EvenmatchAgent:
@@ -237,9 +232,9 @@ func _in_play() -> Dictionary:
 	return {"encounter": encounter._document if encounter else {}, "agents": listed}
 
 
-func _restore(state: Dictionary) -> void:
+func restore(state: Dictionary) -> void:
 	var document := _Json.child(state, "encounter")
-	encounter = EvenmatchEncounter.new(document, ladders, _context.logger) if document else null
+	encounter = EvenmatchEncounter.new(document, _plan, _context.logger) if document else null
 	agents.clear()
 	for each: Dictionary in _Json.children(state, "agents").slice(0, MOST_IN_PLAY):
 		var agent := EvenmatchAgent.new(each, _context.logger)
@@ -248,7 +243,7 @@ func _restore(state: Dictionary) -> void:
 
 ## False for an encounter or agent that has counted before, and was loaded again.
 func _counts(id: String) -> bool:
-	var has_counted: bool = _suspended.get(id, false)
+	var has_counted := _Json.flag(_suspended, id)
 	if id in _suspended:
 		_suspended[id] = true
 	return not has_counted
@@ -263,6 +258,6 @@ func _share_of(species: _Species) -> float:
 
 ## Empty if traits are unscaled.
 func _levels() -> Dictionary:
-	if not (_plan.director or _Brief.sets_opponent_level(open_brief())):
+	if not (_plan.director or _Director.sets_opponent_level(open_brief())):
 		return {}
 	return encounter._document if encounter else director.choose({})

@@ -1,4 +1,4 @@
-## How a game sets up its client. A value that cannot be used gives way to the default.
+## What a game passes in: settings and briefs. A value that cannot be used gives way to the default.
 
 const _Json := preload("json.gd")
 const _Log := preload("log.gd")
@@ -15,7 +15,18 @@ const DEFAULTS := {
 	"fallback": "",
 	"seed": 0,
 }
+const BRIEF_FIELDS := {
+	"content": "content",
+	"target_win_rate": "targetWinRate",
+	"opponent_level": "opponentLevel",
+	"ally_level": "allyLevel",
+	"min_opponent_level": "minOpponentLevel",
+	"max_opponent_level": "maxOpponentLevel",
+	"teammates": "teammates",
+	"conditions": "conditions",
+}
 const LEAST := {"pool_size": 1, "wait_s": 0, "timeout_s": 0.1}
+const MOST_POOLS := 16
 const LARGEST_POOL := 256
 
 var game: String
@@ -54,3 +65,21 @@ func _init(given: Dictionary, logger: _Log) -> void:
 	if game.is_empty():
 		logger.once("game", "`game` is empty. Set it to the name in the game file.")
 		url = ""
+
+
+## As the service takes it. What is not a finite number counts as unset.
+static func brief_of(given: Dictionary, logger: _Log) -> Dictionary:
+	var brief := {"content": ""}
+	for key: Variant in given:
+		var name := str(key)
+		if name not in BRIEF_FIELDS:
+			logger.lacks("a brief", "key", name, BRIEF_FIELDS)
+		elif name == "content":
+			brief[name] = _Json.as_name(given[key])
+		elif name == "teammates":
+			brief[name] = Array(_Json.as_names(given[key]))
+		elif name == "conditions":
+			brief[name] = _Json.table(given, name)
+		elif _Json.is_number(given[key]):
+			brief[BRIEF_FIELDS[name]] = clampf(given[key], 0.0, 1.0)
+	return brief

@@ -39,7 +39,11 @@ func spend(budget: int, lean: float) -> PackedStringArray:
 		owed.append(debt + shares[index] * left)
 	var wave := PackedStringArray()
 	while left > slack:
-		var chosen := _most_owed(owed, shares, left, reachable)
+		var claims: Array[float] = []
+		for index in owed.size():
+			var fits := _prices[index] <= left and reachable[left - _prices[index]]
+			claims.append((owed[index] - _prices[index] / 2.0) / shares[index] if fits else -INF)
+		var chosen := claims.find(claims.max())
 		owed[chosen] -= _prices[chosen]
 		left -= _prices[chosen]
 		wave.append(_species[chosen])
@@ -59,20 +63,6 @@ func _reachable(budget: int, slack: int) -> PackedByteArray:
 		for total in range(price, budget + 1):
 			reachable[total] |= reachable[total - price]
 	return reachable
-
-
-func _most_owed(
-	owed: PackedFloat64Array, shares: PackedFloat64Array, left: int, reachable: PackedByteArray
-) -> int:
-	var chosen := 0
-	var most := -INF
-	for index in owed.size():
-		var price := _prices[index]
-		var claim := (owed[index] - price / 2.0) / shares[index]
-		if price <= left and reachable[left - price] and claim > most:
-			chosen = index
-			most = claim
-	return chosen
 
 
 func _weights(lean: float) -> PackedFloat64Array:
@@ -95,19 +85,14 @@ func _weights(lean: float) -> PackedFloat64Array:
 func _shares(weights: PackedFloat64Array) -> PackedFloat64Array:
 	var caps := PackedFloat64Array()
 	var shares := PackedFloat64Array()
-	var order: Array[Array] = []
 	for index in weights.size():
 		caps.append(_max_shares[index] / minf(_Chance.sum(_max_shares), 1.0))
 		shares.append(minf(EVEN_PART / weights.size(), caps[index]))
-		order.append([(caps[index] - shares[index]) / weights[index], index])
-	order.sort()
-	var left := 1.0 - _Chance.sum(shares)
-	var weight_left := _Chance.sum(weights)
-	for pair in order:
-		var index: int = pair[1]
-		var fair := left * weights[index] / maxf(weight_left, weights[index])
-		var extra := minf(caps[index] - shares[index], fair)
-		shares[index] += extra
-		left -= extra
-		weight_left -= weights[index]
+	for _round in weights.size():
+		var left := 1.0 - _Chance.sum(shares)
+		var total := _Chance.sum(weights)
+		for index in weights.size():
+			if weights[index]:
+				shares[index] = minf(shares[index] + left * weights[index] / total, caps[index])
+				weights[index] *= float(shares[index] < caps[index])
 	return shares

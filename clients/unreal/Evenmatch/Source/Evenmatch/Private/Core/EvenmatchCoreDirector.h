@@ -6,10 +6,75 @@
 
 namespace Evenmatch
 {
+constexpr double HalfTurn = 3.141592653589793;
+
 inline bool SetsOpponentLevel(const FJson& Brief)
 {
 	return Brief.Has("opponentLevel") || Brief.Has("minOpponentLevel") || Brief.Has("maxOpponentLevel");
 }
+
+/** What is known of such an encounter, at any level. */
+struct FOutlook
+{
+	static constexpr double UsualSlope = 8.2;
+	static constexpr double NewcomerVariance = 0.02;
+	static constexpr double LargestVariance = 0.09;
+	static constexpr double UsualEncounters = 20;
+
+	FOutlook(const FPlan& Plan, const FJson& InStanding, const FJson& InContent, const FJson& InBrief)
+		: Rules(Plan.Director()), Model(Plan.Model), Standing(InStanding), Content(InContent), Brief(InBrief)
+	{
+		for (const auto& [Key, Value] : Brief["conditions"].Fields())
+		{
+			if (const FJson Condition = Named(Rules["conditions"], Key); Condition.HasFields())
+			{
+				const double Share = ShareOf(Condition["range"], Value.Number()), Usual = Usuals[Key].Number(Share);
+				Effect += Model["effects"][Key].Number() * (Share - Usual);
+				Compensated += Condition["compensate"].Number() * Model["effects"][Key].Number() * (Share - Usual);
+				Usuals.Set(Key, Usual + (Share - Usual) / UsualEncounters);
+			}
+		}
+	}
+
+	double Bound(double Level) const { return Clip(Level, Rules["minOpponentLevel"].Number(), Rules["maxOpponentLevel"].Number(1)); }
+	double Threat(double Level) const { return Between(Model["threats"], Level); }
+	double Support(double Ally) const { return Model["allyWeight"].Number() * (Ally - 0.5); }
+	double Attenuation(double Spread) const { return 1 / std::sqrt(1 + HalfTurn / 8 * (Square(Slope) * Variance + Spread)); }
+
+	double Chance(double Level, double Ally) const
+	{
+		const double LogOdds = Slope * (Skill + Effect + Support(Ally) - Threat(Level)) - Difficulty;
+		return 0.5 + 0.5 * std::tanh(0.5 * Attenuation(Doubt) * LogOdds);
+	}
+
+	double WantedThreat(double Ally) const
+	{
+		const bool bIsEqualised = Name.empty() || Rules["equalises"].IsTrue() || Content.Has("targetWinRate");
+		const double K = Attenuation(bIsEqualised ? Doubt : std::abs(Model["mixVariance"].Number()));
+		const double Lead = std::log(Target / (1 - Target)) / K + (bIsEqualised ? Difficulty : Model["mixMean"].Number());
+		const double HelpAfter = Rules["helpAfter"].Number();
+		const double Steps = HelpAfter != 0 ? Max(Content["lossesInARow"].Number() + 1 - HelpAfter, 0) : 0;
+		return Skill + Compensated - (Lead - Steps * std::log(1 - Target)) / Slope + Support(Ally);
+	}
+
+	const FJson Rules, Model, Standing, Content, Brief;
+	const FUtf8 Name = Brief["content"].Text();
+	const double Slope = Max(Model["slope"].Number(UsualSlope), 1);
+	const double Low = Bound(Brief["minOpponentLevel"].Number());
+	const double High = Bound(Brief["maxOpponentLevel"].Number(1));
+	const FNumbers Targets = Rules["targets"].Numbers();
+	const double Paced = Targets.empty() ? 0.7 : InTurn(Targets, Standing["encounterCount"].Number());
+	const double Target = Clip(Brief["targetWinRate"].Number(Content["targetWinRate"].Number(Paced)), 0.01, 0.99);
+	const FUtf8 Size = NumberText(1 + CountOf(Brief["teammates"].Texts()));
+	const double Alone = Standing["skills"]["1"]["mean"].Number(Rules["defaultLevel"].Number() + Version1::UsualLead);
+	const double Skill = Clip(Standing["skills"][Size]["mean"].Number(Alone), -2, 3);
+	const double Variance = Clip(Standing["skills"][Size]["variance"].Number(NewcomerVariance), 0, LargestVariance);
+	const double Difficulty = Name.empty() ? 0 : Content["difficulty"]["mean"].Number(Model["mixMean"].Number());
+	const double Doubt = Name.empty() ? 0 : Max(Content["difficulty"]["variance"].Number(Model["contentVariance"].Number(1.5)), 0);
+	FJson Usuals = Standing["usuals"].Table();
+	double Effect = 0;
+	double Compensated = 0;
+};
 
 class FDirector
 {
@@ -37,18 +102,18 @@ public:
 	FJson Choose(const FJson& Brief) const
 	{
 		const FJson& Rules = Plan.Director();
-		const double Ally = AllyLevel(Brief), Wanted = ThreatFor(Brief) + Support(Ally);
+		const FOutlook View(Plan, Standing, Content(Brief["content"].Text()), Brief);
+		const double Ally = AllyLevel(Brief), Wanted = View.WantedThreat(Ally);
 		double Level = ShareOf(Plan.Model["threats"], Wanted);
 		const double Last = Memory["opponentLevel"].Number(Level), Step = Rules["maxStep"].Number(1);
 		Level = Rules.HasFields() && Plan.Adapts() ? Clip(Level, Last - Step, Last + Step) : Rules["defaultLevel"].Number(0.5);
-		const auto [Low, High] = Span(Brief);
-		Level = Rules["opponentLevel"].Number(Clip(Level, Low, High));
+		Level = Rules["opponentLevel"].Number(Clip(Level, View.Low, View.High));
 		Level = Standing["pinnedOpponentLevel"].Number(Brief["opponentLevel"].Number(Level));
 		return FJson::Object({
 			{"opponentLevel", Level},
 			{"allyLevel", Ally},
-			{"winChance", Rules.HasFields() ? Predict(Brief, Level, Ally).first : 0},
-			{"saturated", Rules.HasFields() && (Wanted < Threat(Low) || Wanted > Threat(High))},
+			{"winChance", Rules.HasFields() ? View.Chance(Level, Ally) : 0},
+			{"saturated", Rules.HasFields() && (Wanted < View.Threat(View.Low) || Wanted > View.Threat(View.High))},
 		});
 	}
 
@@ -75,27 +140,29 @@ public:
 		}
 		const FJson& Brief = Played["brief"];
 		const double Score = *Counted, Level = Played["opponentLevel"].Number(), Ally = Played["allyLevel"].Number();
-		const FBelief Skill = SkillOf(Brief), Difficulty = DifficultyOf(Brief);
-		const auto [Chance, K] = Predict(Brief, Level, Ally);
+		const FOutlook View(Plan, Standing, Content(Brief["content"].Text()), Brief);
+		const double Chance = View.Chance(Level, Ally), K = View.Attenuation(View.Doubt);
 		const double Worth = WorthOf(Score, Chance, 1 - K * K);
 		const double Residual = Worth * (Score - Chance), Information = Worth * Chance * (1 - Chance);
-		GiveWay(Brief, Level, Score);
-
-		if (const FUtf8& Name = Brief["content"].Text(); !Name.empty())
+		if (Score > View.Target || Level <= View.Low)
 		{
-			const double Gain = K * Difficulty.Variance;
-			const FBelief Learned{Difficulty.Mean - Gain * Residual, Difficulty.Variance - Square(Gain) * Information};
-			const double Losses = Score != 0 ? 0 : Content(Name)["lossesInARow"].Number() + 1;
-			Keep(Name, Content(Name).Set("difficulty", Learned.Saved()).Set("lossesInARow", Losses));
+			Standing.Set("evolutionShare", Clip(EvolutionShare() + EvolutionStep * (Score - View.Target)));
+		}
+		if (const double Gain = K * View.Doubt; !View.Name.empty())
+		{
+			const FJson Learned = Belief(View.Difficulty - Gain * Residual, View.Doubt - Square(Gain) * Information);
+			const double Losses = Score != 0 ? 0 : View.Content["lossesInARow"].Number() + 1;
+			Keep(View.Name, Content(View.Name).Set("difficulty", Learned).Set("lossesInARow", Losses));
 		}
 
-		const double Count = Standing["encounterCount"].Number(), Gain = K * Slope() * Skill.Variance;
+		const double Count = Standing["encounterCount"].Number(), Gain = K * View.Slope * View.Variance;
 		const double Practice = std::exp(-Count / PracticeEncounters) / PracticeEncounters;
-		const double Mean = Skill.Mean + Gain * Residual + Practice * Plan.Model["practiceGain"].Number();
-		const double Variance = Skill.Variance - Square(Gain) * Information + Plan.Model["driftVariance"].Number(2e-4);
+		const double Mean = View.Skill + Gain * Residual + Practice * Plan.Model["practiceGain"].Number();
+		const double Variance = View.Variance - Square(Gain) * Information + Plan.Model["driftVariance"].Number(2e-4);
 		const double Surprise = SurpriseDecay * Memory["surprise"].Number() + Score - Chance;
-		const FBelief Learned{Mean + GetUsedTo(Brief), Variance + Square(JumpSd * Max(std::abs(Surprise) - UsualSurprise, 0))};
-		Standing.Set("skills", Standing["skills"] | FJson::Object({{SizeOf(Brief), Learned.Saved()}}));
+		const double Jump = Square(JumpSd * Max(std::abs(Surprise) - UsualSurprise, 0));
+		const FJson Learned = Belief(Mean + View.Effect / FOutlook::UsualEncounters, Variance + Jump);
+		Standing.Set("skills", Standing["skills"] | FJson::Object({{View.Size, Learned}})).Set("usuals", View.Usuals);
 		Standing.Set("encounterCount", Count + 1);
 		Memory.Set("surprise", Surprise);
 		Memory.Set("opponentLevel", SetsOpponentLevel(Brief) ? Memory["opponentLevel"] : FJson(Level));
@@ -104,41 +171,14 @@ public:
 
 private:
 	static constexpr std::size_t MostContents = 128;
-	static constexpr double UsualSlope = 8.2;
-	static constexpr double NewcomerVariance = 0.02;
-	static constexpr double LargestVariance = 0.09;
 	static constexpr double PracticeEncounters = 30;
-	static constexpr double UsualEncounters = 20;
 	static constexpr double SurpriseDecay = 0.85;
 	static constexpr double UsualSurprise = 1.4;
 	static constexpr double JumpSd = 0.04;
 	static constexpr double DispersionDecay = 0.93;
 	static constexpr double EvolutionStep = 0.2;
-	static constexpr double HalfTurn = 3.141592653589793;
 
-	struct FBelief
-	{
-		FJson Saved() const { return FJson::Object({{"mean", Mean}, {"variance", Variance}}); }
-
-		double Mean;
-		double Variance;
-	};
-
-	static FUtf8 SizeOf(const FJson& Brief) { return NumberText(1 + CountOf(Brief["teammates"].Texts())); }
-	double Slope() const { return Max(Plan.Model["slope"].Number(UsualSlope), 1); }
-	double Threat(double Level) const { return Between(Plan.Model["threats"], Level); }
-	double Support(double Ally) const { return Plan.Model["allyWeight"].Number() * (Ally - 0.5); }
-
-	double Attenuation(FBelief Skill, FBelief Difficulty) const
-	{
-		return 1 / std::sqrt(1 + HalfTurn / 8 * (Square(Slope()) * Skill.Variance + Difficulty.Variance));
-	}
-
-	std::pair<double, double> Span(const FJson& Brief) const
-	{
-		const double Low = Plan.Director()["minOpponentLevel"].Number(), High = Plan.Director()["maxOpponentLevel"].Number(1);
-		return {Clip(Brief["minOpponentLevel"].Number(), Low, High), Clip(Brief["maxOpponentLevel"].Number(1), Low, High)};
-	}
+	static FJson Belief(double Mean, double Variance) { return FJson::Object({{"mean", Mean}, {"variance", Variance}}); }
 
 	double AllyLevel(const FJson& Brief) const
 	{
@@ -147,14 +187,6 @@ private:
 		Level = Plan.Adapts() ? Memory["allyLevel"].Number(Level) : Level;
 		Level = Brief["allyLevel"].Number(Rules["allyLevel"].Number(Level));
 		return Rules["ally"].IsTrue() ? Standing["pinnedAllyLevel"].Number(Level) : 0;
-	}
-
-	FBelief SkillOf(const FJson& Brief) const
-	{
-		const FJson& Known = Standing["skills"][SizeOf(Brief)];
-		const double Usual = Plan.Director()["defaultLevel"].Number() + Version1::UsualLead;
-		const double Mean = Known["mean"].Number(Standing["skills"]["1"]["mean"].Number(Usual));
-		return {Clip(Mean, -2, 3), Clip(Known["variance"].Number(NewcomerVariance), 0, LargestVariance)};
 	}
 
 	FJson Content(const FUtf8& Name) const
@@ -172,77 +204,6 @@ private:
 		KeepLast(Kept, MostContents);
 	}
 
-	FBelief DifficultyOf(const FJson& Brief) const
-	{
-		const FJson Known = Content(Brief["content"].Text())["difficulty"];
-		const double Variance = Known["variance"].Number(Plan.Model["contentVariance"].Number(1.5));
-		const double Mean = Known["mean"].Number(Plan.Model["mixMean"].Number());
-		return Brief["content"].Text().empty() ? FBelief{0, 0} : FBelief{Mean, Max(Variance, 0)};
-	}
-
-	double TargetOf(const FJson& Brief) const
-	{
-		const FNumbers Targets = Plan.Director()["targets"].Numbers();
-		const double Usual = Targets.empty() ? 0.7 : InTurn(Targets, Standing["encounterCount"].Number());
-		return Clip(Brief["targetWinRate"].Number(Content(Brief["content"].Text())["targetWinRate"].Number(Usual)), 0.01, 0.99);
-	}
-
-	double ThreatFor(const FJson& Brief) const
-	{
-		const FJson& Rules = Plan.Director();
-		const FJson Own = Content(Brief["content"].Text());
-		const double Target = TargetOf(Brief);
-		const bool bIsEqualised = Brief["content"].Text().empty() || Rules["equalises"].IsTrue() || Own.Has("targetWinRate");
-		const FBelief Mix{Plan.Model["mixMean"].Number(), std::abs(Plan.Model["mixVariance"].Number())};
-		const FBelief Skill = SkillOf(Brief), Aim = bIsEqualised ? DifficultyOf(Brief) : Mix;
-		double Lead = std::log(Target / (1 - Target)) / Attenuation(Skill, Aim) + Aim.Mean;
-		if (const double HelpAfter = Rules["helpAfter"].Number(); HelpAfter != 0)
-		{
-			Lead -= Max(Own["lossesInARow"].Number() + 1 - HelpAfter, 0) * std::log(1 - Target);
-		}
-		return Skill.Mean + Effect(Brief, true) - Lead / Slope();
-	}
-
-	std::pair<double, double> Predict(const FJson& Brief, double Level, double Ally) const
-	{
-		const FBelief Skill = SkillOf(Brief), Difficulty = DifficultyOf(Brief);
-		const double Strength = Skill.Mean + Effect(Brief, false) + Support(Ally), K = Attenuation(Skill, Difficulty);
-		const double LogOdds = K * (Slope() * (Strength - Threat(Level)) - Difficulty.Mean);
-		return {0.5 + 0.5 * std::tanh(0.5 * LogOdds), K};
-	}
-
-	double ConditionShare(const FUtf8& Name, const FJson& Value) const { return ShareOf(Condition(Name)["range"], Value.Number()); }
-	FJson Condition(const FUtf8& Name) const { return Named(Plan.Director()["conditions"], Name); }
-
-	FJson::FFields KnownConditions(const FJson& Brief) const
-	{
-		return Filtered(Brief["conditions"].Fields(), [this](const auto& Given) { return Condition(Given.first).HasFields(); });
-	}
-
-	double Effect(const FJson& Brief, bool bIsCompensated) const
-	{
-		double Total = 0;
-		for (const auto& [Name, Value] : KnownConditions(Brief))
-		{
-			const double Share = ConditionShare(Name, Value), Part = bIsCompensated ? Condition(Name)["compensate"].Number() : 1;
-			Total += Part * Plan.Model["effects"][Name].Number() * (Share - Standing["usuals"][Name].Number(Share));
-		}
-		return Total;
-	}
-
-	double GetUsedTo(const FJson& Brief)
-	{
-		const double Gain = Effect(Brief, false);
-		FJson Usuals = Standing["usuals"].Table();
-		for (const auto& [Name, Value] : KnownConditions(Brief))
-		{
-			const double Share = ConditionShare(Name, Value), Usual = Usuals[Name].Number(Share);
-			Usuals.Set(Name, Usual + (Share - Usual) / UsualEncounters);
-		}
-		Standing.Set("usuals", Usuals);
-		return Gain / UsualEncounters;
-	}
-
 	double WorthOf(double Score, double Chance, double Doubt)
 	{
 		const double Error = std::abs(Memory["error"].Number()), Partiality = std::abs(Memory["partiality"].Number());
@@ -250,14 +211,6 @@ private:
 		Memory.Set("error", DispersionDecay * Error + Square(Score - Chance));
 		Memory.Set("partiality", DispersionDecay * Partiality + Score * (1 - Score));
 		return 1 / (Noise + (1 - Noise) * Doubt * Chance * (1 - Chance) * 8 / HalfTurn);
-	}
-
-	void GiveWay(const FJson& Brief, double Level, double Score)
-	{
-		if (const double Excess = Score - TargetOf(Brief); Excess > 0 || Level <= Span(Brief).first)
-		{
-			Standing.Set("evolutionShare", Clip(EvolutionShare() + EvolutionStep * Excess));
-		}
 	}
 
 	std::optional<double> ScoreOf(const FJson& Played) const

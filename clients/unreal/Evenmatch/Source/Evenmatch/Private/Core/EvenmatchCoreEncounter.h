@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "EvenmatchCoreLadders.h"
+#include "EvenmatchCorePlan.h"
 
 namespace Evenmatch
 {
@@ -26,9 +26,9 @@ inline FJson CheckedBrief(const FJson& Given)
 
 struct FEncounter
 {
-	FEncounter(const FJson& InDocument, const FLadders& Ladders, std::shared_ptr<FLog> InLog)
+	FEncounter(const FJson& InDocument, const FPlan& Plan, std::shared_ptr<FLog> InLog)
 		: Document(InDocument), Log(std::move(InLog))
-		, Opponent(Ladders.Nearest("opponent", OpponentLevel)), Ally(Ladders.Nearest("ally", AllyLevel))
+		, Opponent(Plan.Nearest("opponent", OpponentLevel)), Ally(Plan.Nearest("ally", AllyLevel))
 	{
 	}
 

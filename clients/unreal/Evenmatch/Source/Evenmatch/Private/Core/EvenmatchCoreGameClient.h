@@ -3,8 +3,7 @@
 
 #pragma once
 
-#include "EvenmatchCoreSaving.h"
-#include "EvenmatchCoreSyncing.h"
+#include "EvenmatchCoreLink.h"
 
 namespace Evenmatch
 {
@@ -24,7 +23,7 @@ public:
 			State = {};
 		}
 		Plan.Follow(State["fallbackVersion"].Text() == Plan.FallbackVersion() ? State : FJson()); // A new build knows better.
-		Start(State);
+		Play.emplace(Host, Plan, State);
 	}
 
 	const FUtf8& Player() const { return Link.Player; }
@@ -34,16 +33,11 @@ public:
 	FEncounterPtr Encounter() const { return Play->Encounter; }
 	std::vector<FAgentPtr> Agents() const { return Play->Agents; }
 
-	FUtf8 TicketFor(const FUtf8& Holder) { return Syncing->TicketFor(Holder); }
+	FUtf8 TicketFor(const FUtf8& Holder) { return Link.TicketFor(Holder); }
 	FAgentPtr NextAgent(const FUtf8& Species) { return Play->NextAgent(Species, Play->AgentLevels()); }
 	std::vector<FAgentPtr> NextWave(double Budget) { return Play->NextWave(Budget); }
 	void Report(const FAgentPtr& Agent, EFate Fate) { Play->Report(Agent, Fate); }
-
-	void SetKey(const FUtf8& Key)
-	{
-		Link.SetKey(Key);
-		Syncing->Hurry();
-	}
+	void SetKey(const FUtf8& Key) { Link.SetKey(Key); }
 
 	/** OnReady is called from Tick, unless IsAlive turns false first. */
 	void BeginEncounter(std::function<void()> OnReady, const FJson& Brief, std::function<bool()> IsAlive)
@@ -54,7 +48,7 @@ public:
 		}
 		Play->Abandon();
 		Waiting = FWaiting{CheckedBrief(Brief), Link.Now + Host.Settings.WaitSeconds, std::move(OnReady), std::move(IsAlive)};
-		Syncing->HurryEncounter();
+		Link.Hurry();
 	}
 
 	/** A margin or a score that is not a number is unset. */
@@ -63,11 +57,8 @@ public:
 		Waiting.reset();
 		if (Play->Encounter)
 		{
-			if (End(Result, Result == EResult::Scored ? Score : Margin, bAssisted) == EResult::Cancelled)
-			{
-				Play->Agents.clear();
-			}
-			Play->ReportSurvivors();
+			Play->Clear(Play->Count(Result, Result == EResult::Scored ? Score : Margin, bAssisted));
+			Link.bIsUrgent = true;
 			Save();
 		}
 	}
@@ -80,7 +71,8 @@ public:
 		{
 			return Host.Log->Once("checkpoint", "a checkpoint needs an encounter that is ready.");
 		}
-		End(EResult::Scored, Score, false);
+		Play->Count(EResult::Scored, Score);
+		Link.bIsUrgent = true;
 		Play->Begin(Brief.IsObject() ? CheckedBrief(Brief) : Last->Document["brief"], {});
 		Save();
 	}
@@ -102,7 +94,9 @@ public:
 			return false;
 		}
 		Waiting.reset();
-		Play->Resume(Document);
+		Play->Abandon();
+		Play->Restore(Document);
+		Play->Suspend();
 		Save();
 		return true;
 	}
@@ -114,17 +108,13 @@ public:
 			return;
 		}
 		const FUtf8 Before = Link.Player;
-		const bool bWasCalling = Link.IsCalling();
 		const FJson Answer = Link.Tick(NowSeconds);
-		const FJson Quoted = Answer.HasFields() ? Syncing->Take(Answer) : FJson();
-		if (bWasCalling && !Link.IsCalling() && !Answer.HasFields())
-		{
-			Syncing->Hurry();
-		}
+		const FJson Quoted = Answer.HasFields() ? Link.Take(*Play, Answer, Waiting ? Waiting->Brief : FJson()) : FJson();
 		if (!Before.empty() && Link.Player.empty()) // They were deleted, so what was saved of them goes too.
 		{
 			const FEncounterPtr Met = Play->Encounter;
-			Start(Met ? FJson::Object({{"encounter", Met->Document}, {"counted", FJson::FItems{Met->Id}}}) : FJson());
+			const FJson Counted = FJson::Object({{Met ? Met->Id : FUtf8(), true}});
+			Play.emplace(Host, Plan, Met ? FJson::Object({{"encounter", Met->Document}, {"suspended", Counted}}) : FJson());
 		}
 		if (Waiting && !Waiting->IsAlive())
 		{
@@ -136,7 +126,7 @@ public:
 			Ready.swap(Waiting);
 			Play->Begin(Ready->Brief, Quoted);
 		}
-		if (Syncing->IsDue())
+		if (Link.IsDue(*Play))
 		{
 			Send();
 		}
@@ -155,7 +145,6 @@ public:
 		if (!bIsClosed && Play->Outbox.Count() && !Link.IsOffline() && !Link.MustSignIn())
 		{
 			Link.Hurry();
-			Syncing->Hurry();
 			if (Link.CanSend())
 			{
 				return Send();
@@ -169,7 +158,7 @@ public:
 		Waiting.reset();
 		if (!Play->Encounter)
 		{
-			Play->ReportSurvivors();
+			Play->Clear(true);
 		}
 		Flush();
 		bIsClosed = true;
@@ -206,36 +195,16 @@ private:
 		return Given;
 	}
 
-	void Start(const FJson& State) { Syncing.emplace(Host, Plan, Play.emplace(Host, Plan, State), Link); }
-
 	bool CannotWait() const
 	{
 		const bool bIsPausing = !Link.IsCalling() && !Link.CanSend();
 		return Link.IsOffline() || (bIsPausing && Plan.Rules.HasFields()) || Link.Now >= Waiting->Deadline;
 	}
 
-	/** Amount is the score or the margin. Returns what it ended as. */
-	EResult End(EResult Result, const FJson& Amount, bool bAssisted)
-	{
-		FJson Details = bAssisted ? FJson::Object({{"assisted", true}}) : FJson();
-		if (Amount.IsNumber())
-		{
-			Details.Set(Result == EResult::Scored ? "score" : "margin", Clip(Amount.Number()));
-		}
-		if (Result > EResult::Scored || (Result == EResult::Scored && !Amount.IsNumber()))
-		{
-			Host.Log->Once("result", "a result must be a Result, and a score a number, so this one is cancelled.");
-			Result = EResult::Cancelled;
-		}
-		Play->End(Result, Details);
-		Syncing->Hurry();
-		return Result;
-	}
-
 	void Send()
 	{
 		Save();
-		Syncing->Send(Waiting ? Waiting->Brief : Play->Encounter ? Play->Encounter->Document["brief"] : FJson());
+		Link.Send(*Play, Waiting ? Waiting->Brief : Play->Encounter ? Play->Encounter->Document["brief"] : FJson());
 	}
 
 	void Save()
@@ -243,22 +212,19 @@ private:
 		if (!bIsClosed) // Another client may have the storage by then.
 		{
 			SaveAt = Link.Now + SaveIntervalSeconds;
-			Saving.Save(Play->Saved() | FJson::Object({
+			Saving.Save(Play->Saved() | Plan.Saved() | FJson::Object({
 				{"player", Link.Player},
 				{"playerKey", Link.PlayerKey},
 				{"fallbackVersion", Plan.FallbackVersion()},
-				{"rules", Plan.Source == ESource::Saved ? Plan.Rules : FJson::Object()},
-				{"model", Plan.Source == ESource::Saved ? Plan.Model : FJson::Object()},
 			}));
 		}
 	}
 
 	const FHost Host;
-	FLink Link{Host};
 	FPlan Plan{Host};
+	FLink Link{Host, Plan};
 	FSaving Saving{Host};
 	std::optional<FPlay> Play;
-	std::optional<FSyncing> Syncing;
 	std::optional<FWaiting> Waiting;
 	double SaveAt = SaveIntervalSeconds;
 	bool bIsClosed = false;

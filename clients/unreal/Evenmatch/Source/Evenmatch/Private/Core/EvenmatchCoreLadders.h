@@ -1,8 +1,8 @@
-// The rungs that the device can play, and their brains. docs/ladders.md gives the rules.
+// Runs the brains of a ladder's rungs. docs/ladders.md gives the rules.
 
 #pragma once
 
-#include "EvenmatchCorePlan.h"
+#include "EvenmatchCoreJson.h"
 
 namespace Evenmatch
 {
@@ -47,55 +47,4 @@ inline std::uint32_t StepBrain(const FJson& Brain, std::uint32_t& State, std::ui
 	}
 	return Draw() < Brain["skipChance"].Number() ? 0 : State >> (32 - Bit(Brain["motorCount"]));
 }
-
-/** Each rung is a LadderRung of sync.proto. */
-class FLadders
-{
-public:
-	FLadders(const FPlan& InPlan, const FJson& State) : Plan(InPlan) { Follow(State); }
-
-	FJson Saved() const { return FJson::Object({{"rungs", Kept}}); }
-
-	void Follow(const FJson& Update)
-	{
-		for (const FJson& Rung : Filtered(Update["rungs"].Items(), HasSoundBrain))
-		{
-			Kept.push_back(Rung.Written(Rung.Fields()));
-		}
-	}
-
-	FJson Trim()
-	{
-		KeepLast(Kept, MostKept);
-		while (Kept.size() > 2 && FJson(Kept).Written().Text().size() > MostKeptBytes)
-		{
-			Kept.erase(Kept.begin());
-		}
-		return Mapped(Kept, [](const FJson& Rung) { return FJson(Rung["rung"]["brainId"].Text()); });
-	}
-
-	/** Null if the axis has none. */
-	FJson Nearest(const char* Axis, double Level, double Low = 0, double High = 1) const
-	{
-		FJson::FItems Rungs(Kept.rbegin(), Kept.rend());
-		Rungs.insert(Rungs.end(), Shipped.begin(), Shipped.end());
-		const FJson& InUse = Plan.Director()["brainIds"];
-		const bool bIsOld = Plan.Rules["version"].Text().empty();
-		const auto IsInUse = [&](const FJson& Rung) { return bIsOld || Lists(InUse.Items(), Rung["rung"]["brainId"].Text()); };
-		Rungs = Filtered(Rungs, [&](const FJson& Rung) { return Rung["axis"].Text() == Axis && IsInUse(Rung); });
-		return Rungs.empty() ? FJson() : Least(Rungs, [&](const FJson& Rung)
-		{
-			const double Own = Clip(Rung["level"].Number());
-			return std::abs(Own - Level) + (Own < Low || Own > High);
-		});
-	}
-
-private:
-	static constexpr std::size_t MostKept = 32;
-	static constexpr std::size_t MostKeptBytes = 200000;
-
-	const FPlan& Plan;
-	const FJson::FItems Shipped = Filtered(Plan.Fallback["rungs"].Items(), HasSoundBrain);
-	FJson::FItems Kept;
-};
 }

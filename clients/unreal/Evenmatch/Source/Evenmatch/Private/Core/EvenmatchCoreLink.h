@@ -1,16 +1,15 @@
-// Makes the Sync call: who the player is, what each failure means, and when to try again.
+// Makes the Sync call: as whom, when, what it asks, and what its answer or its failure means.
 
 #pragma once
 
-#include "EvenmatchCoreHost.h"
-#include "EvenmatchCoreJsonParser.h"
+#include "EvenmatchCorePlay.h"
 
 namespace Evenmatch
 {
 class FLink
 {
 public:
-	explicit FLink(const FHost& InHost) : Host(InHost), Key(VisibleAscii(InHost.Settings.Key))
+	FLink(const FHost& InHost, FPlan& InPlan) : Host(InHost), Plan(InPlan), Key(VisibleAscii(InHost.Settings.Key))
 	{
 		if (bIsAnonymous && !Settings.Player.empty())
 		{
@@ -23,31 +22,79 @@ public:
 	bool IsCalling() const { return Call != nullptr; }
 	bool CanSend() const { return !Settings.Url.empty() && !Call && Now >= RetryAt; }
 
+	bool IsDue(const FPlay& Play) const
+	{
+		const auto IsLow = [this](auto& Each) { return Each.WantedCount > 0 && 4 * CountOf(Each.Pool) < Settings.PoolSize; };
+		const bool bIsShort = !Holders.empty() || AnyOf(Play.Populations, IsLow);
+		const std::size_t Waiting = Play.Outbox.Count();
+		const double Gap = bIsShort || !Play.Encounter ? LeastGapSeconds : LongestGapSeconds;
+		const bool bIsTime = (bIsShort || Waiting > 0) && Now - SentAt >= Gap;
+		return CanSend() && (bIsUrgent || bIsTime || Waiting >= FOutbox::BatchSize / 2);
+	}
+
+	FUtf8 TicketFor(const FUtf8& Holder)
+	{
+		if (Host.Clock() < Tickets[Holder]["usableUntil"].Number())
+		{
+			return Tickets[Holder]["ticket"].Text();
+		}
+		if (!Lists(Holders, Holder))
+		{
+			Holders.push_back(Holder);
+			KeepLast(Holders, MostTickets);
+		}
+		return {};
+	}
+
 	void SetKey(const FUtf8& NewKey)
 	{
 		Key = VisibleAscii(NewKey);
 		bNeedsKey = false;
 		Call = bIsAnonymous ? Call : nullptr;
 		HeldUntil = RetryAt = 0;
+		bIsUrgent = true;
 	}
 
 	void Hurry()
 	{
 		RetryAt = HeldUntil;
+		bIsUrgent = true;
 		Call = Player.empty() || IsOffline() ? Call : nullptr;
 	}
 
-	void Send(FJson Sync, const FJson& Events, bool bMustSignIn)
+	/** The brief is null if no encounter is open or waiting. */
+	void Send(FPlay& Play, const FJson& Brief)
 	{
+		bIsSignIn = MustSignIn();
+		FJson::FFields Counts;
+		for (const FPopulation& Each : Play.Populations)
+		{
+			if (Each.WantedCount > 0 && Counts.size() < FPopulation::MostPools)
+			{
+				Counts.emplace_back(Each.Name, Clip(Each.WantedCount, Settings.PoolSize, FPopulation::LargestPool));
+			}
+		}
+		Sent = FJson::Object({
+			{"device", Play.Outbox.Device},
+			{"rulesVersion", Plan.Source == ESource::Saved ? Plan.Rules["version"].Text() : FUtf8()},
+			{"genomeCounts", FJson::Object(Counts)},
+			{"otherGenomeCount", Settings.Species.empty() ? Min(Settings.PoolSize, FPopulation::LargestPool) : 0},
+			{"brainIds", Plan.TrimRungs()},
+			{"ticketHolders", Holders},
+		});
+		if (Brief.IsObject() || bIsSignIn)
+		{
+			Sent.Set("brief", Brief.Or(FJson::Object()));
+		}
+		bIsUrgent = true;
+		SentAt = Now;
+		Sent.Set("game", Settings.Game).Set("player", Player).Set("nowS", Host.Clock());
 		Call = std::make_shared<std::optional<FResponse>>();
-		bIsSignIn = bMustSignIn;
-		Deadline = Now + Settings.TimeoutSeconds;
-		Sync.Set("game", Settings.Game).Set("player", Player).Set("nowS", Host.Clock());
 		const FJson SignIn = FJson::Object({{"game", Settings.Game}});
 		FRequest Request;
 		Request.Url = Settings.Url.substr(0, Settings.Url.find_last_not_of('/') + 1);
 		Request.Url += bIsSignIn ? "/evenmatch.v1.AccessService/SignIn" : "/evenmatch.v1.SyncService/Sync";
-		Request.Body = (bIsSignIn ? FJson(SignIn).Set("sync", Sync) : Sync.Set("events", Events)).Write();
+		Request.Body = (bIsSignIn ? FJson(SignIn).Set("sync", Sent) : FJson(Sent).Set("events", Play.Outbox.Batch())).Write();
 		if (bIsSignIn && Request.Body.size() > LargestSignInBytes)
 		{
 			Request.Body = SignIn.Write();
@@ -58,7 +105,7 @@ public:
 		{
 			Request.Headers["Authorization"] = "Bearer " + VisibleAscii(Bearer);
 		}
-		const FOnResponse Done = [Sent = Call](FResponse Response) { *Sent = std::move(Response); };
+		const FOnResponse Done = [Made = Call](FResponse Response) { *Made = std::move(Response); };
 		if (!StartsWith(Request.Url, "http://") && !StartsWith(Request.Url, "https://"))
 		{
 			return Done({0, "the url must start with http:// or https://", ""});
@@ -74,7 +121,7 @@ public:
 			Now += Clip(NowSeconds - LastTick.value_or(NowSeconds), 0, LongestTickSeconds);
 			LastTick = NowSeconds;
 		}
-		if (!Call || (!Call->has_value() && Now < Deadline))
+		if (!Call || (!Call->has_value() && Now < SentAt + Settings.TimeoutSeconds))
 		{
 			return {};
 		}
@@ -89,7 +136,38 @@ public:
 		return {};
 	}
 
+	/** Returns the levels that it quotes for the brief that is waiting, if any. */
+	FJson Take(FPlay& Play, const FJson& Answer, const FJson& Waiting)
+	{
+		Play.Outbox.Acknowledge(Answer["acknowledged"].Number());
+		for (const auto& [Topic, Notice] : Answer["notices"].Fields())
+		{
+			Host.Log->Once(Topic, Notice.Text());
+		}
+		Plan.Follow(Answer);
+		const auto Unfilled = [](const FPopulation& Each) { return std::pair(Each.Name, FJson()); };
+		const FJson Edited = Answer["rules"].HasFields() ? FJson::Object(Mapped(Play.Populations, Unfilled)) : FJson();
+		const FJson Pools = Edited | Sent["genomeCounts"] | Answer["pools"];
+		for (const auto& [Species, Pool] : Pools.Fields())
+		{
+			Play.PopulationOf(Species).Refill(Pool);
+		}
+		for (const auto& [Holder, Ticket] : Answer["tickets"].Fields())
+		{
+			Tickets.Set(Holder, FJson::Object({{"ticket", Ticket}, {"usableUntil", Host.Clock() + TicketUseSeconds}}));
+		}
+		Holders = Filtered(Holders, [this](const FJson& Holder) { return !Lists(Sent["ticketHolders"].Items(), Holder.Text()); });
+		const bool bIsCurrent = !Play.Outbox.HasResult();
+		bIsUrgent = !bIsCurrent || (Waiting.IsObject() && Waiting.Write() != Sent["brief"].Write());
+		Play.Director.Follow(Answer, Sent["brief"]["content"].Text(), bIsCurrent);
+		return bIsUrgent ? FJson() : Answer["levels"];
+	}
+
 private:
+	static constexpr std::size_t MostTickets = 15;
+	static constexpr double LeastGapSeconds = 1;
+	static constexpr double LongestGapSeconds = 120;
+	static constexpr double TicketUseSeconds = 1800;
 	static constexpr double FirstPauseSeconds = 0.25;
 	static constexpr double LongestPauseSeconds = 30;
 	static constexpr double LongestRetryAfterSeconds = 600;
@@ -129,6 +207,7 @@ private:
 		if (Reason == "PLAYER_KEY_UNKNOWN" && !PlayerKey.empty())
 		{
 			Player = PlayerKey = "";
+			Tickets = {};
 		}
 		else if (Status == 401 && bIsAnonymous && !bIsSignIn)
 		{
@@ -162,12 +241,16 @@ private:
 	}
 
 	const FHost& Host;
+	FPlan& Plan;
 	const FSettings& Settings = Host.Settings;
 	FUtf8 Key;
 	FUtf8 Token;
 	std::shared_ptr<std::optional<FResponse>> Call;
 	bool bIsSignIn = false;
-	double Deadline = 0;
+	FJson Sent;
+	double SentAt = 0;
+	FJson Tickets;
+	FJson::FItems Holders;
 	std::optional<double> LastTick;
 	double RenewAt = 0;
 	double FailureCount = 0;
@@ -180,6 +263,7 @@ public:
 	FUtf8 Player = bIsAnonymous ? FUtf8() : Settings.Player;
 	FUtf8 PlayerKey;
 	bool bNeedsKey = false;
+	bool bIsUrgent = true;
 	double Now = 0;
 };
 }

@@ -44,8 +44,8 @@ public:
 		}
 	}
 
-	/** The oldest events, of which only the numbers can be read. */
-	FJson::FItems Batch() const
+	/** The oldest events. */
+	FJson::FItems Batch()
 	{
 		FJson::FItems Oldest;
 		std::size_t Size = 0;
@@ -57,14 +57,15 @@ public:
 				break;
 			}
 			Oldest.push_back(Event);
+			SentNumber = Number;
 		}
 		return Oldest;
 	}
 
 	void Acknowledge(double Number)
 	{
-		Events.erase(Events.begin(), Events.upper_bound(Number));
-		Agents.erase(Agents.begin(), Agents.upper_bound(Number));
+		Events.erase(Events.begin(), Events.upper_bound(Min(Number, SentNumber)));
+		Agents.erase(Agents.begin(), Agents.upper_bound(Min(Number, SentNumber)));
 	}
 
 	FUtf8 Device;
@@ -80,7 +81,7 @@ private:
 	void Keep(const FJson& Event)
 	{
 		const double Number = Event["number"].Number();
-		const FJson Body = Event.Written({{"number", Number}});
+		const FJson Body = Event.Written();
 		if (Number <= 0 || Body.Text().size() > BatchBytes)
 		{
 			return;
@@ -100,6 +101,7 @@ private:
 	const FHost& Host;
 	bool bIsInherited = !Device.empty();
 	double LastNumber;
+	double SentNumber = 0;
 	std::map<double, FJson> Events;
 	std::set<double> Agents;
 };

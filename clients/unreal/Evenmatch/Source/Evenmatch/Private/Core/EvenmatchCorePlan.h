@@ -2,9 +2,8 @@
 
 #pragma once
 
-#include "EvenmatchCoreHost.h"
-#include "EvenmatchCoreJsonParser.h"
-#include "EvenmatchCoreVersion1.h"
+#include "EvenmatchCoreLadders.h"
+#include "EvenmatchCoreSaving.h"
 
 namespace Evenmatch
 {
@@ -36,34 +35,64 @@ struct FPlan
 			Rules = Update["rules"].Written(Update["rules"].Fields());
 			Source = ESource::Saved;
 		}
+		for (const FJson& Rung : Filtered(Update["rungs"].Items(), HasSoundBrain))
+		{
+			Kept.push_back(Rung.Written(Rung.Fields()));
+		}
+	}
+
+	/** What the service gave. */
+	FJson Saved() const
+	{
+		return Source == ESource::Saved ? FJson::Object({{"rules", Rules}, {"model", Model}, {"rungs", Kept}}) : FJson();
+	}
+
+	FJson TrimRungs()
+	{
+		KeepLast(Kept, MostRungs);
+		while (Kept.size() > 2 && FJson(Kept).Written().Text().size() > MostRungBytes)
+		{
+			Kept.erase(Kept.begin());
+		}
+		return Mapped(Kept, [](const FJson& Rung) { return FJson(Rung["rung"]["brainId"].Text()); });
+	}
+
+	/** A LadderRung of sync.proto, or null if the axis has none. */
+	FJson Nearest(const char* Axis, double Level, double Low = 0, double High = 1) const
+	{
+		FJson::FItems Rungs(Kept.rbegin(), Kept.rend());
+		Rungs.insert(Rungs.end(), Shipped.begin(), Shipped.end());
+		const FJson& InUse = Director()["brainIds"];
+		const bool bIsOld = Rules["version"].Text().empty();
+		const auto IsInUse = [&](const FJson& Rung) { return bIsOld || Lists(InUse.Items(), Rung["rung"]["brainId"].Text()); };
+		Rungs = Filtered(Rungs, [&](const FJson& Rung) { return Rung["axis"].Text() == Axis && IsInUse(Rung); });
+		return Rungs.empty() ? FJson() : Least(Rungs, [&](const FJson& Rung)
+		{
+			const double Own = Clip(Rung["level"].Number());
+			return std::abs(Own - Level) + (Own < Low || Own > High);
+		});
 	}
 
 	static FJson ReadFallback(const FHost& Host)
 	{
-		const FJson Document = ParseJson(Host.Settings.Fallback);
-		const double Version = Document["format_version"].Number();
-		const FUtf8& Game = Document["game"].Text();
-		FUtf8 Problem = "is damaged, or is not a fallback file";
-		if (Version > 2)
+		const FJson File = ParseJson(Host.Settings.Fallback);
+		if (const FUtf8 Problem = FSaving::ProblemWith(File, Host.Settings.Game); !Problem.empty() && !Host.Settings.Fallback.empty())
 		{
-			Problem = "is of a format that this client does not read";
+			Host.Log->Once("fallback", "the fallback file " + Problem + ". Run `evenmatch fallback` again.");
+			return {};
 		}
-		else if (Version != 0 && Game != Host.Settings.Game)
-		{
-			Problem = "is for game " + Quote(Game) + ", not " + Quote(Host.Settings.Game);
-		}
-		else if (Version != 0 || Host.Settings.Fallback.empty())
-		{
-			return Version == 1 ? Version1::Fallback(Document) : Document;
-		}
-		Host.Log->Once("fallback", "the fallback file " + Problem + ". Run `evenmatch fallback` again.");
-		return {};
+		return File["format_version"].Number() == 1 ? Version1::Fallback(File) : File;
 	}
+
+	static constexpr std::size_t MostRungs = 32;
+	static constexpr std::size_t MostRungBytes = 200000;
 
 	const FJson Fallback;
 	FJson Rules;
 	FJson Model;
 	ESource Source = Rules.HasFields() ? ESource::Fallback : ESource::None;
+	const FJson::FItems Shipped = Filtered(Fallback["rungs"].Items(), HasSoundBrain);
+	FJson::FItems Kept;
 };
 
 inline double Between(const FJson& List, double Share)

@@ -17,27 +17,31 @@ class FPlay
 {
 public:
 	FPlay(const FHost& InHost, const FPlan& InPlan, const FJson& State)
-		: Outbox(InHost, State), Director(InPlan, State), Ladders(InPlan, State), Host(InHost), Plan(InPlan)
+		: Outbox(InHost, State), Director(InPlan, State), Host(InHost), Plan(InPlan)
 	{
 		for (const auto& [Name, Kept] : State["populations"].Fields())
 		{
 			Populations.emplace_back(Name, Kept);
 		}
-		Remember(State["suspended"].Texts(), false);
-		Remember(State["counted"].Texts(), true);
+		for (const auto& [Id, Counted] : State["suspended"].Fields())
+		{
+			Remember(Id, Counted.IsTrue());
+		}
+		auto Names = Mapped(Plan.Rules["species"].Children(), [](const FJson& Species) { return Species["name"].Text(); });
+		Names.resize(Names.size() < FPopulation::MostPools ? Names.size() : FPopulation::MostPools);
+		for (const FUtf8& Name : Host.Settings.Species.empty() ? Names : Host.Settings.Species)
+		{
+			PopulationOf(Name).WantedCount = 1;
+		}
 		Restore(State);
 	}
 
 	FJson Saved() const
 	{
 		const auto Kept = Mapped(Populations, [](const FPopulation& Each) { return std::pair(Each.Name, Each.Saved()); });
-		FJson::FItems Uncounted, Counted;
-		for (const FJson& Id : SuspendedOrder)
-		{
-			(Suspended.at(Id.Text()) ? Counted : Uncounted).push_back(Id);
-		}
-		return FJson::Object({{"populations", FJson::Object(Kept)}, {"suspended", Uncounted}, {"counted", Counted}})
-			| Director.Saved() | Ladders.Saved() | InPlay() | Outbox.Saved();
+		const auto Ids = Mapped(SuspendedOrder, [this](const FUtf8& Id) { return std::pair(Id, FJson(Suspended.at(Id))); });
+		return FJson::Object({{"populations", FJson::Object(Kept)}, {"suspended", FJson::Object(Ids)}})
+			| Director.Saved() | InPlay() | Outbox.Saved();
 	}
 
 	FPopulation& PopulationOf(const FUtf8& Species)
@@ -52,8 +56,8 @@ public:
 		const FJson Levels = bIsQuoted ? Quoted : Director.Choose(Brief), Limits = bIsQuoted ? FJson() : Brief;
 		const double Low = Limits["minOpponentLevel"].Number(), High = Limits["maxOpponentLevel"].Number(1);
 		double Opponent = Levels["opponentLevel"].Number(), Ally = Levels["allyLevel"].Number();
-		Opponent = Clip(Ladders.Nearest("opponent", Opponent, Low, High)["level"].Number(Opponent));
-		Ally = Clip(Ladders.Nearest("ally", Ally)["level"].Number(Ally));
+		Opponent = Clip(Plan.Nearest("opponent", Opponent, Low, High)["level"].Number(Opponent));
+		Ally = Clip(Plan.Nearest("ally", Ally)["level"].Number(Ally));
 		const FJson Document = Levels | FJson::Object({
 			{"id", Outbox.NewId()},
 			{"brief", Brief},
@@ -63,15 +67,26 @@ public:
 			{"source", NameOf(!Plan.Director().HasFields() ? ESource::None : bIsQuoted ? ESource::Service : Plan.Source)},
 			{"knobs", Director.Knobs(Brief["content"].Text(), Opponent, Ally)},
 		});
-		Encounter = std::make_shared<FEncounter>(Document, Ladders, Host.Log);
+		Encounter = std::make_shared<FEncounter>(Document, Plan, Host.Log);
 	}
 
-	void End(EResult Result, FJson Played)
+	/** Closes the encounter alone, with its score or margin. False if it is cancelled. */
+	bool Count(EResult Result, const FJson& Measure = {}, bool bAssisted = false)
 	{
 		constexpr const char* Names[] = {"RESULT_WON", "RESULT_LOST", "RESULT_QUIT", "RESULT_CANCELLED", "RESULT_SCORED"};
 		const FEncounterPtr Ended = std::exchange(Encounter, nullptr);
-		if (Ended && Ended->Source != ESource::None && Result != EResult::Cancelled && Counts(Ended->Id))
+		if (Result > EResult::Scored || (Result == EResult::Scored && !Measure.IsNumber()))
 		{
+			Host.Log->Once("result", "a result must be a Result, and a score a number, so this one is cancelled.");
+			return false;
+		}
+		if (Ended->Source != ESource::None && Result != EResult::Cancelled && Counts(Ended->Id))
+		{
+			FJson Played = bAssisted ? FJson::Object({{"assisted", true}}) : FJson();
+			if (Measure.IsNumber())
+			{
+				Played.Set(Result == EResult::Scored ? "score" : "margin", Clip(Measure.Number()));
+			}
 			for (const char* const Key : {"id", "brief", "beganAtS", "opponentLevel", "allyLevel"})
 			{
 				Played.Set(Key, Ended->Document[Key]);
@@ -79,18 +94,14 @@ public:
 			Director.Learn(Played.Set("result", Names[static_cast<int>(Result)]));
 			Outbox.Add("encounter", Played);
 		}
+		return Result != EResult::Cancelled;
 	}
 
 	void Abandon()
 	{
-		if (Encounter && Suspended.count(Encounter->Id))
+		if (Encounter)
 		{
-			Restore({});
-		}
-		else if (Encounter)
-		{
-			End(EResult::Quit, {});
-			ReportSurvivors();
+			Clear(Count(Suspended.count(Encounter->Id) ? EResult::Cancelled : EResult::Quit));
 		}
 	}
 
@@ -162,38 +173,66 @@ public:
 	void Report(const FAgentPtr Agent, EFate Fate)
 	{
 		const auto Found = FirstOf(Agents, [&](const FAgentPtr& Each) { return Each->Id == Agent->Id; });
-		if (Found != Agents.end())
+		if (Found == Agents.end())
 		{
-			Agents.erase(Found);
-			Score(*Agent, Fate);
+			return;
 		}
+		Agents.erase(Found);
+		if (Fate == EFate::Unused || !Agent->Genome.Has("genes") || !Counts(Agent->Id))
+		{
+			return;
+		}
+		const FJson Rules = Named(Plan.Rules["species"], Agent->Species);
+		FPopulation& Population = PopulationOf(Agent->Species);
+		for (const auto& Stat : Agent->Stats.Fields())
+		{
+			if (Host.Settings.Url.empty()) // Or the service's rules may be newer.
+			{
+				Host.Log->Find(Rules["fitness"], "stat", Stat.first, Agent->Species);
+			}
+		}
+		if (BredShare(Rules) == 1)
+		{
+			Population.Learn(Rules, Agent->Genome, Agent->Stats);
+		}
+		FJson Event = FJson::Object({
+			{"species", Agent->Species},
+			{"genome", Agent->Genome},
+			{"fate", Fate == EFate::Died ? "FATE_DIED" : "FATE_SURVIVED"},
+			{"stats", Agent->Stats},
+			{"age", Max(Population.SpawnCount - std::floor(Agent->Document["serial"].Number()), 0)},
+			{"spawnCount", Population.SpawnCount},
+		});
+		Outbox.Add("agent", Agent->Document["level"].IsNumber() ? Event.Set("level", Agent->Document["level"]) : Event);
 	}
 
-	void ReportSurvivors()
+	void Clear(bool bAreScored)
 	{
 		while (!Agents.empty())
 		{
-			Report(Agents.front(), Agents.front()->Stats.HasFields() ? EFate::Survived : EFate::Unused);
+			Report(Agents.front(), bAreScored && Agents.front()->Stats.HasFields() ? EFate::Survived : EFate::Unused);
 		}
 	}
 
 	FJson Suspend()
 	{
-		Remember(Mapped(Agents, [](const FAgentPtr& Agent) { return FJson(Agent->Id); }), false);
-		Remember(Encounter ? FJson::FItems{Encounter->Id} : FJson::FItems(), false);
+		for (const FAgentPtr& Agent : Agents)
+		{
+			Remember(Agent->Id, false);
+		}
+		Remember(Encounter ? Encounter->Id : FUtf8(), false);
 		return InPlay();
 	}
 
-	void Resume(const FJson& State)
+	void Restore(const FJson& State)
 	{
-		Abandon();
-		Restore(State);
-		Suspend();
+		Encounter = State["encounter"].HasFields() ? std::make_shared<FEncounter>(State["encounter"], Plan, Host.Log) : nullptr;
+		Agents = Mapped(State["agents"].Children(), [this](const FJson& Each) { return std::make_shared<FAgent>(Each, Host.Log); });
+		KeepLast(Agents, MostInPlay);
 	}
 
 	FOutbox Outbox;
 	FDirector Director;
-	FLadders Ladders;
 	std::deque<FPopulation> Populations;
 	FEncounterPtr Encounter;
 	std::vector<FAgentPtr> Agents;
@@ -207,25 +246,15 @@ private:
 		return FJson::Object({{"encounter", Encounter ? Encounter->Document : FJson()}, {"agents", Mapped(Agents, &FAgent::Saved)}});
 	}
 
-	void Restore(const FJson& State)
+	void Remember(const FUtf8& Id, bool bHasCounted)
 	{
-		Encounter = State["encounter"].HasFields() ? std::make_shared<FEncounter>(State["encounter"], Ladders, Host.Log) : nullptr;
-		Agents = Mapped(State["agents"].Children(), [this](const FJson& Each) { return std::make_shared<FAgent>(Each, Host.Log); });
-		KeepLast(Agents, MostInPlay);
-	}
-
-	void Remember(const FJson::FItems& Ids, bool bHaveCounted)
-	{
-		for (const FJson& Id : Ids)
+		if (!Id.empty() && Suspended.emplace(Id, bHasCounted).second)
 		{
-			if (Suspended.emplace(Id.Text(), bHaveCounted).second)
-			{
-				SuspendedOrder.push_back(Id);
-			}
+			SuspendedOrder.push_back(Id);
 		}
 		for (; SuspendedOrder.size() > MostSuspended; SuspendedOrder.pop_front())
 		{
-			Suspended.erase(SuspendedOrder.front().Text());
+			Suspended.erase(SuspendedOrder.front());
 		}
 	}
 
@@ -260,40 +289,10 @@ private:
 		return {Genome, Traits};
 	}
 
-	void Score(const FAgent& Agent, EFate Fate)
-	{
-		if (Fate == EFate::Unused || !Agent.Genome.Has("genes") || !Counts(Agent.Id))
-		{
-			return;
-		}
-		const FJson Rules = Named(Plan.Rules["species"], Agent.Species);
-		FPopulation& Population = PopulationOf(Agent.Species);
-		for (const auto& Stat : Agent.Stats.Fields())
-		{
-			if (Host.Settings.Url.empty()) // Or the service's rules may be newer.
-			{
-				Host.Log->Find(Rules["fitness"], "stat", Stat.first, Agent.Species);
-			}
-		}
-		if (BredShare(Rules) == 1)
-		{
-			Population.Learn(Rules, Agent.Genome, Agent.Stats);
-		}
-		FJson Event = FJson::Object({
-			{"species", Agent.Species},
-			{"genome", Agent.Genome},
-			{"fate", Fate == EFate::Died ? "FATE_DIED" : "FATE_SURVIVED"},
-			{"stats", Agent.Stats},
-			{"age", Max(Population.SpawnCount - std::floor(Agent.Document["serial"].Number()), 0)},
-			{"spawnCount", Population.SpawnCount},
-		});
-		Outbox.Add("agent", Agent.Document["level"].IsNumber() ? Event.Set("level", Agent.Document["level"]) : Event);
-	}
-
 	const FHost& Host;
 	const FPlan& Plan;
 	FChance Chance{Host.Settings.Seed};
 	std::map<FUtf8, bool> Suspended;
-	std::deque<FJson> SuspendedOrder;
+	std::deque<FUtf8> SuspendedOrder;
 };
 }

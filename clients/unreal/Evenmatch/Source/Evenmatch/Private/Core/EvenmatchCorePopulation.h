@@ -12,6 +12,7 @@ namespace Evenmatch
 class FPopulation
 {
 public:
+	static constexpr std::size_t MostPools = 16;
 	static constexpr std::size_t LargestPool = 256;
 
 	FPopulation(FUtf8 InName, const FJson& State)

@@ -2,7 +2,9 @@
 
 #pragma once
 
-#include "EvenmatchCorePlan.h"
+#include "EvenmatchCoreHost.h"
+#include "EvenmatchCoreJsonParser.h"
+#include "EvenmatchCoreVersion1.h"
 
 namespace Evenmatch
 {
@@ -11,23 +13,28 @@ class FSaving
 public:
 	explicit FSaving(const FHost& InHost) : Host(InHost) {}
 
+	/** Of a saved state or a fallback file. Empty if it can be used. */
+	static FUtf8 ProblemWith(const FJson& File, const FUtf8& Game)
+	{
+		const double Version = File["format_version"].Number();
+		return Version == 0 ? Damaged
+			: Version > FormatVersion ? "is in the format of a newer release"
+			: File["game"].Text() != Game ? "is for game " + Quote(File["game"].Text()) + ", not " + Quote(Game) : "";
+	}
+
 	FJson Load(bool bHasFallback)
 	{
-		if (bMaySave && !Host.Storage->Load(LastText))
-		{
-			return LeaveAlone("cannot be read (" + Host.Storage->Describe() + ")");
-		}
+		const bool bIsRead = !bMaySave || Host.Storage->Load(LastText);
 		const FJson State = ParseJson(LastText);
-		const double Version = State["format_version"].Number();
-		if (Version == 0 && !LastText.empty())
+		const FUtf8 Problem = bIsRead ? ProblemWith(State, Host.Settings.Game) : "cannot be read (" + Host.Storage->Describe() + ")";
+		if (Problem.empty() || (bIsRead && LastText.empty()))
 		{
-			Host.Log->Once("load", "the saved state is damaged, so it starts afresh.");
+			return State["format_version"].Number() == 1 ? Version1::State(State, bHasFallback) : State;
 		}
-		else if (Version > FormatVersion || (Version != 0 && State["game"].Text() != Host.Settings.Game))
-		{
-			return LeaveAlone(Version > FormatVersion ? "is from a newer release" : "is another game's");
-		}
-		return Version == 0 ? FJson() : Version == 1 ? Version1::State(State, bHasFallback) : State;
+		bMaySave = Problem == Damaged;
+		const FUtf8 Outcome = bMaySave ? "it starts afresh" : "nothing is saved in this run";
+		Host.Log->Once("load", "the saved state " + Problem + ", so " + Outcome + ".");
+		return {};
 	}
 
 	void Save(const FJson& State)
@@ -47,13 +54,7 @@ public:
 
 private:
 	static constexpr double FormatVersion = 2;
-
-	FJson LeaveAlone(const FUtf8& Problem)
-	{
-		bMaySave = false;
-		Host.Log->Once("load", "the saved state " + Problem + ", so nothing is saved in this run.");
-		return {};
-	}
+	static constexpr const char* Damaged = "is damaged";
 
 	const FHost& Host;
 	FUtf8 LastText;

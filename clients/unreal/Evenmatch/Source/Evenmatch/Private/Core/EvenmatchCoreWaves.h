@@ -22,6 +22,7 @@ struct FOffer
 	double Weight = 0;
 	double Share = 0;
 
+	double UnfilledWeight() const { return Share < MaxShare ? Weight : 0; }
 	bool IsKnown() const { return Population->ScoreCount > 1e-9; }
 	double Worth() const { return Population->ScoreTotal / Population->ScoreCount / Price; }
 };
@@ -42,21 +43,18 @@ inline void SetWeights(std::vector<FOffer>& Offers, double Lean)
 inline void SetShares(std::vector<FOffer>& Offers)
 {
 	const double MaxTotal = Min(Sum(Mapped(Offers, &FOffer::MaxShare)), 1);
-	const auto Room = [MaxTotal](const FOffer* Offer) { return Offer->MaxShare / MaxTotal - Offer->Share; };
-	std::vector<FOffer*> Order;
 	for (FOffer& Offer : Offers)
 	{
-		Offer.Share = Min(EvenPart / CountOf(Offers), Room(&Offer));
-		Order.push_back(&Offer);
+		Offer.MaxShare /= MaxTotal;
+		Offer.Share = Min(EvenPart / CountOf(Offers), Offer.MaxShare);
 	}
-	std::stable_sort(Order.begin(), Order.end(), [&](auto A, auto B) { return Room(A) / A->Weight < Room(B) / B->Weight; });
-	double Left = 1 - Sum(Mapped(Offers, &FOffer::Share)), WeightLeft = Sum(Mapped(Offers, &FOffer::Weight));
-	for (FOffer* const Offer : Order)
+	for (std::size_t Round = 0; Round < Offers.size(); ++Round)
 	{
-		const double Extra = Min(Room(Offer), Left * Offer->Weight / Max(WeightLeft, Offer->Weight));
-		Offer->Share += Extra;
-		Left -= Extra;
-		WeightLeft -= Offer->Weight;
+		const double Left = 1 - Sum(Mapped(Offers, &FOffer::Share)), Total = Sum(Mapped(Offers, &FOffer::UnfilledWeight));
+		for (FOffer& Offer : Offers)
+		{
+			Offer.Share = Min(Offer.Share + Left * Offer.UnfilledWeight() / Max(Total, Offer.Weight), Offer.MaxShare);
+		}
 	}
 }
 
