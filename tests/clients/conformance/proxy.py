@@ -74,8 +74,8 @@ class Proxy:
 
     def events(self, kind):
         """Each that was sent, once."""
-        sent = ((c.sync.get("device"), e) for c in self.calls for e in c.sync.get("events", []))
-        return list({(device, e["number"]): e[kind] for device, e in sent if kind in e}.values())
+        sent = (event for call in self.calls for event in call.sync.get("events", []))
+        return list({(e.get("run"), e["number"]): e[kind] for e in sent if kind in e}.values())
 
     def delay(self, seconds=math.inf):
         """A fault: the server answers at once, and the client hears of it later, or on `mend`."""

@@ -99,6 +99,17 @@ async def test_an_event_that_the_service_refuses_loses_no_other(scene):
     assert all("content" in line for line in game.log)
 
 
+async def test_an_event_that_is_too_large_to_send_gives_one_line_and_loses_no_other(scene):
+    game = await scene.start()
+    await game.begin()
+    await game.report(*await game.agents(2), **{"x" * 50_000: 1})
+    await game.report(*await game.agents(1), damage=2)
+    await game.end("WON")
+    await game.play(1)
+    assert (await scene.results(), await scene.recorded()) == (["WON"], [("DIED", 2)])
+    assert ["too large" in line for line in game.log] == [True]
+
+
 async def test_a_german_locale(scene, german):
     game = scene.launch(german)
     assert await game.do("german") in ("0,5", "de_DE")

@@ -180,6 +180,45 @@ async def test_a_saved_state_that_is_copied_to_a_second_device_counts_on_both(sc
     assert (phone.player, await scene.counted(), await scene.scored()) == (desk.player, 3, 3)
 
 
+async def test_a_copied_outbox_counts_once_and_each_machines_own_play_counts_too(scene):
+    """The phone's events have the higher numbers, and reach the service first."""
+    desk = await scene.start()
+    await desk.fight()
+    await desk.play(1)
+    await go_offline(scene, desk)
+    await desk.fight("QUIT")
+    (copy := scene.new_storage()).write_bytes(desk.storage.read_bytes())
+    phone = await scene.start(storage=copy)
+    await desk.fight("LOST")
+    await phone.fight("WON")
+    await phone.settle()
+    await desk.settle()
+    scene.proxy.mend()
+    for game in (phone, desk):
+        await game.wait_out_a_pause()
+    assert sorted(await scene.results()) == ["LOST", "QUIT", "WON", "WON"]
+    assert await scene.scored() == 4
+
+
+async def test_a_device_keeps_its_name_and_a_call_holds_eight_runs_at_most(scene):
+    game = await scene.start(**await scene.login("p"))
+    await game.play(1)
+    await go_offline(scene, game)
+    ids = []
+    for _ in range(10):
+        await game.restart()
+        ids.append((await game.fight())["id"])
+    await game.settle()
+    scene.proxy.mend()
+    await game.wait_out_a_pause()
+    answered = [call.sync["events"] for call in scene.proxy.calls[1:] if call.answer]
+    runs = [[event["run"] for event in events if "encounter" in event] for events in answered]
+    assert [len(set(each)) for each in runs] == [8, 2]
+    assert [each.partition(".")[0] for each in ids] == runs[0] + runs[1]
+    assert len({call.sync["device"] for call in scene.proxy.calls}) == 1
+    assert (await scene.counted(), await scene.scored()) == (10, 10)
+
+
 async def test_a_wrong_clock_loses_nothing(scene):
     game = await scene.start(**await scene.login("p"))
     for game.clock_error_s in (0, 10 * 365 * 86400, -scene.clock.now, 0):

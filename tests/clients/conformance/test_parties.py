@@ -49,19 +49,20 @@ async def test_a_teammate_who_gave_no_ticket_is_not_touched_and_spoils_nothing_e
 
 
 async def test_what_the_service_has_learned_of_a_condition_applies_offline(scene):
+    """The level is held while it learns. Or half lost would sink it to 0, and hide the gap."""
     await scene.serve(GEARED)
     game = await scene.start()
     for _ in range(20):
-        await game.fight("WON", conditions={"gear": 90})
-        await game.fight("LOST", conditions={"gear": 10})
+        await game.fight("WON", opponent_level=0.6, conditions={"gear": 90})
+        await game.fight("LOST", opponent_level=0.6, conditions={"gear": 10})
 
-    async def gap():
-        levels = [
-            (await game.fight("CANCELLED", conditions={"gear": gear}))["opponent_level"]
-            for gear in (90, 10)
-        ]
-        return levels[0] - levels[1]
+    async def gap(source):
+        high, low = [await game.fight("CANCELLED", conditions={"gear": gear}) for gear in (90, 10)]
+        assert (high["source"], low["source"]) == (source, source)
+        assert 0 < low["opponent_level"] < high["opponent_level"] < 1
+        return high["opponent_level"] - low["opponent_level"]
 
-    online = await gap()
+    await game.play(1)
+    online = await gap("service")
     await scene.proxy.close()
-    assert (online > 0.05, await gap()) == (True, approx(online, rel=0.3))
+    assert (online > 0.15, await gap("saved")) == (True, approx(online, rel=0.05))

@@ -89,7 +89,7 @@ async def test_loading_a_save_quits_an_encounter_that_no_save_holds(scene):
     assert (await scene.results(), await scene.scored()) == (["QUIT", "WON"], 2)
 
 
-async def test_a_save_that_is_loaded_on_two_devices_is_one_win(scene):
+async def test_a_save_that_is_loaded_on_two_devices_is_one_win_and_its_agents_count_once(scene):
     login = await scene.login("p")
     desk, phone = await scene.start(**login), await scene.start(**login)
     await fight_a_while(desk)
@@ -98,6 +98,9 @@ async def test_a_save_that_is_loaded_on_two_devices_is_one_win(scene):
         assert await game.do("resume", text=slot)
         await win(game)
         assert await scene.results() == ["WON"]
+    assert await scene.recorded() == [("DIED", 1), ("DIED", 6)]
+    told = {(each["stats"]["damage"], each.get("isSaved")) for each in scene.proxy.events("agent")}
+    assert told == {(1, None), (6, True)}
 
 
 async def test_a_text_that_is_not_this_games_save_changes_nothing(scene):

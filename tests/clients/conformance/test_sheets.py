@@ -63,6 +63,21 @@ async def test_a_content_may_have_a_knob_that_the_director_lacks(scene):
     ]
 
 
+async def test_help_waits_longer_at_a_content_that_is_meant_to_be_lost(scene):
+    """Three losses at the game's 70% are as rare as ten at the wall's 30%."""
+    await scene.serve(JEWELS, files=FILES)
+    online = await scene.start()
+    await online.begin(content="wall")
+    await online.end("CANCELLED")
+    await scene.proxy.close()
+    await online.restart()
+    await online.play(2)
+    for game in (online, await scene.start_alone(fallback_of(JEWELS, FILES))):
+        chances = [each["win_chance"] for each in await game.rush(["LOST"] * 11, content="wall")]
+        assert chances[:10] == approx([0.3] * 10, abs=0.01)
+        assert chances[10] > 0.33
+
+
 async def test_a_boss_stays_harder_and_eases_after_losses_in_a_row(scene):
     game = await scene.start_alone(fallback_of('name = "jewels"\n[director]'))
     for _ in range(6):

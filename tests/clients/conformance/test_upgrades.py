@@ -64,7 +64,7 @@ async def test_a_saved_state_of_version_1_keeps_its_player_levels_and_reports(sc
     game = await scene.start(storage=storage, key="")
     met = await game.begin()
     level = json.loads(old)["levels"]["opponentLevel"]
-    assert (met["source"], met["opponent_level"]) == ("saved", approx(level, abs=0.03))
+    assert (met["source"], met["opponent_level"]) == ("saved", approx(level))
     assert met["knobs"]["wolf_count"] == round(10 * level)
     (wolf,) = await game.agents(1)
     assert (wolf["source"], level_of(wolf)) == ("saved", level)
@@ -79,6 +79,18 @@ async def test_a_saved_state_of_version_1_keeps_its_player_levels_and_reports(sc
     assert await scene.recorded() == [("DIED", 1.5), ("DIED", 2.5)]
     assert (await game.begin())["source"] == "service"
     assert sources(await game.agents(1)) == ["service"]
+
+
+async def test_the_level_of_a_saved_state_of_version_1_stays_until_the_service_answers(scene):
+    """It has no model, and its agents and knobs are of that one level."""
+    old = (RELEASED / f"state-{scene.core.name}.json").read_text()
+    (storage := scene.new_storage()).write_text(old)
+    game = await scene.start(storage=storage, key="", url="")
+    met = await game.rush(["WON"] * 4)
+    await game.restart()
+    met += await game.rush(["LOST"] * 4)
+    level = json.loads(old)["levels"]["opponentLevel"]
+    assert [each["opponent_level"] for each in met] == approx([level] * 8)
 
 
 async def test_fallback_files_of_version_1_still_play(scene):

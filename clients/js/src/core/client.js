@@ -192,7 +192,8 @@ export class GameClient {
 
   /** Carries on with another tab's outbox, in place of this one's. @param {Doc} saved */
   replaceOutbox(saved) {
-    this.#play.outbox = new Outbox(this.#context, { ...saved, lastNumber: this.#play.outbox.lastNumber });
+    const { device, lastNumber } = this.#play.outbox;
+    this.#play.outbox = new Outbox(this.#context, { device, ...saved, lastNumber });
     this.#link.isUrgent = true;
     this.#save();
   }

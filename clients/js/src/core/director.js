@@ -171,7 +171,8 @@ export class Director {
       ? difficulty
       : { mean: number(model.mixMean), variance: Math.abs(number(model.mixVariance)) };
     const k = attenuation(slope ** 2 * skill.variance + aim.variance);
-    const steps = rules.helpAfter ? Math.max(number(content.lossesInARow) + 1 - number(rules.helpAfter), 0) : 0;
+    const helpAfter = first(content.helpAfter, rules.helpAfter, 0);
+    const steps = helpAfter ? Math.max(number(content.lossesInARow) + 1 - helpAfter, 0) : 0;
     const lead = Math.log(target / (1 - target)) / k + aim.mean - steps * Math.log(1 - target);
     return skill.mean + sum(conditions.map((each) => each.compensated)) - lead / slope;
   }

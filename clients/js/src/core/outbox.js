@@ -6,12 +6,17 @@ import { children, number, text } from "./documents.js";
 export const BATCH_SIZE = 128;
 const MOST_EVENTS = 8192;
 const BATCH_CHARACTERS = 40_000;
+const BATCH_RUNS = 8;
+const TOO_LARGE = "an event is too large to send, and is dropped. Shorten its names or stats.";
 
 export class Outbox {
   #context;
-  #isInherited;
+  /** A saved state may be copied to a second machine, so each run's events count apart. */
+  #run = newId();
   /** As JSON, by number. @type {Map<number, string>} */
   events = new Map();
+  /** The run of each, by number. @type {Map<number, string>} */
+  #runs = new Map();
   /** The numbers of those that are agents'. @type {Set<number>} */
   #agents = new Set();
   #characterCount = 0;
@@ -20,7 +25,6 @@ export class Outbox {
   /** @param {Context} context @param {Doc} saved */
   constructor(context, saved) {
     this.#context = context;
-    this.#isInherited = Boolean(text(saved.device));
     this.device = text(saved.device) || newId();
     this.lastNumber = number(saved.lastNumber);
     for (const event of children(saved.outbox)) this.#keep(event);
@@ -36,21 +40,23 @@ export class Outbox {
   }
 
   newId() {
-    return `${this.device}.${this.#nextNumber()}`;
+    return `${this.#run}.${this.#nextNumber()}`;
   }
 
   /** @param {"encounter" | "agent"} kind @param {Doc} event */
   add(kind, event) {
-    if (this.#isInherited && !this.size) [this.device, this.#isInherited] = [newId(), false];
-    if (this.#context.settings.url) this.#keep({ number: this.#nextNumber(), [kind]: event });
+    if (this.#context.settings.url) this.#keep({ number: this.#nextNumber(), run: this.#run, [kind]: event });
   }
 
   /** The oldest events, as JSON. */
   batch() {
     const batch = [];
+    const runs = new Set();
     let characterCount = 0;
     for (const [key, body] of this.events) {
-      if (batch.length === BATCH_SIZE || (characterCount += body.length) > BATCH_CHARACTERS) break;
+      characterCount += body.length;
+      runs.add(this.#runs.get(key));
+      if (batch.length === BATCH_SIZE || characterCount > BATCH_CHARACTERS || runs.size > BATCH_RUNS) break;
       batch.push(body);
       this.#sentNumber = key;
     }
@@ -70,8 +76,10 @@ export class Outbox {
   /** When it is full, the oldest agent makes way. @param {Doc} event */
   #keep(event) {
     const [key, body] = [number(event.number), JSON.stringify(event)];
+    if (body.length > BATCH_CHARACTERS) this.#context.log.once("large event", TOO_LARGE);
     if (key <= 0 || body.length > BATCH_CHARACTERS) return;
     this.events.set(key, body);
+    this.#runs.set(key, text(event.run));
     if (event.agent) this.#agents.add(key);
     this.#characterCount += body.length;
     this.lastNumber = Math.max(this.lastNumber, key);
@@ -85,6 +93,7 @@ export class Outbox {
   #drop(key) {
     this.#characterCount -= text(this.events.get(key)).length;
     this.events.delete(key);
+    this.#runs.delete(key);
     this.#agents.delete(key);
   }
 }

@@ -48,6 +48,7 @@ export class Play {
   /** All but the outbox, which is kept as JSON. */
   saved() {
     return {
+      device: this.outbox.device,
       lastNumber: this.outbox.lastNumber,
       populations: asRecord(Array.from(this.populations, ([name, each]) => [name, each.saved()])),
       suspended: asRecord(this.#suspended),
@@ -154,7 +155,8 @@ export class Play {
     if (this.#shareOf(rules) === 1) population.learn(rules, child(genome), table(stats));
     const { spawnCount } = population;
     const age = Math.max(spawnCount - Math.floor(number(serial)), 0);
-    this.outbox.add("agent", { species, genome, fate: `FATE_${fate.toUpperCase()}`, stats, age, spawnCount, level });
+    const event = { species, genome, fate: `FATE_${fate.toUpperCase()}`, stats, age, spawnCount, level };
+    this.outbox.add("agent", this.#suspended.has(agent.id) ? { ...event, isSaved: true } : event);
   }
 
   /** Of the survivors. One with no stats never met the player. @param {boolean} areScored */

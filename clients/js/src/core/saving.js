@@ -57,11 +57,11 @@ export class Saving {
   save(state, written, outbox) {
     const { settings, log } = this.#context;
     const body = extend(JSON.stringify({ format_version: FORMAT_VERSION, game: settings.game, ...state }), written);
-    const summary = `${outbox.device} ${outbox.size} ${body}`; // Any new event changes the body's last number.
+    const summary = `${outbox.size} ${body}`; // Any new event changes the body's last number.
     if (!this.#maySave || summary === this.#last) return;
     try {
       if (this.#storage.saveApart) this.#storage.saveApart(text(state.player), body, outbox);
-      else this.#storage.save(extend(body, { device: quote(outbox.device), outbox: list(outbox.events.values()) }));
+      else this.#storage.save(extend(body, { outbox: list(outbox.events.values()) }));
       this.#last = summary;
     } catch (error) {
       log.once("save", `the state cannot be saved (${describe(error)}).`);

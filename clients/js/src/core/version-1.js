@@ -12,7 +12,7 @@ export function fallback(old) {
   return { rules: { adapts: true, species: old.species, director }, rungs: old.rungs };
 }
 
-/** @param {Doc} old @param {boolean} hasFallback @returns {Doc} */
+/** Its rules know one level only, so they do not adapt. @param {Doc} old @param {boolean} hasFallback @returns {Doc} */
 export function state(old, hasFallback) {
   const events = [
     ...children(old.endings).map((ending) => ({ ending })),
@@ -27,7 +27,7 @@ export function state(old, hasFallback) {
     outbox: events.map((event, index) => ({ ...event, number: index + 1 })),
     rungs: old.rungs,
     standing: levels && { skills: { 1: { mean: number(levels.opponentLevel) + USUAL_LEAD } } },
-    rules: (species.length || levels) && !hasFallback ? { adapts: true, species, director } : {},
+    rules: (species.length || levels) && !hasFallback ? { species, director } : {},
   };
 }
 

@@ -198,7 +198,7 @@ class Director:
         if is_named and not is_equalised:  # Or it would cancel the designer's order.
             aim, doubt = number(model, "mixMean"), abs(number(model, "mixVariance"))
         lead = math.log(view.target / (1.0 - view.target)) / view.attenuation(doubt) + aim
-        if help_after := number(rules, "helpAfter"):
+        if help_after := number(content, "helpAfter", number(rules, "helpAfter")):
             steps = max(number(content, "lossesInARow") + 1 - help_after, 0.0)
             lead -= steps * math.log(1.0 - view.target)
         return lead

@@ -7,25 +7,39 @@ import secrets
 from collections import OrderedDict
 from collections.abc import Callable
 from itertools import islice
+from typing import NamedTuple
 
 from evenmatch_client.game.documents import Document, children, number, text, write
+from evenmatch_client.game.log import Log
 
 MOST_EVENTS = 8192
 BATCH_SIZE = 128
 BATCH_CHARACTERS = 40_000
 """At three bytes for each, a batch is still within what a player may send."""
+BATCH_RUNS = 8
+_TOO_LARGE = "an event is too large to send, and is dropped. Shorten its names or stats."
+
+
+class _Event(NamedTuple):
+    run: str
+    body: str
+    """As JSON."""
 
 
 class Outbox:
-    def __init__(self, saved: Document, clock: Callable[[], float], has_service: bool) -> None:
+    def __init__(
+        self, saved: Document, clock: Callable[[], float], log: Log, has_service: bool
+    ) -> None:
         self.device = text(saved, "device") or secrets.token_hex(4)
-        self._is_inherited = bool(text(saved, "device"))
+        self._run = secrets.token_hex(4)
+        """A saved state may be copied to a second machine, so each run's events count apart."""
         self.last_number = number(saved, "lastNumber")
         self._sent_number = 0.0
         self._clock = clock
+        self._log = log
         self.has_service = has_service
-        self._events: OrderedDict[float, str] = OrderedDict()
-        """As JSON, by number."""
+        self._events: OrderedDict[float, _Event] = OrderedDict()
+        """By number."""
         self._agents: OrderedDict[float, None] = OrderedDict()
         """The numbers of those that are agents'."""
         for event in children(saved, "outbox"):
@@ -40,30 +54,29 @@ class Outbox:
         return len(self._events) > len(self._agents)
 
     def saved(self) -> str:
-        return f"[{','.join(self._events.values())}]"
+        return f"[{','.join(event.body for event in self._events.values())}]"
 
     def next_number(self) -> float:
-        """It follows the clock, so that a state that is restored or copied does not reuse one."""
+        """It follows the clock, so that a state that is restored does not reuse one."""
         self.last_number = max(self.last_number + 1, math.floor(1000 * self._clock()))
         return self.last_number
 
     def new_id(self) -> str:
-        return f"{self.device}.{self.next_number():.0f}"
+        return f"{self._run}.{self.next_number():.0f}"
 
     def add(self, kind: str, event: Document) -> None:
-        """A saved state may be on two devices, so a run takes its own id as soon as it can."""
-        if self._is_inherited and not self._events:
-            self.device, self._is_inherited = secrets.token_hex(4), False
         if self.has_service:
-            self._keep({"number": self.next_number(), kind: event})
+            self._keep({"number": self.next_number(), "run": self._run, kind: event})
 
     def batch(self) -> list[str]:
         """The oldest events, as JSON."""
-        bodies, size = list[str](), 0
-        for key, body in islice(self._events.items(), BATCH_SIZE):
-            if (size := size + len(body)) <= BATCH_CHARACTERS:
-                bodies.append(body)
-                self._sent_number = key
+        bodies, runs, size = list[str](), set[str](), 0
+        for key, (run, body) in islice(self._events.items(), BATCH_SIZE):
+            runs.add(run)
+            if (size := size + len(body)) > BATCH_CHARACTERS or len(runs) > BATCH_RUNS:
+                break
+            bodies.append(body)
+            self._sent_number = key
         return bodies
 
     def acknowledge(self, event_number: float) -> None:
@@ -74,9 +87,11 @@ class Outbox:
     def _keep(self, event: Document) -> None:
         """When it is full, the oldest agent makes way: recent ones say more, and results most."""
         key, body = number(event, "number"), write(event)
+        if len(body) > BATCH_CHARACTERS:
+            self._log.once("large event", _TOO_LARGE)
         if key <= 0 or len(body) > BATCH_CHARACTERS:
             return
-        self._events[key] = body
+        self._events[key] = _Event(text(event, "run"), body)
         self.last_number = max(self.last_number, key)
         if "agent" in event:
             self._agents[key] = None

@@ -33,7 +33,7 @@ class Play:
         self._clock = clock
         self._log = log
         self._chance = Chance(settings.seed or secrets.randbelow(MODULUS))
-        self.outbox = Outbox(saved, clock, bool(settings.url))
+        self.outbox = Outbox(saved, clock, log, bool(settings.url))
         self.director = Director(plan, saved)
         listed = child(saved, "populations")
         self.populations = {name: Population(child(listed, name)) for name in listed}
@@ -164,6 +164,8 @@ class Play:
             "age": max(population.spawn_count - int(agent.serial), 0),
             "spawnCount": population.spawn_count,
         }
+        if agent.id in self._suspended:  # Another device may load that save, and score it again.
+            event["isSaved"] = True
         self.outbox.add("agent", event if agent.level is None else event | {"level": agent.level})
 
     def clear(self, are_scored: bool) -> None:

@@ -30,7 +30,7 @@ def state(old: Document, has_fallback: bool) -> Document:
         "rungs": children(old, "rungs"),
     }
     species = [{"name": text(each, "name"), "rows": [each]} for each in children(old, "species")]
-    rules: Document = {"adapts": True, "species": species}
+    rules: Document = {"species": species}  # They know one level only, so they do not adapt.
     if levels := child(old, "levels"):
         knobs = [{"name": text(each, "name"), "rows": [each]} for each in children(levels, "knobs")]
         opponent = number(levels, "opponentLevel")

@@ -70,7 +70,7 @@ namespace Evenmatch
         {
             bool isEqualised = !isNamed || rules.Flag("equalises") || content.ContainsKey("targetWinRate");
             double k = Attenuation(isEqualised ? Doubt : Math.Abs(model.Number("mixVariance")));
-            double helpAfter = rules.Number("helpAfter");
+            double helpAfter = content.Number("helpAfter", rules.Number("helpAfter"));
             double steps = helpAfter != 0 ? Math.Max(content.Number("lossesInARow") + 1 - helpAfter, 0) : 0;
             double aim = isEqualised ? Difficulty : model.Number("mixMean");
             return Math.Log(Target / (1 - Target)) / k + aim - steps * Math.Log(1 - Target);

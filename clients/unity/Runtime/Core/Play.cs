@@ -42,7 +42,7 @@ namespace Evenmatch
             ["lastNumber"] = Outbox.LastNumber,
             ["populations"] = Populations.ToDictionary(each => each.Key, each => each.Value.Saved),
             ["suspended"] = suspended,
-            ["outbox"] = Outbox.Events.Select(each => each.Value),
+            ["outbox"] = Outbox.Events.Select(each => each.Json),
         });
 
         Document InPlay => new Document
@@ -169,6 +169,7 @@ namespace Evenmatch
                 ["age"] = Math.Max(population.SpawnCount - agent.Document.Number("serial"), 0),
             };
             if (agent.Document.Get("level") is double level) scored["level"] = level;
+            if (suspended.ContainsKey(agent.Id)) scored["isSaved"] = true;
             Outbox.Add("agent", scored);
         }
 

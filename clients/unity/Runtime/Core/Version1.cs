@@ -18,6 +18,7 @@ namespace Evenmatch
             return old.Only("rungs").With("rules", rules);
         }
 
+        /// <summary>Its rules know one level only, so they do not adapt.</summary>
         public static Document State(Document old, bool hasFallback)
         {
             List<Document> events = old.Children("endings").ConvertAll(ending => new Document { ["ending"] = ending });
@@ -26,7 +27,7 @@ namespace Evenmatch
             Document state = old.Only("player", "rungs").With("playerKey", old.Text("player_key"));
             state["outbox"] = events.Select((each, place) => each.With("number", place + 1.0)).ToList();
             Document levels = old.Child("levels");
-            var rules = new Document { ["adapts"] = true, ["species"] = AsRows(old, "species") };
+            var rules = new Document { ["species"] = AsRows(old, "species") };
             if (!levels.IsEmpty)
             {
                 rules["director"] = Director(levels.Number("opponentLevel"), levels.Number("allyLevel"), AsRows(levels, "knobs"));

@@ -6,12 +6,15 @@ const _Json := preload("json.gd")
 const MOST_EVENTS := 8192
 const BATCH_SIZE := 128
 const BATCH_BYTES := 40_000
+const BATCH_RUNS := 8
+const TOO_LARGE := "an event is too large to send, and is dropped. Shorten its names or stats."
 
 var device: String
 var last_number: int
 
 var _context: _Context
-var _is_inherited: bool
+## A saved state may be copied to a second machine, so each run's events count apart.
+var _run: String
 ## Each event's chunk, by its number.
 var _events := {}
 ## The set of the agents' numbers.
@@ -23,6 +26,8 @@ var _chunks: Array[_Chunk] = []
 class _Chunk:
 	## Each one's JSON, by its number.
 	var items := {}
+	## Each one's run, by its number.
+	var runs := {}
 	## Empty after a change.
 	var bytes := PackedByteArray()
 
@@ -35,9 +40,8 @@ class _Chunk:
 func _init(context: _Context, state: Dictionary) -> void:
 	_context = context
 	device = _Json.text(state, "device")
-	_is_inherited = not device.is_empty()
-	if not _is_inherited:
-		_take_new_id()
+	_run = "%08x" % context.random.randi()
+	device = device if device else "%08x" % context.random.randi()
 	last_number = int(_Json.number(state, "lastNumber"))
 	for event in _Json.children(state, "outbox"):
 		_keep(event)
@@ -53,25 +57,25 @@ func saved() -> Array:
 
 
 func new_id() -> String:
-	return device + "." + str(_next_number())
+	return _run + "." + str(_next_number())
 
 
-## A saved state may be on two devices, so a run takes its own id as soon as it can.
 func add(kind: String, event: Dictionary) -> void:
-	if _is_inherited and not _events:
-		_take_new_id()
 	if _context.settings.url:
-		_keep({"number": _next_number(), kind: event})
+		_keep({"number": _next_number(), "run": _run, kind: event})
 
 
 ## The oldest events, by number.
 func batch() -> Dictionary:
 	var oldest := {}
+	var runs := {}
 	var byte_count := 0
 	for number: int in _events:
-		var item: PackedByteArray = (_events[number] as _Chunk).items[number]
+		var chunk: _Chunk = _events[number]
+		var item: PackedByteArray = chunk.items[number]
+		runs[chunk.runs[number]] = true
 		byte_count += item.size()
-		if byte_count > BATCH_BYTES or oldest.size() == BATCH_SIZE:
+		if byte_count > BATCH_BYTES or oldest.size() == BATCH_SIZE or runs.size() > BATCH_RUNS:
 			break
 		oldest[number] = item
 	return oldest
@@ -90,11 +94,6 @@ func forget(number: int) -> void:
 		_agents.erase(number)
 
 
-func _take_new_id() -> void:
-	device = "%08x" % _context.random.randi()
-	_is_inherited = false
-
-
 func _next_number() -> int:
 	last_number = maxi(last_number + 1, floori(1000.0 * _context.clock.call()))
 	return last_number
@@ -104,12 +103,15 @@ func _next_number() -> int:
 func _keep(event: Dictionary) -> void:
 	var item := _Json.item(event)
 	var number := int(_Json.number(event, "number"))
+	if item.size() > BATCH_BYTES:
+		_context.logger.once("large event", TOO_LARGE)
 	if number <= 0 or number in _events or item.size() > BATCH_BYTES:
 		return
 	last_number = maxi(last_number, number)
 	if not _chunks or _chunks[-1].items.size() == BATCH_SIZE:
 		_chunks.append(_Chunk.new())
 	_chunks[-1].items[number] = item
+	_chunks[-1].runs[number] = _Json.text(event, "run")
 	_chunks[-1].bytes = []
 	_events[number] = _chunks[-1]
 	if "agent" in event:

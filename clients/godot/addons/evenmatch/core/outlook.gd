@@ -81,7 +81,7 @@ func wanted_threat(ally: float) -> float:
 	var k := attenuation(doubt if is_own else absf(_Json.number(_plan.model, "mixVariance")))
 	var lead := log(target / (1.0 - target)) / k
 	lead += difficulty if is_own else _Json.number(_plan.model, "mixMean")
-	var help_after := _Json.number(_plan.director, "helpAfter")
+	var help_after := _Json.number(content, "helpAfter", _Json.number(_plan.director, "helpAfter"))
 	if help_after:
 		var steps := maxf(_Json.number(content, "lossesInARow") + 1.0 - help_after, 0.0)
 		lead -= steps * log(1.0 - target)

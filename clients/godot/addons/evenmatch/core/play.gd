@@ -180,6 +180,8 @@ func report(agent: EvenmatchAgent, fate: _Enums.Fate) -> void:
 	}
 	if _Json.is_number(agent._document.get("level")):
 		event["level"] = agent._document["level"]
+	if agent.id in _suspended:
+		event["isSaved"] = true
 	outbox.add("agent", event)
 
 

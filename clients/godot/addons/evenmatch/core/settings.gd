@@ -70,16 +70,16 @@ func _init(given: Dictionary, logger: _Log) -> void:
 ## As the service takes it. What is not a finite number counts as unset.
 static func brief_of(given: Dictionary, logger: _Log) -> Dictionary:
 	var brief := {"content": ""}
-	for key: Variant in given:
-		var name := str(key)
+	for field: Variant in given:
+		var name := str(field)
 		if name not in BRIEF_FIELDS:
 			logger.lacks("a brief", "key", name, BRIEF_FIELDS)
 		elif name == "content":
-			brief[name] = _Json.as_name(given[key])
+			brief[name] = _Json.as_name(given[field])
 		elif name == "teammates":
-			brief[name] = Array(_Json.as_names(given[key]))
+			brief[name] = Array(_Json.as_names(given[field]))
 		elif name == "conditions":
 			brief[name] = _Json.table(given, name)
-		elif _Json.is_number(given[key]):
-			brief[BRIEF_FIELDS[name]] = clampf(given[key], 0.0, 1.0)
+		elif _Json.is_number(given[field]):
+			brief[BRIEF_FIELDS[name]] = clampf(given[field], 0.0, 1.0)
 	return brief

@@ -13,6 +13,7 @@ static func fallback(old: Dictionary) -> Dictionary:
 	return {"rules": rules, "rungs": old.get("rungs")}
 
 
+## Its rules know one level only, so they do not adapt.
 static func state(old: Dictionary, has_fallback: bool) -> Dictionary:
 	var events: Array[Dictionary] = []
 	for ending in _Json.children(old, "endings"):
@@ -21,7 +22,7 @@ static func state(old: Dictionary, has_fallback: bool) -> Dictionary:
 		var report := {"species": _Json.text(outcome, "species"), "outcomes": [outcome]}
 		events.append({"number": events.size() + 1, "report": report})
 	var new := {"player": old.get("player"), "playerKey": old.get("player_key"), "outbox": events}
-	var rules := {"adapts": true, "species": _as_tables(old, "species")}
+	var rules := {"species": _as_tables(old, "species")}
 	var levels := _Json.child(old, "levels")
 	if levels:
 		var opponent := _Json.number(levels, "opponentLevel")

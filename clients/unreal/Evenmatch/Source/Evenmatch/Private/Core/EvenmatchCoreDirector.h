@@ -52,7 +52,7 @@ struct FOutlook
 		const bool bIsEqualised = Name.empty() || Rules["equalises"].IsTrue() || Content.Has("targetWinRate");
 		const double K = Attenuation(bIsEqualised ? Doubt : std::abs(Model["mixVariance"].Number()));
 		const double Lead = std::log(Target / (1 - Target)) / K + (bIsEqualised ? Difficulty : Model["mixMean"].Number());
-		const double HelpAfter = Rules["helpAfter"].Number();
+		const double HelpAfter = Content["helpAfter"].Number(Rules["helpAfter"].Number());
 		const double Steps = HelpAfter != 0 ? Max(Content["lossesInARow"].Number() + 1 - HelpAfter, 0) : 0;
 		return Skill + Compensated - (Lead - Steps * std::log(1 - Target)) / Slope + Support(Ally);
 	}

@@ -14,7 +14,7 @@ public:
 	FOutbox(const FHost& InHost, const FJson& State)
 		: Device(State["device"].Text()), Host(InHost), LastNumber(State["lastNumber"].Number())
 	{
-		Device = bIsInherited ? Device : NewDevice();
+		Device = Device.empty() ? NewName() : Device;
 		for (const FJson& Event : State["outbox"].Items())
 		{
 			Keep(Event);
@@ -23,24 +23,19 @@ public:
 
 	std::size_t Count() const { return Events.size(); }
 	bool HasResult() const { return Events.size() > Agents.size(); }
-	FUtf8 NewId() { return Device + "." + NumberText(NextNumber()); }
+	FUtf8 NewId() { return Run + "." + NumberText(NextNumber()); }
 
 	FJson Saved() const
 	{
-		FJson::FItems Bodies = Mapped(Events, [](const auto& Event) { return Event.second; });
+		FJson::FItems Bodies = Mapped(Events, [](const auto& Event) { return Event.second.Json; });
 		return FJson::Object({{"device", Device}, {"lastNumber", LastNumber}, {"outbox", std::move(Bodies)}});
 	}
 
 	void Add(const char* Kind, const FJson& Event)
 	{
-		if (bIsInherited && Events.empty())
-		{
-			Device = NewDevice();
-			bIsInherited = false;
-		}
 		if (!Host.Settings.Url.empty())
 		{
-			Keep(FJson::Object({{"number", NextNumber()}, {Kind, Event}}));
+			Keep(FJson::Object({{"number", NextNumber()}, {"run", Run}, {Kind, Event}}));
 		}
 	}
 
@@ -48,15 +43,17 @@ public:
 	FJson::FItems Batch()
 	{
 		FJson::FItems Oldest;
+		std::set<FUtf8> Runs;
 		std::size_t Size = 0;
 		for (const auto& [Number, Event] : Events)
 		{
-			Size += Event.Text().size();
-			if (Oldest.size() == BatchSize || Size > BatchBytes)
+			Size += Event.Json.Text().size();
+			Runs.insert(Event.Run);
+			if (Oldest.size() == BatchSize || Size > BatchBytes || Runs.size() > BatchRuns)
 			{
 				break;
 			}
-			Oldest.push_back(Event);
+			Oldest.push_back(Event.Json);
 			SentNumber = Number;
 		}
 		return Oldest;
@@ -71,10 +68,17 @@ public:
 	FUtf8 Device;
 
 private:
+	struct FKept
+	{
+		FUtf8 Run;
+		FJson Json;
+	};
+
 	static constexpr std::size_t MostEvents = 8192;
 	static constexpr std::size_t BatchBytes = 40000;
+	static constexpr std::size_t BatchRuns = 8;
 
-	static FUtf8 NewDevice() { return NumberText(std::random_device()()); }
+	static FUtf8 NewName() { return NumberText(std::random_device()()); }
 
 	double NextNumber() { return LastNumber = Max(std::floor(LastNumber + 1), std::floor(1000 * Host.Clock())); }
 
@@ -82,11 +86,15 @@ private:
 	{
 		const double Number = Event["number"].Number();
 		const FJson Body = Event.Written();
+		if (Body.Text().size() > BatchBytes)
+		{
+			Host.Log->Once("large event", "an event is too large to send, and is dropped. Shorten its names or stats.");
+		}
 		if (Number <= 0 || Body.Text().size() > BatchBytes)
 		{
 			return;
 		}
-		Events[Number] = Body;
+		Events[Number] = {Event["run"].Text(), Body};
 		LastNumber = Max(LastNumber, Number);
 		if (Event.Has("agent"))
 		{
@@ -99,10 +107,11 @@ private:
 	}
 
 	const FHost& Host;
-	bool bIsInherited = !Device.empty();
+	/** A saved state may be copied to a second machine, so each run's events count apart. */
+	const FUtf8 Run = NewName();
 	double LastNumber;
 	double SentNumber = 0;
-	std::map<double, FJson> Events;
+	std::map<double, FKept> Events;
 	std::set<double> Agents;
 };
 }

@@ -203,6 +203,10 @@ public:
 			{"age", Max(Population.SpawnCount - std::floor(Agent->Document["serial"].Number()), 0)},
 			{"spawnCount", Population.SpawnCount},
 		});
+		if (Suspended.count(Agent->Id))
+		{
+			Event.Set("isSaved", true);
+		}
 		Outbox.Add("agent", Agent->Document["level"].IsNumber() ? Event.Set("level", Agent->Document["level"]) : Event);
 	}
 

@@ -28,6 +28,7 @@ inline FJson EachAsOneRow(const FJson& List)
 	return Mapped(List.Children(), [](const FJson& Row) { return FJson::Object({{"name", Row["name"]}, {"rows", FJson::FItems{Row}}}); });
 }
 
+/** Its rules know one level only, so they do not adapt. */
 inline FJson State(const FJson& Old, bool bHasFallback)
 {
 	FJson::FItems Events;
@@ -41,7 +42,7 @@ inline FJson State(const FJson& Old, bool bHasFallback)
 		Events.push_back(FJson::Object({{"report", Report}, {"number", CountOf(Events) + 1}}));
 	}
 	FJson New = FJson::Object({{"player", Old["player"]}, {"playerKey", Old["player_key"]}, {"outbox", Events}});
-	FJson Rules = FJson::Object({{"adapts", true}, {"species", EachAsOneRow(Old["species"])}});
+	FJson Rules = FJson::Object({{"species", EachAsOneRow(Old["species"])}});
 	const FJson& Levels = Old["levels"];
 	if (Levels.HasFields())
 	{
