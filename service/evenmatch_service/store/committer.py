@@ -20,6 +20,7 @@ from operator import attrgetter
 from typing import Any
 
 from evenmatch_service.errors import FAILED, STORE_DOWN, TOO_MANY, Reason, RefusalError
+from evenmatch_service.store.answers import PendingAnswer
 from evenmatch_service.store.contract import Key, Snapshot, Store, StoreUnavailableError, Write
 from evenmatch_service.store.decisions import Answer, Codec, Record, State, record_of
 from evenmatch_service.store.retries import Retries
@@ -42,7 +43,7 @@ log = logging.getLogger(__name__)
 @dataclass
 class _Call:
     decision: Callable[[Record[Any]], Any]
-    future: asyncio.Future[Any]
+    future: PendingAnswer
     waits_for_commit: bool
     queued_s: float
     result: Any = None
@@ -134,7 +135,7 @@ class Committer:
             queue = _Group(key, codec)
             self._join_lane(queue)
             self._queues[key] = queue
-        future = asyncio.get_running_loop().create_future()
+        future = PendingAnswer()
         queue.calls.append(_Call(decision, future, waits_for_commit, self._stopwatch.read()))
         self._waiting_count += 1
         return future
@@ -207,6 +208,10 @@ class Committer:
             log.exception("A batch of commits failed")
             for group in groups:
                 group.refuse(Reason.INTERNAL, FAILED)
+        finally:
+            for group in groups:
+                for call in group.calls:
+                    call.future.release()
 
     async def _run_batch(self, groups: list[_Group]) -> None:
         snapshots = await self._store.load([group.key for group in groups])
@@ -267,6 +272,7 @@ async def _run_decisions(
         except Exception as error:
             call.settle(error)
             return None
+        call.future.is_held = True
         if not call.waits_for_commit:
             call.settle(call.result)
     return record

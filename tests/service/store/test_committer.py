@@ -107,6 +107,28 @@ async def test_a_caller_that_gives_up_does_not_disturb_the_commit(store):
     assert await stored(store) == [2, 3]
 
 
+@pytest.mark.parametrize("loses_race", [False, True])
+async def test_a_caller_that_is_cancelled_during_the_commit_hears_of_all_that_is_stored(
+    store, loses_race
+):
+    committer, heard = Committer(watched := Watched(store)), []
+
+    async def call():
+        heard.append(await append(committer, 1))
+        heard.append(await append(committer, 2))
+
+    async def give_up():
+        caller.cancel()
+        if loses_race:
+            await append(Committer(store), 9)
+
+    watched.before_commit, caller = give_up, asyncio.create_task(call())
+    with pytest.raises(asyncio.CancelledError):
+        await caller
+    await committer.drain()
+    assert (heard, await stored(store)) == (([], [9]) if loses_race else ([1], [1]))
+
+
 async def test_a_full_queue_refuses_at_once_and_only_for_its_record(store):
     committer = Committer(store)
     calls = [append(committer, 0) for _ in range(MAX_WAITING_FOR_RECORD)]
