@@ -11,6 +11,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, WrapSerializer, model
 
 from evenmatch_service.game.contents import ContentName, ContentPlan, check_contents
 from evenmatch_service.game.direction import NO_ALLY, Direction, knob_value
+from evenmatch_service.game.formulas import Formulas
 from evenmatch_service.game.genes import Genomes, Layout
 from evenmatch_service.game.level_sheets import LevelSheet
 from evenmatch_service.game.schema import MAX_KEYS, MAX_MAGNITUDE, MistakeError, Name, Table
@@ -106,6 +107,10 @@ class Species(Table):
         genomes = template_genomes(self.traits, self.layout, [{}]).repeat(count, axis=0)
         genomes[:, self.layout.choice_columns] = turns[:, np.newaxis] % self.layout.option_counts
         return genomes
+
+    @cached_property
+    def formulas(self) -> Formulas:
+        return Formulas(self.traits, self.layout)
 
     @cached_property
     def layout(self) -> Layout:

@@ -26,19 +26,9 @@ def express(
     species_name: str = "",
 ) -> list[Agent]:
     """One agent for each genome, with traits in the order of the game file. Ids default to ""."""
-    layout = species.layout
-    # Each trait's column is looked up once, however many agents there are.
-    placed = [(name, trait, layout.column_of[name]) for name, trait in species.traits.items()]
-    numbers = [(name, trait.value, column) for name, trait, column in placed if trait.range]
-    choices = [(name, trait.choices, column) for name, trait, column in placed if trait.choices]
+    layout, traits_of = species.layout, species.formulas.traits_of
     return [
-        Agent(
-            agent_id,
-            family_name(layout, key),
-            {name: value(genes[column], level) for name, value, column in numbers},
-            {name: options[int(genes[column])] for name, options, column in choices},
-            species_name,
-        )
+        Agent(agent_id, family_name(layout, key), *traits_of(genes, level), species_name)
         for agent_id, key, genes in zip(
             ids or [""] * len(genomes),
             layout.family_keys(genomes),

@@ -94,3 +94,11 @@ def test_bad_stats_are_named(stats, says):
         Scorer(WOLF).fitness(stats)
     assert says in str(caught.value)
     assert caught.value.unknown_stat == ("damageDealt" if "Did you mean" in says else "")
+
+
+@given(any_species(), st.none() | st.floats(0, 1), st.floats(0, 1))
+def test_a_whole_agent_has_exactly_the_value_of_each_trait(species, level, gene):
+    layout = species.layout
+    genes = [gene] * (layout.width - len(layout.choices)) + [0.0] * len(layout.choices)
+    expected = {name: t.value(gene, level) for name, t in species.traits.items() if t.range}
+    assert species.formulas.traits_of(genes, level)[0] == expected
