@@ -46,6 +46,8 @@ services:
       EVENMATCH_ADMIN_KEY_FILE: /run/evenmatch/evenmatch/admin-key
       EVENMATCH_OLD_ADMIN_KEY_FILE: /run/evenmatch/evenmatch/old-admin-key
       EVENMATCH_STORE_FILE: /run/evenmatch/evenmatch/store-url
+      # Off unless it is set, such as to /data/events. See docs/events.md.
+      EVENMATCH_EVENTS: ${EVENMATCH_EVENTS:-}
     ports:
       # An empty variable takes a free port, as `--scale evenmatch=2` needs.
       - 127.0.0.1:${EVENMATCH_GRPC_PORT-7610}:7610

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections.abc import Coroutine, Sequence
+from pathlib import Path
 from typing import Any, Self, Unpack
 
 import evenmatch_client as client
@@ -14,6 +15,7 @@ from evenmatch_service.director.content import Content
 from evenmatch_service.director.encounter import Brief, Result
 from evenmatch_service.director.model import Model
 from evenmatch_service.engine.engine import Engine, GameFile
+from evenmatch_service.engine.event_log.folder import EventFolder
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
 from evenmatch_service.evolution.outcomes import Fate, Outcome
@@ -47,13 +49,20 @@ class LocalClient:
         seed: int | None = None,
         *,
         store: str = MEMORY,
+        events: str | Path | EventFolder | None = None,
         evolution: EvolutionConfig = DEFAULT_CONFIG,
         director: DirectorConfig = DEFAULT_DIRECTOR,
         clock: Clock | None = None,
     ) -> None:
-        """`game` is the path of a game file, and `store` a URL."""
+        """`game` is the path of a game file, `store` a URL, and `events` a folder."""
         self.engine = Engine(
-            game, store=store, seed=seed, evolution=evolution, director=director, clock=clock
+            game,
+            store=store,
+            seed=seed,
+            events=events,
+            evolution=evolution,
+            director=director,
+            clock=clock,
         )
         self.game = next(iter(self.engine.games)).name
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -177,6 +186,8 @@ class LocalClient:
         if self._loop and not self._loop.is_closed():
             self.run(self.engine.stop())
             self._end_thread()
+        elif self.engine.event_writer:
+            self.engine.event_writer.close()
         self.engine.events.close()
 
     def __enter__(self) -> Self:

@@ -101,6 +101,8 @@ FIRING = {
         30,
         data_start("5x9 stale", "_x11 700x30"),
     ),
+    "the events' disk is full": ("EventsNotWritten", 3, series("events_failing", "0 1x9")),
+    "events were lost": ("EventsNotWritten", 6, series("lost_events_total", "0x3 70x9")),
     "5% unavailable": ("CallsFailing", 12, calls("unavailable", 50, 950)),
     "all calls internal": ("CallsFailing", 12, calls("internal", 10, 0)),
     "10% shed": ("CallsShed", 12, calls("resource_exhausted", 100, 900)),
@@ -123,6 +125,8 @@ QUIET = {
     "one replica restarts": (3, series("up", "1 1 0 0 1", "b")),
     "one upgrade": (9, series("process_start_time_seconds", "0x4 300x9")),
     "a blip of the store": (2, series("store_up", "1 1 0 1")),
+    "a blip of the events' disk": (2, series("events_failing", "0 0 1 0")),
+    "events lost long ago": (30, series("lost_events_total", "0 70x40")),
     "a restore": (30, data_start("5x9 stale", "_x11 700x9 5x20")),
     "a new game": (5, data_start("_x3 200x9", "_x3 200x9")),
     "player keys of another store": (

@@ -159,13 +159,19 @@ async def running(
     drain_delay_s=0,
     pages=None,
     files=None,
+    events=None,
 ):
     definitions = [
         define(text.encode(), "game.toml", reader(files or {}))._replace(is_bundled=is_bundled)
         for text in games
     ]
     engine = Engine(
-        *definitions, store=url, seed=1, sign_in_limits=SignInLimits(*sign_ins), clock=clock
+        *definitions,
+        store=url,
+        seed=1,
+        sign_in_limits=SignInLimits(*sign_ins),
+        clock=clock,
+        events=events,
     )
     keyring = Keyring(keys)
     replica = Replica(engine, keyring, player_rate)

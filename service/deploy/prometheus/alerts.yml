@@ -51,6 +51,16 @@ groups:
             Run `evenmatch import FILE --restore` on the latest export. Play can go on meanwhile. If
             there is no export, run `evenmatch games accept-loss GAME`.
 
+      - alert: EvenmatchEventsNotWritten
+        expr: evenmatch_events_failing == 1 or increase(evenmatch_lost_events_total[15m]) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Replica {{ $labels.instance }} cannot write events, or has lost some. Play goes on.
+          action: >-
+            Its log gives the cause. Make room on the disk of --events, or bring the folder back.
+            Writing resumes by itself. Do not restart it first: it holds the lines that are waiting.
+
       - alert: EvenmatchCallsFailing
         # Anyone can bring a player key from another store, so that refusal does not count.
         expr: |

@@ -14,6 +14,7 @@ from evenmatch_service.cli.terminal import err, fail, fail_on, file_errors, out,
 from evenmatch_service.game.wording import show
 from evenmatch_service.replay.cells import RANGE_OPTIONS
 from evenmatch_service.replay.errors import LogError
+from evenmatch_service.replay.event_folder import holds_events, load_events
 from evenmatch_service.replay.log import Log, load_log
 
 _Range: TypeAlias = tuple[float, float] | None
@@ -24,7 +25,7 @@ def _option(flag: str, metavar: str | None, text: str) -> object:
 
 
 def _reading(flag: str, metavar: str | None, text: str) -> object:
-    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Reading the log")
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Reading a CSV file")
 
 
 def _range(column: str) -> object:
@@ -32,14 +33,23 @@ def _range(column: str) -> object:
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(metavar="LOG.csv", help="One round a row, oldest first.")],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="LOG",
+            help="A CSV file with one round a row, oldest first, or a folder of events.",
+        ),
+    ],
     chart: Annotated[Path, _option("--out", "FILE", "The chart.")] = Path("evenmatch-replay.png"),
     knowledge: Annotated[
         Path | None, _option("--knowledge", "FILE", "Write what was learned, for a game file.")
     ] = None,
     force: Annotated[bool, _option("--force", None, "Replace that file if it exists.")] = False,
     game: Annotated[
-        Path | None, _option("--game", "FILE", "Read a column for each condition of this game.")
+        Path | None, _option("--game", "FILE", "Read the values of this game's conditions.")
+    ] = None,
+    game_name: Annotated[
+        str | None, _option("--game-name", "NAME", "Which game, if the events are of several.")
     ] = None,
     from_player: Annotated[
         str | None, _option("--from-player", "ID", "Score from this player's first round onward.")
@@ -65,8 +75,11 @@ def replay(
 ) -> None:
     """Show how well the director would have predicted your own players.
 
-    The log needs the columns player, won or score, and level or content or both. It may have
-    margin and ally_level. For parties, name the id that their rows share: --column match=HEADING.
+    It reads the folder of `evenmatch serve --events` as it is.
+
+    A CSV file needs the columns player, won or score, and level or content or both. It may
+    have margin and ally_level. For parties, name the id that their rows share:
+    --column match=HEADING.
     """
     _check_destinations(file, game, chart, knowledge, force)
     ranges = {
@@ -75,18 +88,27 @@ def replay(
         "margin": margin_range,
         "score": score_range,
     }
-    direction = read_game(game).director if game else None
+    read = read_game(game) if game else None
+    conditions = read.director.conditions if read and read.director else {}
     with fail_on(LogError):
         with file_errors(file):
-            log = load_log(
-                file,
-                headings=_headings(columns or ()),
-                ranges={column: ends for column, ends in ranges.items() if ends},
-                decimal=decimal,
-                ragged=ragged,
-                encoding=encoding,
-                conditions=direction.conditions if direction else {},
-            )
+            if holds_events(file):
+                if columns or any(ranges.values()) or decimal or ragged or encoding != "utf-8":
+                    fail('The options under "Reading a CSV file" do not apply to events.')
+                name = game_name or (read.name if read else None)
+                log = load_events(file, game=name, conditions=conditions)
+            elif game_name:
+                fail("--game-name applies to a folder of events, and not to a CSV file.")
+            else:
+                log = load_log(
+                    file,
+                    headings=_headings(columns or ()),
+                    ranges={column: ends for column, ends in ranges.items() if ends},
+                    decimal=decimal,
+                    ragged=ragged,
+                    encoding=encoding,
+                    conditions=conditions,
+                )
         for note in log.notes:
             err.print(note, style="yellow")
         _run(log, _first_scored(log, from_player, from_row), chart, knowledge, force)

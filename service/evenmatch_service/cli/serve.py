@@ -18,6 +18,7 @@ from evenmatch_service.cli.terminal import fail
 from evenmatch_service.event_loop import run_async
 
 if TYPE_CHECKING:
+    from evenmatch_service.engine.event_log.folder import EventFolder
     from evenmatch_service.server.access.keyring import Keyring
     from evenmatch_service.server.http.pages import Pages
     from evenmatch_service.server.ports import Addresses, Listening
@@ -93,6 +94,22 @@ def serve(
         float | None,
         _setting("RETENTION_DAYS", "Deletes players who are idle this long.", callback=_positive),
     ] = None,
+    events: Annotated[
+        Path | None,
+        _setting(
+            "EVENTS",
+            "Writes encounters and scored agents there, as JSON Lines. They name players.",
+            metavar="FOLDER",
+        ),
+    ] = None,
+    events_for_group: Annotated[
+        bool,
+        typer.Option(
+            "--events-for-group",
+            envvar="EVENMATCH_EVENTS_FOR_GROUP",
+            help="Lets the files' group read them, and not only their owner.",
+        ),
+    ] = False,
     drain_delay_s: Annotated[
         int, _setting("DRAIN_DELAY_S", "How long to serve on after SIGTERM.", min=0, max=3600)
     ] = 0,
@@ -130,9 +147,15 @@ def serve(
     limits = SignInLimits(sign_in_rate, max_anonymous_players)
     start_logging(log_format or (LogFormat.TEXT if sys.stderr.isatty() else LogFormat.JSON))
     store_url = store or secret("EVENMATCH_STORE") or DEFAULT_STORE
+    folder = _event_folder(events, events_for_group) if events else None
     try:
         engine = Engine(
-            *files, store=store_url, seed=seed, retention_days=retention_days, sign_in_limits=limits
+            *files,
+            store=store_url,
+            seed=seed,
+            retention_days=retention_days,
+            events=folder,
+            sign_in_limits=limits,
         )
     except ValueError as error:
         fail(f"--store: {error}")
@@ -156,6 +179,15 @@ def run_service(
     except (StoreUnavailableError, RefusalError, ListenError) as error:
         log.error("%s%s", "" if isinstance(error, ListenError) else "--store: ", error)
         raise typer.Exit(1) from None
+
+
+def _event_folder(path: Path, for_group: bool) -> EventFolder:
+    from evenmatch_service.engine.event_log.folder import EventFolder
+
+    try:
+        return EventFolder(path, for_group=for_group)
+    except OSError as error:
+        fail(f"--events: cannot write files in {path}: {error.strerror}")
 
 
 def _keyring() -> Keyring:

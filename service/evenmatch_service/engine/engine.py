@@ -16,6 +16,8 @@ from evenmatch_service.engine.admin.contents import Contents
 from evenmatch_service.engine.admin.controls import Controls
 from evenmatch_service.engine.admin.importing import Importing
 from evenmatch_service.engine.admin.retention import Sweeper
+from evenmatch_service.engine.event_log.folder import EventFolder
+from evenmatch_service.engine.event_log.writer import EventWriter
 from evenmatch_service.engine.events import Events
 from evenmatch_service.engine.games.catalogue import Catalogue
 from evenmatch_service.engine.games.editing import Editing
@@ -63,20 +65,23 @@ class Engine:
         store: str | Store = MEMORY,
         seed: int | None = None,
         retention_days: float | None = None,
+        events: str | Path | EventFolder | None = None,
         sign_in_limits: SignInLimits = _SIGN_IN_LIMITS,
         evolution: EvolutionConfig = DEFAULT_CONFIG,
         director: DirectorConfig = DEFAULT_DIRECTOR,
         clock: Clock | None = None,
     ) -> None:
-        """Raises GameFileError, OSError for a file, or ValueError for the store's URL."""
+        """Raises GameFileError, OSError for a file or folder, or ValueError for the store's URL."""
         read = [define_file(Path(g)) if isinstance(g, str | Path) else g for g in games]
         self._files = [each for each in read if isinstance(each, Definition)]
         # Each is served as it is, until the store says better.
         self.games = Games((g.game if isinstance(g, Definition) else g for g in read), director)
+        folder = EventFolder(events) if isinstance(events, str | Path) else events
         self.store = opened = open_store(store) if isinstance(store, str) else store
         self.records: Records = opened if isinstance(opened, MemoryStore) else Committer(opened)
         self.clock = clock = clock or StoreClock(opened)
-        self.events = Events()
+        self.event_writer = writer = EventWriter(folder, clock) if folder else None
+        self.events = Events(writer.write if writer else None)
 
         records, seed = self.records, secrets.randbits(64) if seed is None else seed
         self.populations = Populations(self.games, records, self.events, seed, clock, evolution)
@@ -181,6 +186,8 @@ class Engine:
         except StoreFullError as error:  # Deletions and retention can make room, and need us.
             warnings.append(str(error))
         watchers = [self.catalogue.watch, self.encounters.watch, *self.insight.listen(self.events)]
+        if self.event_writer:
+            watchers.append(self.event_writer.watch)
         if isinstance(self.clock, StoreClock):
             warnings += await self.clock.sync()
             watchers.append(self.clock.watch)
@@ -210,6 +217,8 @@ class Engine:
             watcher.cancel()
         await self.importing.drain()
         await self.flush()
+        if self.event_writer:
+            self.event_writer.close()
         await asyncio.to_thread(self.events.close)
         await self.store.close()
 

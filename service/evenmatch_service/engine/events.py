@@ -2,7 +2,8 @@
 
 A call only queues an event. Each listener is given them in order, in a thread of its own, so one
 that is slow or fails neither delays nor fails a call. A repeated call for agents or an encounter
-makes no event, and a replica that is killed loses those that were waiting.
+makes no event, and a replica that is killed loses those that were waiting. Only the writer of
+event files is given each at once, since its line must not wait until after the answer.
 """
 
 from __future__ import annotations
@@ -20,6 +21,7 @@ from evenmatch_service.director.insight import Estimate
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import Fate, Outcome, Receipt
 from evenmatch_service.evolution.selection import Floats
+from evenmatch_service.game.definition import Species
 from evenmatch_service.game.genes import Genomes, Layout
 
 MAX_WAITING = 1 << 16
@@ -72,6 +74,10 @@ class AgentsScored(NamedTuple):
     layout: Layout
     agents: Agents
     fates: Sequence[Fate]
+    agent_ids: Sequence[str]
+    keys: Sequence[str]
+    """No two scores in a population share one. A device's ids need not differ."""
+    definition: Species
 
 
 class EncounterBegun(NamedTuple):
@@ -166,7 +172,8 @@ class Subscription:
 
 
 class Events:
-    def __init__(self) -> None:
+    def __init__(self, write: Listener | None = None) -> None:
+        self._write = write
         self._subscriptions: list[Subscription] = []
 
     def subscribe(self, listener: Listener) -> Subscription:
@@ -174,6 +181,8 @@ class Events:
         return subscription
 
     def publish(self, event: Event) -> None:
+        if self._write:
+            self._write(event)
         for subscription in self._subscriptions:
             subscription.put(event)
 

@@ -59,7 +59,8 @@ class Reported(NamedTuple):
     scored: Agents | None = None
     """Those that were closed with a score, if any were."""
     fates: Sequence[Fate] = ()
-    """Of those."""
+    agent_ids: Sequence[str] = ()
+    """These two are of those."""
 
 
 class Contribution(NamedTuple):
@@ -231,6 +232,7 @@ class Population:
         still_open = {number: row for row, number in enumerate(numbers)}
         receipts, scorer = [], Scorer(species) if species else None
         scored: dict[int, Fate] = {}
+        agent_ids = []
         for outcome in outcomes:
             number = ids.recognise(self.secret, outcome.agent_id)
             if number is None or number[0] >= self.spawn_count:
@@ -244,6 +246,7 @@ class Population:
                     row = still_open.pop(number)
                     if scorer and outcome.fate in SCORED_FATES:
                         scored[row] = outcome.fate
+                        agent_ids.append(outcome.agent_id)
             receipts.append(receipt)
         before = self.open_agents
         if len(still_open) < len(before):
@@ -253,7 +256,7 @@ class Population:
         closed = before[np.fromiter(scored, np.intp)]
         if species and learns:
             self.learn(species, closed)
-        return Reported(receipts, closed, list(scored.values()))
+        return Reported(receipts, closed, list(scored.values()), agent_ids)
 
     def learn(self, species: Species, scored: Agents) -> None:
         # Agents that are nearly as authored would only push what was learned out of memory.

@@ -135,10 +135,14 @@ class Populations:
             return reported, population.tag, population.contribution(scored_before)
 
         reported, tag, contribution = await self._records.decide(name.key, POPULATION, decide)
-        receipts, scored, fates = reported
+        receipts, scored, fates, agent_ids = reported
         self._events.publish(AgentsReported(*name, outcomes, receipts))
         if species and scored:
-            self._events.publish(AgentsScored(*name, tag, species.layout, scored, fates))
+            self._events.publish(
+                AgentsScored(
+                    *name, tag, species.layout, scored, fates, agent_ids, agent_ids, species
+                )
+            )
         if contribution and species and species.shares:
             self._sharing(name, species).contribute(contribution)
         return receipts

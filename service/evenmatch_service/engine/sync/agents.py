@@ -162,7 +162,9 @@ class ScoredAgents:
         receipts = [Receipt(score.id, Status.RECORDED, "", score.fitness) for *_, score in counted]
         publish(AgentsSpawned(*name, tag, layout, agents.genomes, self._evolves, 0, odds))
         publish(AgentsReported(*name, outcomes, receipts))
-        publish(AgentsScored(*name, tag, layout, agents, [each.fate for each in counted]))
+        fates, agent_ids = [each.fate for each in counted], [each.score.id for each in counted]
+        keys = [f"{each.tag:08x}-{each.number}" for each in counted]
+        publish(AgentsScored(*name, tag, layout, agents, fates, agent_ids, keys, species))
 
     def _population_name(self, species: str) -> PopulationName:
         return PopulationName(self._name.game, species, self._name.player)

@@ -23,6 +23,7 @@ from evenmatch_service.engine.events import (
 from evenmatch_service.errors import Reason
 from evenmatch_service.server.metrics.agents import AgentMetrics
 from evenmatch_service.server.metrics.encounters import EncounterMetrics
+from evenmatch_service.server.metrics.event_log import EventLogCollector
 from evenmatch_service.server.metrics.games import GameCollector
 from evenmatch_service.server.metrics.registry import Registry
 
@@ -38,6 +39,7 @@ class Metrics:
         self._agents = AgentMetrics(self._registry)
         self._collector = GameCollector(engine.games, engine.catalogue.latest)
         self._registry.register(self._collector)
+        self._registry.register(EventLogCollector(engine.event_writer))
         ProcessCollector(namespace="evenmatch", registry=self._registry)
         self.store_up = Gauge(
             "evenmatch_store_up", "1 while the store takes writes.", registry=self._registry
