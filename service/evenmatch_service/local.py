@@ -133,6 +133,7 @@ class LocalClient:
             begun.encounter.saturated,
             begun.species_levels,
             **{f"{axis}_rung": client.Rung(**vars(place)) for axis, place in begun.rungs.items()},
+            arm=begun.arm,
         )
 
     def end_encounter(

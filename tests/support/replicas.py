@@ -15,6 +15,7 @@ from evenmatch.v1 import (
     admin_pb2,
     admin_pb2_grpc,
     difficulty_pb2,
+    experiment_pb2,
     insight_pb2,
     sync_pb2,
 )
@@ -32,7 +33,7 @@ from tests.support.games import FOREST_TEXT
 ADMIN_KEY = "the-admin-key-of-the-tests"
 METHODS = {
     method.name: method
-    for module in (difficulty_pb2, access_pb2, admin_pb2, insight_pb2, sync_pb2)
+    for module in (difficulty_pb2, access_pb2, admin_pb2, experiment_pb2, insight_pb2, sync_pb2)
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods
 }

@@ -131,6 +131,7 @@ def _encounter(response: pb.BeginEncounterResponse) -> Encounter:
         _by_name(response.species_levels),
         _rung(response.opponent_rung),
         _rung(response.ally_rung),
+        response.arm,
     )
 
 

@@ -137,6 +137,8 @@ class Encounter:
     opponent_rung: Rung | None = None
     """Set if that axis has a ladder."""
     ally_rung: Rung | None = None
+    arm: str = ""
+    """Of the game's experiment, if it has one."""
 
 
 @dataclass(frozen=True, slots=True)

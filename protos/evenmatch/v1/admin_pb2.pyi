@@ -728,6 +728,7 @@ class PlayerSummary(_message.Message):
     FROZEN_FIELD_NUMBER: _builtins.int
     ACTIVE_TIME_FIELD_NUMBER: _builtins.int
     UNREADABLE_FIELD_NUMBER: _builtins.int
+    ARM_FIELD_NUMBER: _builtins.int
     player: _builtins.str
     counted_encounter_count: _builtins.int
     """Encounters that counted as a win or a loss."""
@@ -740,6 +741,8 @@ class PlayerSummary(_message.Message):
     frozen: _builtins.bool
     unreadable: _builtins.bool
     """The record is damaged or too new, so only the name is set."""
+    arm: _builtins.str
+    """Their arm of the game's experiment, if it has one."""
     @_builtins.property
     def active_time(self) -> _timestamp_pb2.Timestamp:
         """When they last played."""
@@ -757,10 +760,11 @@ class PlayerSummary(_message.Message):
         frozen: _builtins.bool = ...,
         active_time: _timestamp_pb2.Timestamp | None = ...,
         unreadable: _builtins.bool = ...,
+        arm: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_opponent_level", b"_opponent_level", "_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "active_time", b"active_time", "ally_level", b"ally_level", "opponent_level", b"opponent_level", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_opponent_level", b"_opponent_level", "_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "active_time", b"active_time", "ally_level", b"ally_level", "counted_encounter_count", b"counted_encounter_count", "frozen", b"frozen", "open_count", b"open_count", "opponent_level", b"opponent_level", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level", "player", b"player", "unreadable", b"unreadable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_opponent_level", b"_opponent_level", "_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "active_time", b"active_time", "ally_level", b"ally_level", "arm", b"arm", "counted_encounter_count", b"counted_encounter_count", "frozen", b"frozen", "open_count", b"open_count", "opponent_level", b"opponent_level", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level", "player", b"player", "unreadable", b"unreadable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ally_level: _TypeAlias = _typing.Literal["ally_level"]  # noqa: Y015
     _WhichOneofArgType__ally_level: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level"]  # noqa: Y015

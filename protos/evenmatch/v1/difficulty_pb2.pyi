@@ -631,6 +631,7 @@ class BeginEncounterResponse(_message.Message):
     SPECIES_LEVELS_FIELD_NUMBER: _builtins.int
     OPPONENT_RUNG_FIELD_NUMBER: _builtins.int
     ALLY_RUNG_FIELD_NUMBER: _builtins.int
+    ARM_FIELD_NUMBER: _builtins.int
     encounter_id: _builtins.str
     """Opaque. Keep all of it: a party's grows with its teammates' ids."""
     opponent_level: _builtins.float
@@ -641,6 +642,10 @@ class BeginEncounterResponse(_message.Message):
     """The predicted chance that the player wins at these levels."""
     saturated: _builtins.bool
     """True when the game's range is too narrow to reach the target for this player."""
+    arm: _builtins.str
+    """The arm of the game's experiment whose settings these are: a party's is its host's.
+    It is empty in a game without an experiment.
+    """
     @_builtins.property
     def knobs(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedValue]:
         """The game's knobs at these levels."""
@@ -667,10 +672,11 @@ class BeginEncounterResponse(_message.Message):
         species_levels: _abc.Iterable[Global___NamedValue] | None = ...,
         opponent_rung: Global___Rung | None = ...,
         ally_rung: Global___Rung | None = ...,
+        arm: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ally_rung", b"ally_rung", "opponent_rung", b"opponent_rung"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ally_level", b"ally_level", "ally_rung", b"ally_rung", "encounter_id", b"encounter_id", "knobs", b"knobs", "opponent_level", b"opponent_level", "opponent_rung", b"opponent_rung", "saturated", b"saturated", "species_levels", b"species_levels", "win_chance", b"win_chance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ally_level", b"ally_level", "ally_rung", b"ally_rung", "arm", b"arm", "encounter_id", b"encounter_id", "knobs", b"knobs", "opponent_level", b"opponent_level", "opponent_rung", b"opponent_rung", "saturated", b"saturated", "species_levels", b"species_levels", "win_chance", b"win_chance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -589,11 +589,14 @@ class Rules(_message.Message):
     SPECIES_FIELD_NUMBER: _builtins.int
     DIRECTOR_FIELD_NUMBER: _builtins.int
     PRICE_STEP_FIELD_NUMBER: _builtins.int
+    ARM_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     adapts: _builtins.bool
     """False while the game plays as authored."""
     price_step: _builtins.float
     """What a species' price is a multiple of, in the units of a wave's budget."""
+    arm: _builtins.str
+    """The player's arm of the game's experiment, whose settings these are. Else it is empty."""
     @_builtins.property
     def species(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpeciesRules]: ...
     @_builtins.property
@@ -608,10 +611,11 @@ class Rules(_message.Message):
         species: _abc.Iterable[Global___SpeciesRules] | None = ...,
         director: Global___DirectorRules | None = ...,
         price_step: _builtins.float = ...,
+        arm: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["director", b"director"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapts", b"adapts", "director", b"director", "price_step", b"price_step", "species", b"species", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapts", b"adapts", "arm", b"arm", "director", b"director", "price_step", b"price_step", "species", b"species", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

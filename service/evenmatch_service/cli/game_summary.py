@@ -10,6 +10,7 @@ from evenmatch_service.cli.contents_summary import print_contents
 from evenmatch_service.cli.terminal import out, print_table
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.direction import Direction
+from evenmatch_service.game.experiment import Arm, Experiment
 from evenmatch_service.game.expression import Agent, express
 from evenmatch_service.game.fallback import default_genomes
 from evenmatch_service.game.wording import show
@@ -42,6 +43,7 @@ def print_summary(game: Game, seed: int) -> None:
         _print_direction(game.director)
         _print_conditions(game.director)
         print_contents(game, game.director)
+        _print_experiment(game.experiment)
         out.print("\n`evenmatch simulate` shows the levels that simulated players would meet.")
 
 
@@ -57,6 +59,27 @@ def _print_costs(game: Game) -> None:
         out.print(message, style="yellow")
     if others := [name for name in game.species if name not in costs]:
         out.print(f"With no cost, and so in no wave: {', '.join(others)}")
+
+
+def _print_experiment(experiment: Experiment | None) -> None:
+    if experiment is None:
+        return
+    control = show(experiment.control)
+    out.print(f"\nExperiment {show(experiment.name)}, with {control} as its control", style="bold")
+    rows = ([name, f"{100 * a.share:g}%", _overrides(a)] for name, a in experiment.arms.items())
+    print_table(["Arm", "Players", "Differs from [director] in"], rows)
+
+
+def _overrides(arm: Arm) -> str:
+    given = arm.model_dump(exclude_unset=True)
+    changes = (
+        ", ".join(f"{key}.{name}" for name in value)
+        if isinstance(value, dict)
+        else f"{key} = {show(value)}"
+        for key, value in given.items()
+        if key != "share"
+    )
+    return ", ".join(changes) or "nothing"
 
 
 def _print_conditions(direction: Direction) -> None:

@@ -13,6 +13,7 @@ from evenmatch_lab.commands.experiment import experiment
 from evenmatch_lab.commands.play import play
 from evenmatch_lab.commands.simulate import simulate
 from evenmatch_lab.commands.templates import templates
+from evenmatch_service.cli.admin.arms import arms
 from evenmatch_service.cli.admin.contents import contents
 from evenmatch_service.cli.admin.games import games
 from evenmatch_service.cli.admin.keys import public_keys, token
@@ -46,6 +47,7 @@ app.add_typer(experiment, name="experiment")
 app.add_typer(bench, name="bench")
 
 _ADMINISTRATION = "Administration"
+app.command(rich_help_panel=_ADMINISTRATION)(arms)
 app.command(rich_help_panel=_ADMINISTRATION)(token)
 app.command(rich_help_panel=_ADMINISTRATION)(export)
 app.command("import", rich_help_panel=_ADMINISTRATION)(import_)

@@ -29,6 +29,7 @@ from evenmatch_service.director.policy import Levels, Steering, choose, either
 from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Skill
 from evenmatch_service.director.update import Observation, observe, revise
+from evenmatch_service.experiment.participation import Participation
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.ids import Status
 
@@ -82,6 +83,8 @@ class Player:
     hosts_last_numbers: dict[int, int] = field(default_factory=dict)
     encounter_marks: bytes = b""
     """These three tell which events of Sync have been counted."""
+    participation: Participation | None = None
+    """In the latest experiment that they entered."""
 
     @classmethod
     def new(cls, secret: bytes, seed: int, config: DirectorConfig) -> Player:

@@ -19,6 +19,7 @@ from evenmatch_service.engine.admin.retention import Sweeper
 from evenmatch_service.engine.event_log.folder import EventFolder
 from evenmatch_service.engine.event_log.writer import EventWriter
 from evenmatch_service.engine.events import Events
+from evenmatch_service.engine.experiments.experiments import Experiments
 from evenmatch_service.engine.games.catalogue import Catalogue
 from evenmatch_service.engine.games.editing import Editing
 from evenmatch_service.engine.games.served import Games, warm_up
@@ -94,6 +95,7 @@ class Engine:
         )
         self.catalogue = Catalogue(opened, records, self.games, clock)
         self.editing = Editing(opened, records, self.catalogue, clock)
+        self.experiments = Experiments(self.games, opened, self.catalogue, self.editing, clock)
         self.anonymous_players = AnonymousPlayers(records, self.catalogue, sign_in_limits, clock)
         self.controls = Controls(
             self.games, opened, records, self.events, self.populations, self.encounters

@@ -21,6 +21,7 @@ from evenmatch_service.director.insight import Estimate
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import Fate, Outcome, Receipt
 from evenmatch_service.evolution.selection import Floats
+from evenmatch_service.experiment.allocation import Assignment
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.genes import Genomes, Layout
 
@@ -91,6 +92,9 @@ class EncounterBegun(NamedTuple):
     """The player's earlier ones that were passed over, and have just been counted as lost."""
     effects: Effects
     """Of conditions and parties, as they were known."""
+    time: int
+    assignment: Assignment | None
+    """None if it is no part of an experiment."""
 
 
 class EncounterEnded(NamedTuple):
@@ -103,6 +107,21 @@ class EncounterEnded(NamedTuple):
     request: EndRequest
     result: EndResult
     skill: Estimate | None
+    assignment: Assignment | None = None
+
+    @property
+    def is_steered(self) -> bool:
+        """False in an arm that plays as authored, of which no target can be expected."""
+        return self.assignment is None or self.assignment.adapts
+
+
+class PlayerEntered(NamedTuple):
+    """An experiment, for the first time."""
+
+    game: str
+    player: str
+    time: int
+    assignment: Assignment
 
 
 class PlayerDeleted(NamedTuple):
@@ -117,6 +136,7 @@ Event = (
     | AgentsScored
     | EncounterBegun
     | EncounterEnded
+    | PlayerEntered
     | PlayerDeleted
 )
 Listener = Callable[[Event], object]

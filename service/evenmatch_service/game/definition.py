@@ -11,6 +11,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, WrapSerializer, model
 
 from evenmatch_service.game.contents import ContentName, ContentPlan, check_contents
 from evenmatch_service.game.direction import NO_ALLY, Direction, knob_value
+from evenmatch_service.game.experiment import Experiment
 from evenmatch_service.game.formulas import Formulas
 from evenmatch_service.game.genes import Genomes, Layout
 from evenmatch_service.game.level_sheets import LevelSheet
@@ -140,6 +141,7 @@ class Game(Table):
         {},
         description=f"up to {MAX_KEYS:,} tables such as [contents.boss], or a level sheet's name",
     )
+    experiment: Experiment | None = Field(None, description="a table [experiment]")
 
     @model_validator(mode="after")
     def _has_something_to_adjust(self) -> Self:
@@ -153,6 +155,27 @@ class Game(Table):
         elif self.contents:
             raise MistakeError("contents", NO_DIRECTOR)
         return self
+
+    @model_validator(mode="after")
+    def _arms_can_be_played(self) -> Self:
+        if self.experiment is None:
+            return self
+        if self.director is None:
+            message = "found no encounters to count; expected a table [director] too"
+            raise MistakeError("experiment", message)
+        for name, arm in self.experiment.arms.items():
+            try:
+                arm.applied_to(self.director)
+            except MistakeError as error:
+                raise MistakeError(("experiment", "arms", name, *error.path), str(error)) from None
+        return self
+
+    def under(self, arm: str) -> Game:
+        """The game as one arm of its experiment plays it."""
+        assert self.director is not None
+        assert self.experiment is not None
+        director = self.experiment.arms[arm].applied_to(self.director)
+        return self.model_copy(update={"director": director, "experiment": None})
 
     @property
     def adapts(self) -> bool:

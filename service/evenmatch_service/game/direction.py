@@ -126,6 +126,11 @@ class Direction(Table):
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
+        self.check_agreement()
+        return self
+
+    def check_agreement(self) -> None:
+        """Raises MistakeError."""
         if self.min_opponent_level > self.max_opponent_level:
             raise MistakeError(
                 "min_opponent_level",
@@ -143,7 +148,6 @@ class Direction(Table):
         for name, knob in self.knobs.items():
             if knob.follows == "ally" and not self.ally:
                 raise MistakeError(("knobs", name, "follows"), NO_ALLY)
-        return self
 
     @property
     def ladders(self) -> dict[str, Ladder]:

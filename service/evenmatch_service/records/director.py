@@ -30,6 +30,7 @@ from evenmatch_service.director.player import Player
 from evenmatch_service.director.policy import Steering
 from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Offset, Skill, Usual
+from evenmatch_service.experiment.participation import Participation
 from evenmatch_service.records.arrays import pack, shape, unpack
 from evenmatch_service.records.fields import Count, Time
 from evenmatch_service.store.decisions import State
@@ -155,6 +156,20 @@ class StoredCarried(Struct):
     margin_basis: float
 
 
+class StoredParticipation(Struct, omit_defaults=True):
+    experiment: str
+    id: int
+    entered_at: int
+    encounter_count: Count = 0
+    days: Annotated[int, Meta(ge=0, lt=256)] = 0
+    slot: Annotated[int, Meta(ge=0, lt=10_000)] = 0
+    mixed_count: Count = 0
+    quit_count: Count = 0
+    result_count: Count = 0
+    score_total: _Positive = 0.0
+    losses_in_a_row: Annotated[int, Meta(ge=0, lt=256)] = 0
+
+
 class StoredPlayer(Struct):
     secret: bytes
     slot: Annotated[int, Meta(ge=0, lt=16)]
@@ -177,6 +192,7 @@ class StoredPlayer(Struct):
     last_numbers: dict[int, Count] = {}
     hosts_last_numbers: dict[int, Count] = {}
     encounter_marks: bytes = b""
+    participation: StoredParticipation | None = None
 
 
 @dataclass
@@ -239,6 +255,7 @@ def from_player(player: Player) -> StoredPlayer:
     fields["skill"], fields["steering"] = StoredSkill(**skill), StoredSteering(**steering)
     fields["encounters"] = list(map(_from_encounter, player.encounters))
     fields["carried"] = player.carried and pack(StoredCarried, player.carried)
+    fields["participation"] = player.participation and StoredParticipation(*player.participation)
     return StoredPlayer(**fields)
 
 
@@ -258,6 +275,8 @@ def to_player(stored: StoredPlayer) -> Player:
     fields["skill"], fields["steering"] = Skill(**skill), Steering(**steering)
     fields["encounters"] = list(map(_to_encounter, stored.encounters))
     fields["carried"] = Carried(**asdict(stored.carried)) if stored.carried else None
+    if stored.participation:
+        fields["participation"] = Participation(**asdict(stored.participation))
     return Player(**fields)
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from evenmatch_service.experiment.allocation import Schedule
 from evenmatch_service.records.fields import Count, Time
 
 KEPT_REVISIONS = 20
@@ -81,6 +82,8 @@ class Settings(Struct):
     public_keys: list[str] = []
     seen_edits: list[bytes] = []
     """As `seen_files`, but apart, so that many edits cannot make an old file look new."""
+    schedules: dict[str, Schedule] = {}
+    """Of every experiment that the game has had, the latest last."""
 
     store_ids: dict[str, Time] = {}
     """The stores whose data this holds, each with when it first had the game. An import adds its

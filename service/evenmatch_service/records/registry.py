@@ -17,6 +17,7 @@ from evenmatch_service.evolution.waves.mix import Mix
 from evenmatch_service.game.genes import Layout
 from evenmatch_service.records import activity, director, evolution, format_2, games, history
 from evenmatch_service.records.director import Learned
+from evenmatch_service.records.experiments import Bucket
 from evenmatch_service.records.kind import Kind, Retention
 from evenmatch_service.store.contract import Key
 
@@ -66,6 +67,8 @@ CONTENT = Kind[Learned[Content]](
     from_state=director.from_content,
     retention=Retention.WHEN_IDLE,
 )
+# A game, and an experiment's name with a bucket's number.
+PARTICIPANTS = Kind[Bucket]("participants", Bucket, 3, 3)
 # A game, and a digest of an anonymous player's id.
 TOMBSTONE = Kind[games.Tombstone]("tombstone", games.Tombstone, 3, 3)
 # A game, and a list's number.

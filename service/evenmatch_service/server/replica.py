@@ -8,6 +8,7 @@ from evenmatch_service.server.access.keyring import Keyring
 from evenmatch_service.server.handlers.access import AccessHandlers
 from evenmatch_service.server.handlers.admin import AdminHandlers
 from evenmatch_service.server.handlers.difficulty import DifficultyHandlers
+from evenmatch_service.server.handlers.experiment import ExperimentHandlers
 from evenmatch_service.server.handlers.insight import InsightHandlers
 from evenmatch_service.server.handlers.sync import SyncHandlers
 from evenmatch_service.server.health import Health
@@ -27,6 +28,7 @@ class Replica:
             DifficultyHandlers(engine),
             sync := SyncHandlers(engine, self.admission),
             InsightHandlers(engine),
+            ExperimentHandlers(engine),
             AccessHandlers(engine, keyring, sync),
             AdminHandlers(engine),
         ]

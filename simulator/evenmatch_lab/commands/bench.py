@@ -63,6 +63,17 @@ def offline(
 
 
 @bench.command()
+def arms(
+    experiments: Annotated[int, typer.Option(min=1, help="For each row.")] = 1000,
+    seed: FirstSeed = 1,
+) -> None:
+    """How often an experiment's readout names a winner, rightly and wrongly, and its speed."""
+    from evenmatch_lab.bench.arms import run
+
+    run(range(seed, seed + experiments))
+
+
+@bench.command()
 def swarm(
     games: Annotated[int, typer.Option(min=20, max=100_000, help="For each figure.")] = 200,
     seed: FirstSeed = 1,

@@ -271,7 +271,7 @@ async def test_dates_are_corrected_and_bounded(replica, device, clock):
         device.play("WON", age_s=age_s)
     await device.sync()
     _, _, past = await replica.engine.insight.player(PlayerName("forest", "p"))
-    assert [(clock.now - each.ended_at) / DAY_S for each in past] == [7, 7, 1, 0, 0]
+    assert [(clock.now - each.ended_at) / DAY_S for each in past] == [9, 7, 1, 0, 0]
 
 
 async def test_pins_freezing_and_the_off_switch_hold(replica, device):

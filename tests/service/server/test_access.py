@@ -27,7 +27,7 @@ PLAYING = {"Spawn", "Report", "GetPopulation", "BeginEncounter", "EndEncounter",
 PLAYING |= {"SpawnWave", "CreateTicket", "Sync"}
 READING = {"GetPopulation", "GetGame", "ListGames", "ListPopulations", "ListPlayers", "GetPlayer"}
 READING |= {"GetBrain", "GetGameInsight", "GetPlayerInsight", "GetPopulationInsight", "GetAgent"}
-READING |= {"ListContents", "GetContent", "GetFallback"}
+READING |= {"ListContents", "GetContent", "GetFallback", "GetReadout"}
 DENIALS = {"KEY_REQUIRED", "KEY_INVALID", "NOT_ALLOWED"}
 KEYRING = Keyring([ADMIN_KEY])
 

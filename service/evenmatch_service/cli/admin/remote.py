@@ -66,14 +66,14 @@ def connection(server: str) -> Iterator[tuple[Any, tuple[tuple[str, str], ...]]]
 
 
 def call(server: str, method: str, **fields: object) -> Any:
-    """Makes one call of the AdminService, the AccessService or the InsightService."""
+    """Makes one call of any service that designers and operators use."""
     from google.protobuf.message_factory import GetMessageClass
 
-    from evenmatch.v1 import access_pb2, admin_pb2, insight_pb2
+    from evenmatch.v1 import access_pb2, admin_pb2, experiment_pb2, insight_pb2
 
     (descriptor,) = (
         service.methods_by_name[method]
-        for module in (access_pb2, admin_pb2, insight_pb2)
+        for module in (access_pb2, admin_pb2, experiment_pb2, insight_pb2)
         for service in module.DESCRIPTOR.services_by_name.values()
         if method in service.methods_by_name
     )

@@ -10,6 +10,7 @@ from evenmatch_service.engine import limits
 from evenmatch_service.engine.admin.comparing import count_deletions
 from evenmatch_service.engine.admin.listing import list_page
 from evenmatch_service.engine.events import Events, PlayerDeleted
+from evenmatch_service.engine.experiments.participants import delete_row
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import drop_standings
 from evenmatch_service.engine.play.encounters import Encounters
@@ -154,6 +155,8 @@ class Controls:
         (snapshot,) = await self._store.load([name.key])
         if snapshot and (player := PLAYER.read(snapshot)):
             drop_standings(self._records, name.game, {player.tag}, player.active_at)
+            if player.participation:
+                await delete_row(self._records, name.game, player.participation)
         return await self._delete([name.key])
 
     async def _delete(self, keys: list[Key]) -> int:

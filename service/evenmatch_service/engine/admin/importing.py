@@ -22,7 +22,14 @@ from evenmatch_service.game.parsing import GameFileError
 from evenmatch_service.game.wording import show
 from evenmatch_service.records.export_file import BadExportError, ExportReader
 from evenmatch_service.records.games import Origin, Revision, Settings, SignIns
-from evenmatch_service.records.registry import DELETIONS, SETTINGS, SIGN_INS, SOURCE, history_keys
+from evenmatch_service.records.registry import (
+    DELETIONS,
+    PARTICIPANTS,
+    SETTINGS,
+    SIGN_INS,
+    SOURCE,
+    history_keys,
+)
 from evenmatch_service.store.contract import (
     Key,
     Scope,
@@ -212,10 +219,20 @@ async def _still_wanted(store: Store, batch: list[tuple[Key, bytes]]) -> list[tu
     stored = await store.load(keys)
     tombstones = await store.load([tombstone_key(key) for key in keys])
     return [
-        (key, data)
+        (key, _with_later_rows(data, here) if key.kind == PARTICIPANTS.name else data)
         for (key, data), here, tombstone in zip(batch, stored, tombstones, strict=True)
         if not (tombstone or (here and _came_through(key, here, data)))
     ]
+
+
+def _with_later_rows(exported: bytes, stored: Snapshot | None) -> bytes:
+    """A bucket holds many players, of whom some may have first played after the loss."""
+    bucket, here = PARTICIPANTS.read(Snapshot(b"", exported)), PARTICIPANTS.read(stored)
+    if not (bucket and here):
+        return exported
+    for row_id, row in here.rows.items():
+        bucket.keep_later(row_id, row)
+    return PARTICIPANTS.encode(bucket)
 
 
 def _came_through(key: Key, stored: Snapshot, exported: bytes) -> bool:

@@ -216,7 +216,9 @@ class Catalogue:
                 log.error(_NOT_FOLLOWED, name, error)
         self._see(name, settings)
         if game:  # The off switch must work even if the definition is damaged.
-            self._games.serve(game, use_defaults=settings.use_defaults)
+            self._games.serve(
+                game, use_defaults=settings.use_defaults, schedules=settings.schedules
+            )
         if settings.is_probing:
             self._records.decide_later(SETTINGS.key(name), SETTINGS, _answer_probe)
 

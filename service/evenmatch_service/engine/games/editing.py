@@ -16,6 +16,7 @@ from evenmatch_service.engine.games import sources
 from evenmatch_service.engine.games.catalogue import Catalogue, register
 from evenmatch_service.engine.games.sources import Definition
 from evenmatch_service.errors import Reason, RefusalError
+from evenmatch_service.experiment.allocation import rescheduled
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.parsing import GameFileError, name_in
 from evenmatch_service.game.wording import show
@@ -160,6 +161,7 @@ class Editing:
                 return settings, [revision]
             retired = sources.retire_stats(settings.retired_stats, old and old.game, new.game)
             settings.retired_stats = retired
+            settings.schedules = rescheduled(settings.schedules, new.game.experiment, now)
             return settings, settings.add_revisions([revision])
 
         # The source goes first, so that settings never name one that is not there.

@@ -1,12 +1,13 @@
 """The games that this replica answers for just now."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from evenmatch_service.director.config import DEFAULT_CONFIG, DirectorConfig
 from evenmatch_service.director.exchange import StartingKnowledge
 from evenmatch_service.engine.limits import check_id
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution import population
+from evenmatch_service.experiment.allocation import Allocation, Assignment, Schedule, rescheduled
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.wording import show, suggest
@@ -31,25 +32,50 @@ class Games:
         self._games: dict[str, Game] = {}
         self._starts: dict[str, StartingKnowledge] = {}
         self._on_defaults: set[str] = set()
+        self._schedules: dict[str, dict[str, Schedule]] = {}
+        self._allocations: dict[str, Allocation] = {}
+        self._arms: dict[str, dict[str, Game]] = {}
         for game in games:
             self.serve(game)
 
     def __iter__(self) -> Iterator[Game]:
         return iter(self._games.values())
 
-    def serve(self, game: Game, *, use_defaults: bool = False) -> None:
+    def serve(
+        self, game: Game, *, use_defaults: bool = False, schedules: Mapping[str, Schedule] = {}
+    ) -> None:
         """Adds the game, or replaces the one of its name."""
         knowledge = game.director.knowledge if game.director else None
         self._starts[game.name] = StartingKnowledge(knowledge, self.director_config)
         self._games[game.name] = game
         (self._on_defaults.add if use_defaults else self._on_defaults.discard)(game.name)
+        self._schedules[game.name] = rescheduled(schedules, game.experiment, 0)
+        self._allocations.pop(game.name, None)
+        if experiment := game.experiment:
+            self._arms[game.name] = arms = {arm: game.under(arm) for arm in experiment.arms}
+            schedule = self._schedules[game.name][experiment.name]
+            adapts = {arm: each.adapts for arm, each in arms.items()}
+            self._allocations[game.name] = Allocation(experiment.name, schedule, adapts)
 
     def uses_defaults(self, game: str) -> bool:
         return game in self._on_defaults
 
-    def evolves(self, game: str) -> bool:
+    def evolves(self, game: str, arm: str = "") -> bool:
         """If not, its agents are the designer's defaults, and their scores teach nothing."""
-        return self._games[game].adapts and not self.uses_defaults(game)
+        return self.game(game, arm).adapts and not self.uses_defaults(game)
+
+    def schedules(self, game: str) -> Mapping[str, Schedule]:
+        return self._schedules[game]
+
+    def allocation(self, game: str) -> Allocation | None:
+        return self._allocations.get(game)
+
+    def arm_of(self, game: str, player: str) -> str:
+        """It is "" in a game without an experiment."""
+        return allocation.arm_of(player) if (allocation := self.allocation(game)) else ""
+
+    def assign(self, game: str, party: Sequence[str]) -> dict[str, Assignment]:
+        return allocation.assign(party) if (allocation := self.allocation(game)) else {}
 
     def start(self, game: str) -> StartingKnowledge:
         return self._starts[game]
@@ -57,11 +83,12 @@ class Games:
     def find(self, name: str) -> Game | None:
         return self._games.get(name)
 
-    def game(self, name: str) -> Game:
+    def game(self, name: str, arm: str = "") -> Game:
+        """As an arm plays it, if one is named."""
         check_id("game", name)
         if name not in self._games:
             raise not_served(name, self._games)
-        return self._games[name]
+        return self._arms[name][arm] if arm else self._games[name]
 
     def species(self, game: str, name: str) -> Species:
         known = self.game(game).species
@@ -71,8 +98,8 @@ class Games:
             raise RefusalError(Reason.SPECIES_NOT_FOUND, message)
         return known[name]
 
-    def direction(self, game: str) -> Direction:
-        if (direction := self.game(game).director) is None:
+    def direction(self, game: str, arm: str = "") -> Direction:
+        if (direction := self.game(game, arm).director) is None:
             message = f"game {show(game)} has no encounters; add a [director] table to its file"
             raise RefusalError(Reason.NO_DIRECTOR, message)
         return direction

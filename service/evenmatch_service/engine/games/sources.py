@@ -138,4 +138,19 @@ def losses(old: Game, new: Game) -> list[str]:
             )
     elif old.director:
         found.append("The director is gone: no encounter can begin. Its records are kept.")
-    return found
+    return found + _changes_to_experiment(old, new)
+
+
+def _changes_to_experiment(old: Game, new: Game) -> list[str]:
+    if (before := old.experiment) is None:
+        return []
+    name = show(before.name)
+    if new.experiment is None or new.experiment.name != before.name:
+        return [f"Experiment {name} ends. Its readout is kept."]
+    kept = [arm for arm in before.arms if arm in new.experiment.arms]
+    if changed := [arm for arm in kept if old.under(arm).director != new.under(arm).director]:
+        return [
+            f"The settings change for {listing(changed)}, so the readout of {name} will mix old "
+            "and new. To count afresh, give the experiment a new name."
+        ]
+    return []

@@ -81,7 +81,7 @@ class ActivityRecorder:
             case EncounterBegun() if event.encounter_count >= SETTLED_AFTER_ENCOUNTERS:
                 self._encounters[event.game].standings[event.tag] = _standing(event.encounter)
             case EncounterEnded(result=EndResult(encounter=encounter, score=score)):
-                if encounter and encounter.is_hosted and score is not None:
+                if encounter and encounter.is_hosted and score is not None and event.is_steered:
                     news = self._encounters[event.game]
                     news.count += 1
                     news.totals["won"] += score

@@ -22,7 +22,13 @@ from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.player import Opening, Player
 from evenmatch_service.engine import limits
-from evenmatch_service.engine.events import EncounterBegun, EncounterEnded, Events
+from evenmatch_service.engine.events import EncounterBegun, EncounterEnded, Events, PlayerEntered
+from evenmatch_service.engine.experiments.participants import (
+    count_beginning,
+    count_ending,
+    participation_in,
+    store_row,
+)
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.briefs import check_brief, check_same_arguments
 from evenmatch_service.engine.play.learning import (
@@ -34,7 +40,9 @@ from evenmatch_service.engine.play.learning import (
 from evenmatch_service.engine.play.players import PlayerName, Players, each
 from evenmatch_service.engine.play.populations import Populations
 from evenmatch_service.errors import Reason, RefusalError
-from evenmatch_service.game.direction import Direction
+from evenmatch_service.experiment.allocation import Assignment
+from evenmatch_service.experiment.participation import Participation
+from evenmatch_service.game.definition import Game
 from evenmatch_service.game.ladders import Ladder, Place
 from evenmatch_service.game.wording import show
 from evenmatch_service.ids import Status
@@ -49,6 +57,8 @@ class BeginResult(NamedTuple):
     species_levels: dict[str, float]
     rungs: dict[str, Place]
     """For each axis that has a ladder."""
+    arm: str = ""
+    """The host's, in an experiment."""
 
 
 class Setting(NamedTuple):
@@ -57,6 +67,10 @@ class Setting(NamedTuple):
     opening: Opening
     model: Model
     rate: Rater | None
+    game: Game
+    """As the host's arm plays it."""
+    assignments: Mapping[str, Assignment]
+    """By member."""
 
     def rating_for(self, player: Player | None) -> Rating | None:
         # Under `equalise` a content sets the level directly, so its bound must not follow.
@@ -72,12 +86,20 @@ class Opened(NamedTuple):
     presumed: tuple[tuple[Encounter, Lesson], ...] = ()
     evolution_share: float | None = None
     """Set if the player's populations must hear of it."""
+    time: float = 0.0
+    assignment: Assignment | None = None
+    is_entry: bool = False
+    """Into the experiment."""
+    participation: Participation | None = None
+    """Set if its row must be stored."""
 
 
 class Closed(NamedTuple):
     event: EncounterEnded
     party_id: int | None
     evolution_share: float | None = None
+    participation: Participation | None = None
+    """Set if its row must be stored."""
 
 
 class Encounters:
@@ -103,7 +125,7 @@ class Encounters:
     async def begin(
         self, name: PlayerName, brief: Brief, request_id: str = "", *, from_device: bool = False
     ) -> BeginResult:
-        direction, game = self._games.direction(name.game), self._games.game(name.game)
+        direction = self._games.direction(name.game)
         limits.check_id("player", name.player)
         request = limits.request_digest(request_id)
         check_brief(brief, direction)
@@ -114,24 +136,26 @@ class Encounters:
         setting = await self.setting(name, brief, teammates, request)
         opening, model, roster = setting.opening, setting.model, setting.opening.roster
         party = self.gather(members, setting) if members else None
+        game, assignment = setting.game, setting.assignments.get(name.player)
 
         def decide(record: Record[Player]) -> Opened:
             player = record.state or self.players.newcomer(name)
             if request and (earlier := player.begun_for(request)):
                 same_roster = roster == (earlier.context.roster if earlier.context else 0)
                 check_same_arguments(earlier.brief, opening.brief, same_roster, request_id)
-                return Opened(player, earlier, is_repeat=True)
+                return _repeated(player, earlier, assignment)
             share = player.steering.evolution_share
             presumed = player.presume_losses(opening, model)
             encounter = player.begin(opening, model, setting.rating_for(player), party)
             self.players.save(record, player)
-            return Opened(player, encounter, False, presumed, news_of_share(player, share))
+            news = news_of_share(player, share)
+            return opened_for(player, encounter, presumed, opening.now, assignment, news)
 
         opened = await self._records.decide(name.key, PLAYER, decide)
         await self.after_opening(name, opened, model, from_device)
         encounter = opened.encounter
         if party:
-            await self._join(members, party, opening, encounter, model, from_device)
+            await self._join(members, party, setting, encounter, from_device)
 
         levels = {"opponent": encounter.opponent_level, "ally": encounter.ally_level or 0.0}
         return BeginResult(
@@ -140,6 +164,7 @@ class Encounters:
             game.knob_values(brief.content, *levels.values()),
             {key: levels[species.follows] for key, species in game.species.items()},
             {axis: ladder.place(levels[axis]) for axis, ladder in direction.ladders.items()},
+            assignment.arm if assignment else "",
         )
 
     async def end(
@@ -151,13 +176,12 @@ class Encounters:
         """
         game = self._games.game(name.game)
         limits.check_id("player", name.player)
-        direction = None if self._games.uses_defaults(name.game) else game.director
         model = await self.model_for(name)
-        close = partial(self._close, name, request, direction, model, None)
+        close = partial(self._close, name, name, request, model, None)
         closed = await self._records.decide(name.key, PLAYER, close)
         await self.after_closing(name, closed, model, from_device)
         if closed.party_id:
-            await self._end_for_teammates(name.game, request, direction, closed.party_id)
+            await self._end_for_teammates(name, request, closed.party_id)
         result = closed.event.result
         if result.encounter and not game.director:
             return result._replace(
@@ -169,8 +193,11 @@ class Encounters:
         self, name: PlayerName, brief: Brief, teammates: Sequence[str], request: int = 0
     ) -> Setting:
         """For a brief that has been checked, and the ids of its teammates."""
-        direction, learning = self._games.direction(name.game), self._learning_of(name)
-        if (target := self._games.game(name.game).content_target(brief.content)) is not None:
+        assignments = self._games.assign(name.game, [name.player, *teammates])
+        arm = assignments[name.player].arm if assignments else ""
+        game, direction = self._games.game(name.game, arm), self._games.direction(name.game, arm)
+        learning = self._learning_of(name)
+        if (target := game.content_target(brief.content)) is not None:
             direction = direction.held_at(target)
         model = await learning.model()
         rate = await learning.rater(brief.content, model) if brief.content else None
@@ -183,7 +210,7 @@ class Encounters:
             self._games.uses_defaults(name.game),
             ids.roster_of(name.player, teammates) if teammates else 0,
         )
-        return Setting(opening, model, rate)
+        return Setting(opening, model, rate, game, assignments)
 
     def gather(self, members: Mapping[PlayerName, Player | None], setting: Setting) -> Party:
         opening, model = setting.opening, setting.model
@@ -234,14 +261,13 @@ class Encounters:
         self,
         members: Mapping[PlayerName, Player | None],
         party: Party,
-        opening: Opening,
+        setting: Setting,
         hosted: Encounter,
-        model: Model,
         from_device: bool,
     ) -> None:
         """Opens the host's encounter for each teammate who does not have it yet."""
         assert hosted.context
-        party_id = hosted.context.party_id
+        opening, model, party_id = setting.opening, setting.model, hosted.context.party_id
         teammates = list(members)[1:]
         models = {name: await self.model_for(name) for name in teammates}
 
@@ -249,14 +275,16 @@ class Encounters:
             if members[name] and not record.state:
                 return None  # They were deleted a moment ago.
             player = record.state or self.players.newcomer(name)
-            if player.joined(party_id):
-                return None
+            assignment = setting.assignments.get(name.player)
+            if earlier := player.joined(party_id):
+                return _repeated(player, earlier, assignment)
             share = player.steering.evolution_share
             presumed = player.presume_losses(opening, models[name])
             context = party.context_of(place, model, opening.roster, party_id)
             encounter = player.join(opening, models[name], hosted._replace(context=context))
             self.players.save(record, player)
-            return Opened(player, encounter, False, presumed, news_of_share(player, share))
+            news = news_of_share(player, share)
+            return opened_for(player, encounter, presumed, opening.now, assignment, news)
 
         joined = await each(
             {
@@ -269,56 +297,63 @@ class Encounters:
                 await self.after_opening(name, opened, models[name], from_device)
 
     async def _end_for_teammates(
-        self, game: str, request: EndRequest, direction: Direction | None, party_id: int
+        self, host: PlayerName, request: EndRequest, party_id: int
     ) -> None:
-        teammates = [PlayerName(game, name) for name in ids.teammates_in(request.encounter_id)]
+        teammates = [PlayerName(host.game, name) for name in ids.teammates_in(request.encounter_id)]
         models = {name: await self.model_for(name) for name in teammates}
 
         def step(name: PlayerName) -> Awaitable[Closed]:
-            close = partial(self._close, name, request, direction, models[name], party_id)
+            close = partial(self._close, name, host, request, models[name], party_id)
             return self._records.decide(name.key, PLAYER, close)
 
         for name, closed in (await each({name: partial(step, name) for name in teammates})).items():
             if closed.event.result.encounter:
                 await self.after_closing(name, closed, models[name], from_device=False)
+            else:
+                await store_row(self._records, name.game, closed.participation)
 
     def _close(
         self,
         name: PlayerName,
+        host: PlayerName,
         request: EndRequest,
-        direction: Direction | None,
         model: Model,
         party_id: int | None,
         record: Record[Player],
     ) -> Closed:
         """A teammate's copy is found by its party's id, and the host's own by the request's."""
-        now = int(self._clock())
+        now, games = int(self._clock()), self._games
         if (player := record.state) is None:
             if party_id is None:
-                self._games.direction(name.game)  # Refuses a game that never had one.
+                games.direction(name.game)  # Refuses a game that never had one.
             return Closed(EncounterEnded(*name, 0, now, request, NOT_ISSUED, None), None)
+        game = games.game(name.game, games.arm_of(*host))
+        direction = None if games.uses_defaults(name.game) else game.director
         share = player.steering.evolution_share
         if party_id is None:
             result, party_id = player.end(direction, model, request)
         else:
             result = player.close(direction, model, player.joined(party_id), request)
+        teammates = ids.teammates_in(request.encounter_id) if party_id else []
+        assignment = games.assign(name.game, [host.player, *teammates]).get(name.player)
         if result.status is not Status.RECORDED:
-            return Closed(EncounterEnded(*name, player.tag, now, request, result, None), party_id)
+            event = EncounterEnded(*name, player.tag, now, request, result, None)
+            return Closed(event, party_id, None, participation_in(player, assignment))
+        assignment = count_ending(player, assignment, request, games.game(name.game).director)
         self.players.save(record, player)
         skill = estimate(player.skill, model)
-        event = EncounterEnded(*name, player.tag, now, request, result, skill)
-        return Closed(event, party_id, news_of_share(player, share))
+        event = EncounterEnded(*name, player.tag, now, request, result, skill, assignment)
+        news = news_of_share(player, share)
+        return Closed(event, party_id, news, participation_in(player, assignment))
 
     async def after_opening(
         self, name: PlayerName, opened: Opened, model: Model, from_device: bool
     ) -> None:
-        if opened.is_repeat:
-            return
-        for encounter, lesson in opened.presumed:
-            self._teach(name, encounter, lesson, model, from_device)
-        tag, count = opened.player.tag, opened.player.skill.encounter_count
-        presumed, effects = [each for each, _ in opened.presumed], model.knowledge.effects
-        self._events.publish(EncounterBegun(*name, tag, opened.encounter, count, presumed, effects))
+        if not opened.is_repeat:
+            for encounter, lesson in opened.presumed:
+                self._teach(name, encounter, lesson, model, from_device)
+            self._publish_opening(name, opened, model)
+        await store_row(self._records, name.game, opened.participation)
         if opened.presumed and opened.evolution_share is not None:
             await self._populations.set_evolution_share(*name, opened.evolution_share)
 
@@ -329,8 +364,19 @@ class Encounters:
         result = closed.event.result
         if result.encounter and result.lesson:
             self._teach(name, result.encounter, result.lesson, model, from_device)
+        await store_row(self._records, name.game, closed.participation)
         if closed.evolution_share is not None:
             await self._populations.set_evolution_share(*name, closed.evolution_share)
+
+    def _publish_opening(self, name: PlayerName, opened: Opened, model: Model) -> None:
+        time, assignment = int(opened.time), opened.assignment
+        if opened.is_entry and assignment:
+            self._events.publish(PlayerEntered(*name, time, assignment))
+        tag, count = opened.player.tag, opened.player.skill.encounter_count
+        presumed, effects = [each for each, _ in opened.presumed], model.knowledge.effects
+        self._events.publish(
+            EncounterBegun(*name, tag, opened.encounter, count, presumed, effects, time, assignment)
+        )
 
     def _teach(
         self,
@@ -352,3 +398,25 @@ def news_of_share(player: Player, before: float) -> float | None:
     """Populations hear of every share below 1, so that a copy that failed is made again."""
     share = player.steering.evolution_share
     return share if min(share, before) < 1 else None
+
+
+def opened_for(
+    player: Player,
+    encounter: Encounter,
+    presumed: tuple[tuple[Encounter, Lesson], ...],
+    time: float,
+    assignment: Assignment | None,
+    evolution_share: float | None = None,
+) -> Opened:
+    """Counts the beginning toward the experiment, if there is one."""
+    before = player.participation
+    is_entry = count_beginning(player, assignment, time)
+    changed = player.participation if player.participation != before else None
+    return Opened(
+        player, encounter, False, presumed, evolution_share, time, assignment, is_entry, changed
+    )
+
+
+def _repeated(player: Player, encounter: Encounter, assignment: Assignment | None) -> Opened:
+    participation = participation_in(player, assignment)
+    return Opened(player, encounter, is_repeat=True, participation=participation)

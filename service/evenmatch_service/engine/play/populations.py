@@ -34,7 +34,7 @@ from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent
 from evenmatch_service.game.wording import show
 from evenmatch_service.ids import Status
-from evenmatch_service.records.registry import POPULATION
+from evenmatch_service.records.registry import PLAYER, POPULATION
 from evenmatch_service.store.contract import Key
 from evenmatch_service.store.decisions import Answer, Clock, Record, Records
 
@@ -83,7 +83,8 @@ class Populations:
         species = self._species(name)
         limits.check_count("count", count, limits.MAX_SPAWN_COUNT)
         limits.check_fraction("level", level)
-        decide = self._spawning(name, species, count or 1, level, request_id)
+        evolves = await self.evolves(name.game, name.population)
+        decide = self._spawning(name, species, count or 1, level, request_id, evolves)
         spawned = await self._records.decide(name.key, POPULATION, decide)
         agents, event = spawned or await self._create(name, decide)
         if event:
@@ -91,11 +92,17 @@ class Populations:
         return agents
 
     async def spawn_wave(
-        self, counts: Mapping[PopulationName, int], level: float | None, request_id: str
+        self,
+        counts: Mapping[PopulationName, int],
+        level: float | None,
+        request_id: str,
+        evolves: bool,
     ) -> list[Agent]:
         """If the store fails, some species may have spawned. A repeat spawns the others."""
         decisions = {
-            name: self._spawning(name, self._species(name), count, level, request_id, in_wave=True)
+            name: self._spawning(
+                name, self._species(name), count, level, request_id, evolves, in_wave=True
+            )
             for name, count in counts.items()
         }
 
@@ -107,6 +114,15 @@ class Populations:
 
         handed = [(n, self._records.decide(n.key, POPULATION, d)) for n, d in decisions.items()]
         return [agent for part in await _all_of(starmap(finish, handed)) for agent in part]
+
+    async def evolves(self, game: str, population: str) -> bool:
+        """A player's own population follows their arm. One that players share follows the game."""
+        usual = self._games.evolves(game)
+        if usual == self._games.evolves(game, self._games.arm_of(game, population)):
+            return usual
+        key = PLAYER.key(game, population)
+        is_player = ids.is_anonymous(population) or await self._records.peek(key, PLAYER, bool)
+        return usual != is_player
 
     async def tallies(self, names: Iterable[PopulationName]) -> list[Tally]:
         def read(population: Population | None) -> Tally:
@@ -120,7 +136,7 @@ class Populations:
         limits.check_id("species", name.species)
         limits.check_id("population", name.population)
         limits.check_count("outcomes", len(outcomes), limits.MAX_OUTCOMES)
-        learns = self._games.evolves(name.game)
+        learns = await self.evolves(name.game, name.population)
 
         def decide(record: Record[Population]) -> tuple[Reported, int, Contribution | None]:
             if (population := record.state) is None:
@@ -206,13 +222,13 @@ class Populations:
         count: int,
         level: float | None,
         request_id: str,
+        evolves: bool,
         *,
         in_wave: bool = False,
     ) -> _Spawning:
         request = limits.request_digest(request_id)
         seed = self.seed_of(name)
         cap = MAX_OPEN_IF_ANONYMOUS if ids.is_anonymous(name.population) else MAX_OPEN_AGENTS
-        evolves = self._games.evolves(name.game)
         has_director = self._games.game(name.game).director is not None
 
         def decide(record: Record[Population]) -> _Spawned | None:

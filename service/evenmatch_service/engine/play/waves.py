@@ -42,7 +42,7 @@ class Waves:
         names = {species: PopulationName(game, species, population) for species in served.species}
         tallies = await self._populations.tallies(names[species] for species in prices)
         lean = min(tally.evolution_share for tally in tallies) if served.director else 1.0
-        if not self._games.evolves(game):
+        if not (evolves := await self._populations.evolves(game, population)):
             lean = 0.0
 
         def decide(record: Record[Mix]) -> tuple[Wave, bool]:
@@ -66,7 +66,7 @@ class Waves:
         # An edit may have removed a species since the wave was first asked for.
         counts = {names[species]: n for species, n in wave.counts.items() if species in names}
         part_id = f"wave {wave.number} {request}" if request else ""
-        return await self._populations.spawn_wave(counts, level, part_id)
+        return await self._populations.spawn_wave(counts, level, part_id, evolves)
 
 
 def check_budget(game: str, prices: Mapping[str, Price], budget: float) -> None:

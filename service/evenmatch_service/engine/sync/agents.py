@@ -64,7 +64,7 @@ class ScoredAgents:
         notices: Notices,
     ) -> None:
         self._game = games.game(name.game)
-        self._evolves = games.evolves(name.game)
+        self._evolves = games.evolves(name.game, games.arm_of(*name))
         self._populations = populations
         self._events = events
         self._name = name

@@ -19,6 +19,11 @@ from evenmatch_service.director.insight import estimate
 from evenmatch_service.director.player import Player
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.events import EncounterEnded
+from evenmatch_service.engine.experiments.participants import (
+    count_ending,
+    participation_in,
+    store_row,
+)
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.briefs import check_brief
 from evenmatch_service.engine.play.encounters import (
@@ -27,6 +32,7 @@ from evenmatch_service.engine.play.encounters import (
     Opened,
     Setting,
     news_of_share,
+    opened_for,
 )
 from evenmatch_service.engine.play.players import PlayerName, copy_of
 from evenmatch_service.engine.play.tickets import USUAL_LIFETIME_S
@@ -125,6 +131,9 @@ class PlayedEncounters:
             now=self._now - event.age_s if 0 < event.age_s < OLDEST_AGE_S else self._now,
             played_levels=(event.opponent_level, event.ally_level),
         )
+        allocation = self._games.allocation(self._name.game)
+        if allocation and opening.now < allocation.started_at:
+            setting = setting._replace(assignments={})
         mark = self._sender.mark_of(event.ending.encounter_id)
         entry = Entry(self._sender.tag_of(event.run), event.number, mark)
         return _Step(setting._replace(opening=opening), entry, event.ending)
@@ -169,6 +178,7 @@ class PlayedEncounters:
             closed = closed._replace(evolution_share=counted.evolution_share)
             await self._encounters.after_opening(name, opened, setting.model, from_device=False)
             await self._encounters.after_closing(name, closed, setting.model, from_device=False)
+        await self._store_row(name, counted, [step])
 
     async def _count_for_host(self, steps: Sequence[_Step]) -> None:
         name, from_device = self._name, self._from_device
@@ -179,6 +189,13 @@ class PlayedEncounters:
         for setting, opened, closed in counted.steps:
             await self._encounters.after_opening(name, opened, setting.model, from_device)
             await self._encounters.after_closing(name, closed, setting.model, from_device)
+        await self._store_row(name, counted, steps)
+
+    async def _store_row(self, name: PlayerName, counted: _Counted, steps: Sequence[_Step]) -> None:
+        """Once for all of the steps, and for those that were counted before too."""
+        assigned = (step.setting.assignments.get(name.player) for step in steps)
+        participation = participation_in(counted.player, next(filter(None, assigned), None))
+        await store_row(self._records, name.game, participation)
 
     def _decide(
         self, name: PlayerName, steps: Sequence[_Step], must_exist: bool, record: Record[Player]
@@ -196,19 +213,22 @@ class PlayedEncounters:
 
     def _play(self, name: PlayerName, player: Player, step: _Step) -> tuple[Opened, Closed]:
         opening, model = step.setting.opening, step.setting.model
-        date = min(max(opening.now, player.played_at or 0.0), self._now)
-        opening = opening._replace(now=date)
+        played_at, assignment = opening.now, step.setting.assignments.get(name.player)
+        # The director measures breaks, so its dates must not go back.
+        opening = opening._replace(now=min(max(played_at, player.played_at or 0.0), self._now))
         presumed = player.presume_losses(opening, model)
         if step.hosted:
             encounter = player.join(opening, model, step.hosted)
         else:
             encounter = player.begin(opening, model, step.setting.rating_for(player), step.party)
-        opened = Opened(player, encounter, presumed=presumed)
+        opened = opened_for(player, encounter, presumed, played_at, assignment)
         direction = None if opening.use_defaults else opening.direction
         result = player.close(direction, model, encounter, step.ending)
         skill = estimate(player.skill, model)
-        event = EncounterEnded(*name, player.tag, int(date), step.ending, result, skill)
-        return opened, Closed(event, None)
+        count_ending(player, assignment, step.ending, self._games.game(name.game).director)
+        time = int(played_at)
+        event = EncounterEnded(*name, player.tag, time, step.ending, result, skill, assignment)
+        return opened._replace(participation=None), Closed(event, None)
 
 
 def _is_alone(event: PlayedEncounter | EndRequest) -> bool:

@@ -5,8 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from evenmatch_service.director.player import Player
 from evenmatch_service.engine import limits
-from evenmatch_service.engine.events import Events
+from evenmatch_service.engine.events import Events, PlayerEntered
+from evenmatch_service.engine.experiments.participants import (
+    count_entry,
+    participation_in,
+    store_row,
+)
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.encounters import Encounters
 from evenmatch_service.engine.play.players import PlayerName, copy_of
@@ -17,16 +23,17 @@ from evenmatch_service.engine.sync.plans import Plan, plan_for
 from evenmatch_service.engine.sync.request import Notices, Report, Request
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.pools import Pool
+from evenmatch_service.experiment.allocation import Assignment
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.wording import show
 from evenmatch_service.ids import Status
 from evenmatch_service.records.registry import PLAYER
-from evenmatch_service.store.decisions import Clock, Records
+from evenmatch_service.store.decisions import Clock, Record, Records
 
 
 class Answer(NamedTuple):
     game: Game
-    """As it was when the pools were bred."""
+    """As the player's arm played it when the pools were bred."""
     plan: Plan | None
     """None in a game without a director."""
     pools: dict[str, Pool]
@@ -54,7 +61,7 @@ class Syncing:
         self, name: PlayerName, request: Request, notices: Notices, *, from_device: bool = False
     ) -> Answer:
         """A mistake in one part is a notice. After a RefusalError, a repeat does what is left."""
-        game = self._games.game(name.game)
+        game = self._games.game(name.game, self._games.arm_of(*name))
         limits.check_id("player", name.player)
         limits.check_id(
             "device", request.device, required=bool(request.encounters or request.agents)
@@ -82,9 +89,34 @@ class Syncing:
         )
         await played.count(request.encounters)
         player = played.player or await records.peek(name.key, PLAYER, copy_of)
+        if assignment := games.assign(name.game, [name.player]).get(name.player):
+            player = await self._enter(name, player, assignment)
         player = player or encounters.players.newcomer(name)
         plan = await plan_for(games, encounters, name, player, request.brief, notices, from_device)
         return plan, played.share_has_news
+
+    async def _enter(
+        self, name: PlayerName, player: Player | None, assignment: Assignment
+    ) -> Player | None:
+        """A device's player enters with their first plan.
+
+        Else one who left for good during a first encounter that was too hard would go uncounted.
+        """
+        now, players = self._clock(), self._encounters.players
+
+        def decide(record: Record[Player]) -> tuple[Player | None, bool]:
+            player = record.state or players.newcomer(name)
+            if is_entry := count_entry(player, assignment, now):
+                players.save(record, player)
+            return copy_of(player), is_entry
+
+        if not participation_in(player, assignment):
+            player, is_entry = await self._records.decide(name.key, PLAYER, decide)
+            if is_entry:
+                self._events.publish(PlayerEntered(*name, int(now), assignment))
+        if (own := participation_in(player, assignment)) and not own.encounter_count:
+            await store_row(self._records, name.game, own)
+        return player
 
     async def _report(self, name: PlayerName, report: Report, notices: Notices) -> None:
         population = PopulationName(name.game, report.species, name.player)

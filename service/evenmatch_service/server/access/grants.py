@@ -88,6 +88,7 @@ _OPEN_TO: dict[str, tuple[Role, ...]] = {
     "/evenmatch.v1.InsightService/GetPopulationInsight": (Role.READER,),
     "/evenmatch.v1.InsightService/GetAgent": (Role.READER,),
     "/evenmatch.v1.InsightService/GetFallback": (Role.GAME, Role.READER),
+    "/evenmatch.v1.ExperimentService/GetReadout": (Role.READER,),
     METRICS_PATH: (Role.READER,),
     REFLECTION_PATH: (*_PLAYING, Role.READER),
     REFLECTION_V1_PATH: (*_PLAYING, Role.READER),

@@ -59,7 +59,7 @@ class AdminHandlers:
             await asyncio.to_thread(_unpacked, request.files),
             request.base_revision if request.HasField("base_revision") else None,
         )
-        summary = _game(edited.game, edited.settings)
+        summary = game_summary(edited.game, edited.settings)
         return pb.PutGameResponse(summary=summary, warnings=edited.warnings)
 
     async def check_game(self, request: pb.CheckGameRequest, grant: Grant) -> pb.CheckGameResponse:
@@ -79,7 +79,7 @@ class AdminHandlers:
         settings, revision = await self.engine.catalogue.revision(request.game, request.revision)
         source = await self.engine.catalogue.source(request.game, revision)
         return pb.GetGameResponse(
-            summary=_game(request.game, settings, revision),
+            summary=game_summary(request.game, settings, revision),
             text=source.text.decode(),
             files=[pb.NamedFile(name=n, text=text) for n, text in source.texts().items()],
         )
@@ -87,7 +87,9 @@ class AdminHandlers:
     async def list_games(self, request: pb.ListGamesRequest, grant: Grant) -> pb.ListGamesResponse:
         games = (await self.engine.catalogue.all_settings()).items()
         return pb.ListGamesResponse(
-            games=[_game(name, settings) for name, settings in games if grant.game in ("", name)],
+            games=[
+                game_summary(name, settings) for name, settings in games if grant.game in ("", name)
+            ],
             is_admin=grant.role is Role.ADMIN,
         )
 
@@ -97,13 +99,13 @@ class AdminHandlers:
         if not request.HasField("use_defaults"):
             raise RefusalError(Reason.FIELD_REQUIRED, "use_defaults is required")
         settings = await self.engine.catalogue.switch(request.game, request.use_defaults)
-        return pb.SwitchGameResponse(summary=_game(request.game, settings))
+        return pb.SwitchGameResponse(summary=game_summary(request.game, settings))
 
     async def accept_loss(
         self, request: pb.AcceptLossRequest, grant: Grant
     ) -> pb.AcceptLossResponse:
         settings = await self.engine.catalogue.accept_loss(request.game)
-        return pb.AcceptLossResponse(summary=_game(request.game, settings))
+        return pb.AcceptLossResponse(summary=game_summary(request.game, settings))
 
     async def list_populations(
         self, request: pb.ListPopulationsRequest, grant: Grant
@@ -135,12 +137,12 @@ class AdminHandlers:
         found, token = await self.engine.controls.list_players(
             request.game, request.page_size, request.page_token
         )
-        return pb.ListPlayersResponse(players=starmap(_player, found), next_page_token=token)
+        return pb.ListPlayersResponse(players=starmap(self._player, found), next_page_token=token)
 
     async def get_player(self, request: pb.GetPlayerRequest, grant: Grant) -> pb.GetPlayerResponse:
         name = PlayerName(request.game, request.player)
         return pb.GetPlayerResponse(
-            summary=_player(name.key, await self.engine.controls.player(name))
+            summary=self._player(name.key, await self.engine.controls.player(name))
         )
 
     async def freeze_player(
@@ -149,13 +151,13 @@ class AdminHandlers:
         name = PlayerName(request.game, request.player)
         frozen = request.frozen or not request.HasField("frozen")
         player = await self.engine.controls.freeze_player(name, frozen)
-        return pb.FreezePlayerResponse(summary=_player(name.key, player))
+        return pb.FreezePlayerResponse(summary=self._player(name.key, player))
 
     async def pin_player(self, request: pb.PinPlayerRequest, grant: Grant) -> pb.PinPlayerResponse:
         name = PlayerName(request.game, request.player)
         levels = optional(request, "opponent_level"), optional(request, "ally_level")
         player = await self.engine.controls.pin_player(name, *levels)
-        return pb.PinPlayerResponse(summary=_player(name.key, player))
+        return pb.PinPlayerResponse(summary=self._player(name.key, player))
 
     async def reset_player(
         self, request: pb.ResetPlayerRequest, grant: Grant
@@ -222,6 +224,22 @@ class AdminHandlers:
             warnings=imported.warnings,
         )
 
+    def _player(self, key: Key, player: Player | None) -> pb.PlayerSummary:
+        if player is None:
+            return pb.PlayerSummary(player=key.owner, unreadable=True)
+        return pb.PlayerSummary(
+            player=key.owner,
+            counted_encounter_count=capped(player.skill.encounter_count),
+            open_count=len(player.encounters),
+            opponent_level=player.steering.last_levels[0],
+            ally_level=player.steering.last_levels[1],
+            pinned_opponent_level=player.pinned_levels[0],
+            pinned_ally_level=player.pinned_levels[1],
+            frozen=player.frozen,
+            active_time=timestamp(player.active_at),
+            arm=self.engine.games.arm_of(key.game, key.owner),
+        )
+
 
 def _unpacked(files: Iterable[pb.NamedFile]) -> dict[str, bytes]:
     unpacked, room = {}, MAX_JSON_BYTES
@@ -240,7 +258,7 @@ def _unpacked(files: Iterable[pb.NamedFile]) -> dict[str, bytes]:
     return unpacked
 
 
-def _game(name: str, settings: Settings, revision: Revision | None = None) -> pb.GameSummary:
+def game_summary(name: str, settings: Settings, revision: Revision | None = None) -> pb.GameSummary:
     revision = revision or settings.revisions[-1]
     return pb.GameSummary(
         game=name,
@@ -277,22 +295,6 @@ def _population(key: Key, population: Population | None) -> pb.PopulationSummary
         scored_count=capped(population.scored_count),
         frozen=population.frozen,
         active_time=timestamp(population.active_at),
-    )
-
-
-def _player(key: Key, player: Player | None) -> pb.PlayerSummary:
-    if player is None:
-        return pb.PlayerSummary(player=key.owner, unreadable=True)
-    return pb.PlayerSummary(
-        player=key.owner,
-        counted_encounter_count=capped(player.skill.encounter_count),
-        open_count=len(player.encounters),
-        opponent_level=player.steering.last_levels[0],
-        ally_level=player.steering.last_levels[1],
-        pinned_opponent_level=player.pinned_levels[0],
-        pinned_ally_level=player.pinned_levels[1],
-        frozen=player.frozen,
-        active_time=timestamp(player.active_at),
     )
 
 

@@ -127,6 +127,7 @@ class DifficultyHandlers:
             species_levels=named_values(begun.species_levels),
             opponent_rung=_rung(begun.rungs.get("opponent")),
             ally_rung=_rung(begun.rungs.get("ally")),
+            arm=begun.arm,
         )
 
     async def end_encounter(

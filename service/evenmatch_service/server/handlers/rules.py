@@ -22,8 +22,9 @@ from evenmatch_service.server.handlers.messages import brain_message
 GENE_DECIMALS = 4
 
 
-def rules_message(game: Game, adapts: bool) -> pb.Rules:
-    rules = pb.Rules(adapts=adapts, director=_director(game.director) if game.director else None)
+def rules_message(game: Game, adapts: bool, arm: str = "") -> pb.Rules:
+    director = _director(game.director) if game.director else None
+    rules = pb.Rules(adapts=adapts, director=director, arm=arm)
     species = {name: _species(rules, name, each) for name, each in game.species.items()}
     if prices := prices_of(game):
         step, counts = in_steps([price.cost for price in prices.values()])

@@ -28,11 +28,11 @@ class SyncHandlers:
 
     engine: Engine
     admission: Admission
-    _rules: dict[str, tuple[Game, pb.Rules]] = field(default_factory=dict)
-    """By name, each with the game that it was made from."""
+    _rules: dict[tuple[str, str], tuple[Game, pb.Rules]] = field(default_factory=dict)
+    """By game and arm, each with the game that it was made from."""
 
     async def sync(self, request: pb.SyncRequest, grant: Grant) -> pb.SyncResponse:
-        present, notices = self._present_rules(request.game), Notices()
+        present, notices = self._present_rules(request.game, request.player), Notices()
         asked, acknowledged = read_request(request, notices)
         news = None if request.rules_version == present.version else present
         if news is not None:
@@ -51,11 +51,13 @@ class SyncHandlers:
             _add_pool(response.pools[species], game.species[species].layout, pool)
         return response
 
-    def _present_rules(self, name: str) -> pb.Rules:
-        game, adapts = self.engine.games.game(name), self.engine.games.evolves(name)
-        known = self._rules.get(name)
+    def _present_rules(self, name: str, player: str) -> pb.Rules:
+        games = self.engine.games
+        arm = games.arm_of(name, player)
+        game, adapts = games.game(name, arm), games.evolves(name, arm)
+        known = self._rules.get((name, arm))
         if not (known and known[0] is game and known[1].adapts == adapts):
-            known = self._rules[name] = game, rules.rules_message(game, adapts)
+            known = self._rules[name, arm] = game, rules.rules_message(game, adapts, arm)
         return known[1]
 
 

@@ -59,7 +59,7 @@ class EncounterMetrics:
         if encounter.ally_level is not None:
             self._levels(game, "ally").observe(encounter.ally_level)
 
-    def ended(self, game: str, request: EndRequest, ended: EndResult) -> None:
+    def ended(self, game: str, request: EndRequest, ended: EndResult, is_steered: bool) -> None:
         if ended.encounter is None or request.result is None:
             self._ignored(game, ended.status.name.lower()).inc()
             return
@@ -67,7 +67,7 @@ class EncounterMetrics:
             return
         is_assisted_win = request.result is Result.WON and request.assisted
         self._results(game, "assisted" if is_assisted_win else request.result.name.lower()).inc()
-        if ended.score is not None:
+        if ended.score is not None and is_steered:
             chance = f"{ended.encounter.win_chance:.1f}"
             self._counted(game, chance).inc()
             self._wins(game, chance).inc(ended.score)

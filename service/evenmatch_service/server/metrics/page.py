@@ -94,7 +94,7 @@ class Metrics:
                 self._encounters.begun(event.game, event.encounter, event.presumed)
                 self._collector.learned(event.game, event.player, event.effects)
             case EncounterEnded():
-                self._encounters.ended(event.game, event.request, event.result)
+                self._encounters.ended(event.game, event.request, event.result, event.is_steered)
 
     def _served(self, game: str, species: str) -> tuple[str, str]:
         """A game or species that is not served is labelled ""."""

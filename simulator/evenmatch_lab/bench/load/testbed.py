@@ -35,11 +35,15 @@ def has_redis() -> bool:
     return shutil.which("redis-server") is not None
 
 
+class StartedStore(NamedTuple):
+    url: str
+    store: Store
+    redis: psutil.Process | None
+
+
 @asynccontextmanager
-async def start_testbed(
-    *, on_redis: bool, settings: Mapping[str, str] = {}
-) -> AsyncIterator[Testbed]:
-    """`settings` are the service's environment variables. Redis is set up as in the container."""
+async def start_store(*, on_redis: bool) -> AsyncIterator[StartedStore]:
+    """Redis is set up as in the container."""
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(
             TemporaryDirectory(prefix="evenmatch-", ignore_cleanup_errors=True)
@@ -56,6 +60,16 @@ async def start_testbed(
         store = open_store(url)
         stack.push_async_callback(store.close)
         await _await_store(store)
+        yield StartedStore(url, store, redis)
+
+
+@asynccontextmanager
+async def start_testbed(
+    *, on_redis: bool, settings: Mapping[str, str] = {}
+) -> AsyncIterator[Testbed]:
+    """`settings` are the service's environment variables."""
+    async with AsyncExitStack() as stack:
+        url, store, redis = await stack.enter_async_context(start_store(on_redis=on_redis))
         child = stack.enter_context(child_server(url, seed=1, settings=settings))
         channel = await stack.enter_async_context(open_channel(grpc.aio, child.grpc, None))
         json_channel = stack.enter_context(closing(JsonChannel(child.console_url)))
