@@ -4,6 +4,8 @@ import json
 import random
 from urllib.parse import quote, urlencode
 
+from playwright.sync_api import expect
+
 from tests.support.games import FOREST_TEXT
 from tests.support.replicas import ADMIN_KEY, path_of
 
@@ -87,6 +89,36 @@ class Game:
 def sign_in(page, key=ADMIN_KEY):
     page.get_by_label("Admin key or reader token").fill(key)
     page.keyboard.press("Enter")
+
+
+def enter(page, link, key=ADMIN_KEY):
+    page.goto(link)
+    sign_in(page, key)
+    expect(page.locator("#view h1")).to_be_visible()
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def rows(page, table):
+    return page.get_by_role("table", name=table, exact=True).locator("tbody tr")
+
+
+def tile(page, label):
+    return page.locator(".tile", has=page.get_by_text(label, exact=True)).locator("strong")
+
+
+def says(page, words):
+    expect(page.get_by_text(words).locator("visible=true").first).to_be_visible()
+
+
+def update_now(page):
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
 
 def watch_errors(page):

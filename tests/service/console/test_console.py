@@ -15,77 +15,24 @@ from playwright.sync_api import expect
 
 from evenmatch_service.server.access.grants import Grant, Role
 from evenmatch_service.server.access.keyring import Keyring
-from tests.support.browser import browser, tabs  # noqa: F401
 from tests.support.console import (
     MARKUP,
     ODD_ID,
     ODD_NAME,
     Game,
+    enter,
+    follow,
     forest_named,
     odd_game,
+    press,
+    rows,
+    says,
     sign_in,
-    watch_errors,
+    tile,
+    update_now,
 )
-from tests.support.processes import Server, free_port, require
+from tests.support.processes import free_port, require
 from tests.support.replicas import ADMIN_KEY
-
-KEYED = {"EVENMATCH_ADMIN_KEY": ADMIN_KEY}
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("console")
-
-
-@pytest.fixture(scope="module")
-def service(folder):
-    started = Server(folder, None, env=KEYED)
-    yield started
-    started.kill()
-
-
-@pytest.fixture
-def forest(service):
-    return Game(service, forest_named(f"forest-{uuid.uuid4().hex[:8]}"))
-
-
-@pytest.fixture
-def page(tabs):  # noqa: F811
-    opened = tabs.new_page()
-    errors = watch_errors(opened)
-    yield opened
-    assert errors == []
-
-
-def enter(page, link, key=ADMIN_KEY):
-    page.goto(link)
-    sign_in(page, key)
-    expect(page.locator("#view h1")).to_be_visible()
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-
-
-def rows(page, table):
-    return page.get_by_role("table", name=table, exact=True).locator("tbody tr")
-
-
-def tile(page, label):
-    return page.locator(".tile", has=page.get_by_text(label, exact=True)).locator("strong")
-
-
-def says(page, words):
-    expect(page.get_by_text(words).locator("visible=true").first).to_be_visible()
-
-
-def update_now(page):
-    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
 
 def test_the_first_calls_run_as_shown_whatever_the_names(page, service):

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import evenmatch_service
-from tests.support.browser import browser, serving_files, tabs  # noqa: F401
+from tests.support.browser import serving_files
 
 
 @pytest.fixture
-def page(tabs):  # noqa: F811
+def page(tabs):
     with serving_files(Path(evenmatch_service.__file__).with_name("console")) as origin:
         opened = tabs.new_page()
         opened.goto(f"{origin}/uplot/VERSION.txt")
