@@ -81,7 +81,7 @@ class Engine:
         self.store = opened = open_store(store) if isinstance(store, str) else store
         self.records: Records = opened if isinstance(opened, MemoryStore) else Committer(opened)
         self.clock = clock = clock or StoreClock(opened)
-        self.event_writer = writer = EventWriter(folder, clock) if folder else None
+        self.event_writer = writer = EventWriter(folder, self.games, clock) if folder else None
         self.events = Events(writer.write if writer else None)
 
         records, seed = self.records, secrets.randbits(64) if seed is None else seed

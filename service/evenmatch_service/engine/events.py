@@ -120,8 +120,14 @@ class PlayerEntered(NamedTuple):
 
     game: str
     player: str
+    tag: int
     time: int
     assignment: Assignment
+
+
+class PlayerReset(NamedTuple):
+    game: str
+    player: str
 
 
 class PlayerDeleted(NamedTuple):
@@ -137,6 +143,7 @@ Event = (
     | EncounterBegun
     | EncounterEnded
     | PlayerEntered
+    | PlayerReset
     | PlayerDeleted
 )
 Listener = Callable[[Event], object]

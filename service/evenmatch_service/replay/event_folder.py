@@ -39,7 +39,11 @@ class _Round(NamedTuple):
 
 
 def holds_events(path: Path) -> bool:
-    return path.is_dir() or path.suffix == SUFFIX
+    return path.is_dir() or _is_event_file(path)
+
+
+def _is_event_file(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
 
 
 def load_events(
@@ -52,7 +56,7 @@ def load_events(
     """Reads a folder, or one of its files, in the order of play. Raises LogError or OSError."""
     path = Path(path)
     entries = sorted(path.iterdir()) if path.is_dir() else [path]
-    files = [each for each in entries if each.suffix == SUFFIX]
+    files = [each for each in entries if _is_event_file(each)]
     if not files:
         raise LogError(f"{path}: found no *{SUFFIX} file; expected the folder of `serve --events`")
     reading = _Reading(game, conditions, max_rounds)
@@ -68,10 +72,11 @@ def load_events(
         advice = suggest(game, sorted(reading.games))
         raise LogError(f"{path}: found no encounter of the game {show(game)}. {advice}")
     notes = list(reading.notes())
-    if others := [each.name for each in entries if each.suffix != SUFFIX]:
+    if others := [each.name for each in entries if not _is_event_file(each)]:
         notes.append(f"Only *{SUFFIX} files are read, and so not {listing(others)}")
     if not (log := _log_of(list(reading.rounds.values()), conditions, notes)).rows:
-        raise LogError(f"{path}: found no encounter that ended in a win, a loss or a score")
+        problem = f"{path}: found no encounter that ended in a win, a loss or a score"
+        raise LogError("\n".join([problem, *notes]))
     return log
 
 
@@ -140,21 +145,10 @@ class _Reading:
             content,
             ending.opponent_level,
             ending.ally_level,
-            _share_of_a_win(ending),
+            0.0 if ending.type == PRESUMED_LOST else ending.counted_as,
             ending.margin if is_plain else None,
             tuple(map(ending.conditions.get, self._conditions)),
         )
-
-
-def _share_of_a_win(ending: Ending) -> float | None:
-    """As the director counted it. A plain result also stands if the director was not learning."""
-    if ending.counted_as is not None:
-        return ending.counted_as
-    if ending.type == PRESUMED_LOST or ending.result == "lost":
-        return 0.0
-    return (
-        None if ending.assisted else {"won": 1.0, "scored": ending.score}.get(ending.result or "")
-    )
 
 
 def _log_of(rounds: Sequence[_Round], conditions: Mapping[str, Condition], notes: list[str]) -> Log:

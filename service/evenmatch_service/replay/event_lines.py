@@ -40,7 +40,6 @@ class Ending(Struct, gc=False):
     conditions: dict[str, float] = {}
     ally_level: _Fraction | None = None
     result: Literal["won", "lost", "quit", "cancelled", "scored"] | None = None
-    score: _Fraction | None = None
     margin: _Fraction | None = None
     assisted: bool = False
     counted_as: _Fraction | None = None

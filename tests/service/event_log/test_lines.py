@@ -46,6 +46,7 @@ async def test_an_encounter_has_a_line_for_each_end_and_repeats_add_none(replica
         "write_time": NOW,
         "game": "forest",
         "player": player,
+        "player_tag": first["player_tag"],
         "experiment": "",
         "arm": "",
         "host_arm": "",
@@ -108,8 +109,10 @@ async def test_offline_play_has_the_time_of_play_and_a_resent_outbox_adds_nothin
     await device.send(replica)
     await device.sync()
     lines = lines_in(folder)
-    assert [part(line, "type", "time", "write_time") for line in [lines[1], *lines[3:]]] == [
+    assert [part(line, "type", "time", "write_time") for line in lines] == [
+        ("encounter_begun", "2027-01-12T08:00:00Z", NOW),
         ("encounter_ended", "2027-01-12T08:00:00Z", NOW),
+        ("encounter_begun", "2027-01-15T07:00:00Z", NOW),
         ("encounter_ended", "2027-01-15T07:00:00Z", NOW),
         *[("agent_scored", NOW, NOW)] * 3,
     ]
@@ -147,6 +150,22 @@ async def test_a_deletion_leaves_the_lines_and_adds_one(replica, folder):
     lines = lines_in(folder)
     assert part(lines[2], "type", "game", "player") == ("player_deleted", "forest", "p")
     assert len({line["id"] for line in lines}) == 5
+
+
+async def test_a_player_enters_once_and_lines_have_their_arm(start_replica, folder):
+    arms = "[experiment.arms]\ncontrol = { share = 0.5 }\nother = { share = 0.5 }\n"
+    replica = await start_replica(games=[f'{GAME}[experiment]\nname = "e"\n{arms}'], events=folder)
+    told = {player: (await replica.play("WON", player))["arm"] for player in "abcdefgh"}
+    mate = next(player for player, arm in told.items() if arm != told["a"])
+    await replica.play("LOST", "a", teammates=[mate])
+    assert all(
+        part(line, "experiment", "arm") == ("e", told[line["player"]]) for line in lines_in(folder)
+    )
+    assert [line["player"] for line in lines_in(folder, "player_entered")] == list(told)
+    assert part(lines_in(folder)[-1], "player", "host_arm", "is_mixed") == (mate, told["a"], True)
+    for _ in range(2):
+        await replica.call("ResetPlayer", player="a")
+    assert [line["player"] for line in lines_in(folder, "player_reset")] == ["a"]
 
 
 def test_the_manual_has_every_type_and_field():

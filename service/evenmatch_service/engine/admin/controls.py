@@ -9,7 +9,7 @@ from evenmatch_service.director.player import Player
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.admin.comparing import count_deletions
 from evenmatch_service.engine.admin.listing import list_page
-from evenmatch_service.engine.events import Events, PlayerDeleted
+from evenmatch_service.engine.events import Events, PlayerDeleted, PlayerReset
 from evenmatch_service.engine.experiments.participants import delete_row
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import drop_standings
@@ -128,7 +128,9 @@ class Controls:
     async def reset_player(self, name: PlayerName) -> bool:
         self._games.game(name.game)
         limits.check_id("player", name.player)
-        if not (existed := bool(await self._delete_from_director(name))):
+        if existed := bool(await self._delete_from_director(name)):
+            self._events.publish(PlayerReset(*name))
+        else:
             self._check_player(name)
         await self._populations.set_evolution_share(*name, 1.0)
         return existed

@@ -24,6 +24,7 @@ class EncounterLine(Line):
     """Each member of a party has their own."""
 
     player: str
+    player_tag: str
     experiment: str
     arm: str
     host_arm: str
@@ -71,8 +72,13 @@ class AgentScoredLine(Line, tag="agent_scored"):
 
 class PlayerEnteredLine(Line, tag="player_entered"):
     player: str
+    player_tag: str
     experiment: str
     arm: str
+
+
+class PlayerResetLine(Line, tag="player_reset"):
+    player: str
 
 
 class PlayerDeletedLine(Line, tag="player_deleted"):

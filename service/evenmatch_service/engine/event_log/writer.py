@@ -12,6 +12,7 @@ import msgspec
 from evenmatch_service.engine.event_log.conversion import Logged, lines_of
 from evenmatch_service.engine.event_log.folder import EventFolder
 from evenmatch_service.engine.events import Event
+from evenmatch_service.engine.games.served import Games
 from evenmatch_service.store.decisions import Clock
 
 MAX_WAITING_BYTES = 16 << 20
@@ -24,8 +25,9 @@ log = logging.getLogger(__name__)
 class EventWriter:
     """While the folder cannot be written, lines wait in memory. Beyond a limit, they are lost."""
 
-    def __init__(self, folder: EventFolder, clock: Clock) -> None:
+    def __init__(self, folder: EventFolder, games: Games, clock: Clock) -> None:
         self._folder = folder
+        self._games = games
         self._clock = clock
         self._encoder = msgspec.json.Encoder(enc_hook=float)  # A Python game may give numpy's.
         self._waiting: deque[bytes] = deque()
@@ -40,7 +42,8 @@ class EventWriter:
             return
         now = self._clock()
         try:
-            lines = self._encoder.encode_lines(lines_of(event, now))  # type: ignore[arg-type]
+            made = lines_of(event, self._games, now)  # type: ignore[arg-type]
+            lines = self._encoder.encode_lines(made)
         except Exception:
             self.lost_count += 1
             if not self._has_met_fault:

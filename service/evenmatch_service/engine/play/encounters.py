@@ -371,7 +371,7 @@ class Encounters:
     def _publish_opening(self, name: PlayerName, opened: Opened, model: Model) -> None:
         time, assignment = int(opened.time), opened.assignment
         if opened.is_entry and assignment:
-            self._events.publish(PlayerEntered(*name, time, assignment))
+            self._events.publish(PlayerEntered(*name, opened.player.tag, time, assignment))
         tag, count = opened.player.tag, opened.player.skill.encounter_count
         presumed, effects = [each for each, _ in opened.presumed], model.knowledge.effects
         self._events.publish(

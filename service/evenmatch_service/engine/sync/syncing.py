@@ -112,8 +112,8 @@ class Syncing:
 
         if not participation_in(player, assignment):
             player, is_entry = await self._records.decide(name.key, PLAYER, decide)
-            if is_entry:
-                self._events.publish(PlayerEntered(*name, int(now), assignment))
+            if player and is_entry:
+                self._events.publish(PlayerEntered(*name, player.tag, int(now), assignment))
         if (own := participation_in(player, assignment)) and not own.encounter_count:
             await store_row(self._records, name.game, own)
         return player
