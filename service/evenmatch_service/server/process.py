@@ -11,10 +11,13 @@ from evenmatch_service.server.http.pages import Pages, pages_in
 from evenmatch_service.server.ports import Addresses, Listening, check_listening, serving
 from evenmatch_service.server.replica import Replica
 
-_CONSOLE = Path(__file__).parents[1] / "console"
 _ALLOCATIONS_PER_COLLECTION = 50_000
 
 log = logging.getLogger(__name__)
+
+
+def console_pages() -> Pages:
+    return pages_in(Path(__file__).parents[1] / "console", "/")
 
 
 async def serve_until_stopped(
@@ -33,7 +36,7 @@ async def serve_until_stopped(
         # A full collection would walk all of numba's objects, and stall every call meanwhile.
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-        async with serving(replica, where, {**pages_in(_CONSOLE, "/"), **pages}) as addresses:
+        async with serving(replica, where, {**console_pages(), **pages}) as addresses:
             names = ", ".join(game.name for game in engine.games)
             access = "with no key" if is_open else "behind a key"
             message = "Serving %s: gRPC at %s, HTTP at %s (%s). Open that for the console."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import threading
 import webbrowser
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +17,7 @@ from evenmatch_lab.pacing import paced_turns
 from evenmatch_service.cli.credentials import connect
 from evenmatch_service.cli.destinations import check_chart
 from evenmatch_service.cli.terminal import fail, fail_on, out
+from evenmatch_service.event_loop import run_async
 from evenmatch_sim.arena import GAME, SPECIES
 
 _WATCHED_PACE = 10
@@ -44,16 +45,29 @@ def demo(
         int, typer.Option(min=100, max=1_000_000, help="How long the first act lasts.")
     ] = 5000,
     encounters: Encounters = 300,
-    seed: Annotated[int, typer.Option(min=0, help="Seeds the arena and the server.")] = 1,
+    seed: Annotated[int, typer.Option(min=0, help="Seeds the players and the server.")] = 1,
     watch: Annotated[
         bool,
         typer.Option("--watch", help="Instead, open the console and play slowly until Ctrl-C."),
+    ] = False,
+    experiment: Annotated[
+        bool,
+        typer.Option(
+            "--experiment", help="Instead, run an experiment on simulated players and a fast clock."
+        ),
     ] = False,
 ) -> None:
     """Watch predators evolve on a real server, then the director keep them beatable."""
     from evenmatch_client import EvenmatchError
     from evenmatch_sim.arena.link import ReportRefusedError
 
+    if experiment:
+        if store or server:
+            fail(
+                "--experiment takes no --store or --server: its fast clock would put false dates "
+                "in your records, so it has a service of its own."
+            )
+        return _experiment(seed, watch)
     if store and server:
         fail("Give --store or --server, not both: a running service has its own store.")
     if watch and server:
@@ -93,10 +107,23 @@ def _watch(store: str | None, seed: int) -> None:
         from evenmatch_lab.live_arena import play_crowd
 
         turns = paced_turns(_WATCHED_PACE)
-        out.print(f"The console is at {child.console_url}\nCtrl-C stops it.")
-        # Some browsers do not return until they are closed.
-        threading.Thread(target=webbrowser.open, args=[child.console_url], daemon=True).start()
+        _open_console(child.console_url)
         play_crowd(client, turns, seed)
+
+
+def _experiment(seed: int, watch: bool) -> None:
+    from evenmatch_lab import demo_experiment
+
+    if not watch:
+        return run_async(demo_experiment.run(seed))
+    with suppress(KeyboardInterrupt):
+        run_async(demo_experiment.watch(seed, _open_console))
+
+
+def _open_console(url: str) -> None:
+    out.print(f"The console is at {url}\nCtrl-C stops it.")
+    # Some browsers do not return until they are closed.
+    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
 def _warm_up() -> None:

@@ -22,24 +22,26 @@ class ExperimentHandlers:
     async def get_readout(
         self, request: pb.GetReadoutRequest, grant: Grant
     ) -> pb.GetReadoutResponse:
-        name, readout, conclusion = await self.engine.experiments.read(
-            request.game, request.experiment
-        )
-        return pb.GetReadoutResponse(
-            experiment=name,
-            start_time=timestamp(readout.started_at),
-            end_time=None if readout.ended_at is None else timestamp(readout.ended_at),
-            arms=[_arm(n, arm, conclusion.verdicts.get(n)) for n, arm in readout.arms.items()],
-            winner=conclusion.winner,
-            verdict=conclusion.words,
-            warnings=conclusion.warnings,
-            wrong_sizes=readout.has_wrong_sizes,
-            experiments=self.engine.games.schedules(request.game),
-        )
+        return await read_out(self.engine, request.game, request.experiment)
 
     async def adopt_arm(self, request: pb.AdoptArmRequest, grant: Grant) -> pb.AdoptArmResponse:
         edited = await self.engine.experiments.adopt(request.game, request.experiment, request.arm)
         return pb.AdoptArmResponse(summary=game_summary(edited.game, edited.settings))
+
+
+async def read_out(engine: Engine, game: str, experiment: str = "") -> pb.GetReadoutResponse:
+    name, readout, conclusion = await engine.experiments.read(game, experiment)
+    return pb.GetReadoutResponse(
+        experiment=name,
+        start_time=timestamp(readout.started_at),
+        end_time=None if readout.ended_at is None else timestamp(readout.ended_at),
+        arms=[_arm(n, arm, conclusion.verdicts.get(n)) for n, arm in readout.arms.items()],
+        winner=conclusion.winner,
+        verdict=conclusion.words,
+        warnings=conclusion.warnings,
+        wrong_sizes=readout.has_wrong_sizes,
+        experiments=engine.games.schedules(game),
+    )
 
 
 def _arm(name: str, arm: ArmReadout, verdict: Verdict | None) -> pb.Arm:
