@@ -95,7 +95,7 @@ declare class Calls {
 export class Client extends Calls {
   private constructor();
   /**
-   * Resolves after one round trip at most. An encounter that is still open ends as a quit. It gives
+   * Resolves after one round trip on a kept connection. An encounter that is still open ends as a quit. It gives
    * null if the signal, `endEncounter`, `resume`, another `beginEncounter` or `close` cancels it first.
    */
   beginEncounter(brief?: Brief, options?: { signal?: AbortSignal }): Promise<Encounter | null>;

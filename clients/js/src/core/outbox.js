@@ -76,8 +76,7 @@ export class Outbox {
   /** When it is full, the oldest agent makes way. @param {Doc} event */
   #keep(event) {
     const [key, body] = [number(event.number), JSON.stringify(event)];
-    if (body.length > BATCH_CHARACTERS) this.#context.log.once("large event", TOO_LARGE);
-    if (key <= 0 || body.length > BATCH_CHARACTERS) return;
+    if (body.length > BATCH_CHARACTERS) return this.#context.log.once("large event", TOO_LARGE);
     this.events.set(key, body);
     this.#runs.set(key, text(event.run));
     if (event.agent) this.#agents.add(key);

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from evenmatch_client.game.documents import Document, child, finite, number, table, text
+from evenmatch_client.game.documents import Document, finite
 from evenmatch_client.game.log import Log, quote
 from evenmatch_client.game.plan import Source
 
@@ -12,19 +12,19 @@ class Agent:
         """The document is as `saved` gives it."""
         self._document = document
         self._log = log
-        self.genome = child(document, "genome")
-        self.species = text(document, "species")
-        self.id = text(self.genome, "id")
+        self.genome = document.child("genome")
+        self.species = document.text("species")
+        self.id = self.genome.text("id")
         """Keep it in your save, to find the agent again. Put it in bug reports, too."""
-        self.source = Source.read(text(document, "source"))
-        self.family = text(self.genome, "family")
+        self.source = Source.read(document.text("source"))
+        self.family = self.genome.text("family")
         """Empty if the device bred it."""
-        self.traits = table(document, "traits")
-        choices = child(self.genome, "choices")
-        self.choices = {name: text(choices, name) for name in choices}
-        self.stats = table(document, "stats")
+        self.traits = document.table("traits")
+        choices = self.genome.child("choices")
+        self.choices = {name: choices.text(name) for name in choices}
+        self.stats = document.table("stats")
         self.level = finite(document.get("level"))
-        self.serial = number(document, "serial")
+        self.serial = document.number("serial")
 
     def saved(self) -> Document:
         return self._document | {"stats": self.stats}

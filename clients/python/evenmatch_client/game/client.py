@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from evenmatch_client.game.agent import Agent
-from evenmatch_client.game.documents import Document, number, parse, text, write
+from evenmatch_client.game.documents import Document, parse, write
 from evenmatch_client.game.encounter import Brief, Encounter
 from evenmatch_client.game.link import Link
 from evenmatch_client.game.log import Log
@@ -55,11 +55,11 @@ class GameClient:
         self._save_at = SAVE_INTERVAL_S
         self._is_closed = False
         saved = self._saving.load(bool(plan.rules))
-        if link.is_anonymous and text(saved, "playerKey"):
-            link.player, link.player_key = text(saved, "player"), text(saved, "playerKey")
-        elif text(saved, "player") != link.player:
-            saved = {}
-        if text(saved, "fallbackVersion") == plan.fallback_version:  # Or a new build knows better.
+        if link.is_anonymous and saved.text("playerKey"):
+            link.player, link.player_key = saved.text("player"), saved.text("playerKey")
+        elif saved.text("player") != link.player:
+            saved = Document()
+        if saved.text("fallbackVersion") == plan.fallback_version:  # Or a new build knows better.
             plan.follow(saved)
         self._play = Play(settings, plan, saved, clock, self._log)
 
@@ -113,7 +113,7 @@ class GameClient:
         brief: Brief | None = None,
         is_alive: Callable[[], bool] | None = None,
     ) -> None:
-        """Calls back once, from `tick`, after one round trip at most.
+        """Calls back once, from `tick`, after one round trip on a kept connection.
 
         An encounter that is still open ends as a quit. If `is_alive` turns false first, there is
         no callback.
@@ -151,7 +151,7 @@ class GameClient:
             return None
         self._play.count(Result.SCORED, score)
         self._link.is_urgent = True
-        self._play.begin(brief.write() if brief else last.brief, {})
+        self._play.begin(brief.write() if brief else last.brief, Document())
         self._save()
         return self._play.encounter
 
@@ -165,7 +165,7 @@ class GameClient:
     def resume(self, suspended: str) -> Encounter | None:
         """Puts back what `suspend` gave. However often it is loaded, it counts once."""
         document = parse(str(suspended))
-        version, game = number(document, "format_version"), text(document, "game")
+        version, game = document.number("format_version"), document.text("game")
         if (version, game) != (SUSPENDED_VERSION, self._settings.game):
             self._log.once("resume", "resume needs a text that suspend gave, in this game.")
             return None
@@ -185,10 +185,10 @@ class GameClient:
         player, waiting = self.player, self._waiting
         brief = waiting.brief if waiting else None
         answer = self._link.tick(time.monotonic() if now_s is None else now_s)
-        quoted = self._link.take(self._play, answer, brief) if answer else {}
+        quoted = self._link.take(self._play, answer, brief) if answer else Document()
         if player and not self.player:  # They were deleted, so what was saved of them goes too.
             met = self._play.encounter
-            kept = {"encounter": met.document, "suspended": {met.id: True}} if met else {}
+            kept = Document(encounter=met.document, suspended={met.id: True}) if met else Document()
             self._play = Play(self._settings, self._plan, kept, self._clock, self._log)
         is_ready = waiting is not None and (answer is not None or self._cannot_wait(waiting))
         if waiting and is_ready:
@@ -242,6 +242,6 @@ class GameClient:
         if self._is_closed:  # Another client may have the storage by now.
             return
         self._save_at = self._link.now + SAVE_INTERVAL_S
-        state = {"player": self.player, "playerKey": self._link.player_key, **self._play.saved()}
+        state = Document(player=self.player, playerKey=self._link.player_key, **self._play.saved())
         state["fallbackVersion"] = self._plan.fallback_version
         self._saving.save(state, self._plan.saved() | {"outbox": self._play.outbox.saved()})

@@ -9,17 +9,7 @@ import math
 from itertools import pairwise
 
 from evenmatch_client.game import version_1
-from evenmatch_client.game.documents import (
-    Document,
-    child,
-    children,
-    clip,
-    number,
-    numbers,
-    table,
-    text,
-    texts,
-)
+from evenmatch_client.game.documents import Document, clip
 from evenmatch_client.game.plan import Plan, Source, between, by_name, value_of
 
 MOST_CONTENTS = 128
@@ -40,35 +30,35 @@ class _Outlook:
     """What is known of such an encounter, at any level."""
 
     def __init__(self, plan: Plan, standing: Document, content: Document, brief: Document) -> None:
-        rules, model, skills = plan.director, plan.model, child(standing, "skills")
-        self.slope = max(number(model, "slope", _USUAL_SLOPE), 1.0)
-        self.threats, self.ally_weight = numbers(model, "threats"), number(model, "allyWeight")
+        rules, model, skills = plan.director, plan.model, standing.child("skills")
+        self.slope = max(model.number("slope", _USUAL_SLOPE), 1.0)
+        self.threats, self.ally_weight = model.numbers("threats"), model.number("allyWeight")
         self.low, self.high = (clip(level, *span_of(rules)) for level in span_of(brief))
-        targets = numbers(rules, "targets") or [0.7]
-        paced = targets[int(abs(number(standing, "encounterCount")) % len(targets))]
-        target = number(brief, "targetWinRate", number(content, "targetWinRate", paced))
+        targets = rules.numbers("targets") or [0.7]
+        paced = targets[int(abs(standing.number("encounterCount")) % len(targets))]
+        target = brief.number("targetWinRate", content.number("targetWinRate", paced))
         self.target = clip(target, 0.01, 0.99)
 
         # A party of a new size starts from the player's own skill, with a newcomer's doubt.
-        self.size = str(1 + len(texts(brief, "teammates")))
-        usual = number(rules, "defaultLevel") + version_1.USUAL_LEAD
-        party, alone = child(skills, self.size), number(child(skills, "1"), "mean", usual)
-        self.skill = clip(number(party, "mean", alone), -2.0, 3.0)
-        self.variance = clip(number(party, "variance", _NEWCOMER_VARIANCE), 0.0, _LARGEST_VARIANCE)
-        known, is_named = child(content, "difficulty"), bool(text(brief, "content"))
-        self.difficulty = number(known, "mean", number(model, "mixMean")) if is_named else 0.0
-        doubt = number(known, "variance", number(model, "contentVariance", 1.5))
+        self.size = str(1 + len(brief.texts("teammates")))
+        usual = rules.number("defaultLevel") + version_1.USUAL_LEAD
+        party, alone = skills.child(self.size), skills.child("1").number("mean", usual)
+        self.skill = clip(party.number("mean", alone), -2.0, 3.0)
+        self.variance = clip(party.number("variance", _NEWCOMER_VARIANCE), 0.0, _LARGEST_VARIANCE)
+        known, is_named = content.child("difficulty"), bool(brief.text("content"))
+        self.difficulty = known.number("mean", model.number("mixMean")) if is_named else 0.0
+        doubt = known.number("variance", model.number("contentVariance", 1.5))
         self.doubt = max(doubt, 0.0) if is_named else 0.0
 
         self.effect = self.compensated = 0.0
-        self.usuals = table(standing, "usuals")  # As they will be once it has been played.
-        for name, value in table(brief, "conditions").items():
+        self.usuals = standing.table("usuals")  # As they will be once it has been played.
+        for name, value in brief.table("conditions").items():
             if condition := by_name(rules, "conditions").get(name):
-                share = _share_of(numbers(condition, "range"), value)
+                share = _share_of(condition.numbers("range"), value)
                 usual = self.usuals.get(name, share)
-                effect = number(child(model, "effects"), name) * (share - usual)
+                effect = model.child("effects").number(name) * (share - usual)
                 self.effect += effect
-                self.compensated += number(condition, "compensate") * effect
+                self.compensated += condition.number("compensate") * effect
                 self.usuals[name] = usual + (share - usual) / _USUAL_ENCOUNTERS
 
     def attenuation(self, doubt: float) -> float:
@@ -84,59 +74,59 @@ class _Outlook:
 class Director:
     def __init__(self, plan: Plan, saved: Document) -> None:
         self._plan = plan
-        self._standing = child(saved, "standing") or dict(child(plan.fallback, "standing"))
-        self._contents = child(saved, "contents")
+        self._standing = saved.child("standing") or Document(plan.fallback.child("standing"))
+        self._contents = saved.child("contents")
         """The most recently played last."""
-        self._memory = table(saved, "memory")
+        self._memory = Document(saved.table("memory"))
         """What only the device keeps: the last levels, and fading sums of recent results."""
 
     def saved(self) -> Document:
-        return {"standing": self._standing, "contents": self._contents, "memory": self._memory}
+        return Document(standing=self._standing, contents=self._contents, memory=self._memory)
 
     @property
     def evolution_share(self) -> float:
-        return clip(number(self._standing, "evolutionShare", 1.0))
+        return clip(self._standing.number("evolutionShare", 1.0))
 
     def follow(self, answer: Document, content: str, is_current: bool) -> None:
         """An answer that has not heard of every result is good only for a content that is new."""
-        if is_current and (standing := child(answer, "standing")):
-            skills = child(self._standing, "skills") | child(standing, "skills")
+        if is_current and (standing := answer.child("standing")):
+            skills = self._standing.child("skills") | standing.child("skills")
             self._standing = standing | {"skills": skills}
-        if child(answer, "content") and (is_current or content not in self._contents):
-            self._keep(content, child(answer, "content"))
+        if answer.child("content") and (is_current or content not in self._contents):
+            self._keep(content, answer.child("content"))
 
     def choose(self, brief: Document) -> Document:
         """Levels, as the service would give them."""
-        rules, content = self._plan.director, self._content(text(brief, "content"))
+        rules, content = self._plan.director, self._content(brief.text("content"))
         view, ally = _Outlook(self._plan, self._standing, content, brief), self._ally_level(brief)
-        lead = self._lead(view, content, bool(text(brief, "content")))
+        lead = self._lead(view, content, bool(brief.text("content")))
         threat = view.skill + view.compensated - lead / view.slope + view.ally_weight * (ally - 0.5)
         level = _share_of(view.threats, threat)
-        last, step = number(self._memory, "opponentLevel", level), number(rules, "maxStep", 1.0)
+        last, step = self._memory.number("opponentLevel", level), rules.number("maxStep", 1.0)
         level = clip(level, last - step, last + step)
         if not (rules and self._plan.adapts):
-            level = number(rules, "defaultLevel", 0.5)
-        level = number(rules, "opponentLevel", clip(level, view.low, view.high))
-        level = number(self._standing, "pinnedOpponentLevel", number(brief, "opponentLevel", level))
+            level = rules.number("defaultLevel", 0.5)
+        level = rules.number("opponentLevel", clip(level, view.low, view.high))
+        level = self._standing.number("pinnedOpponentLevel", brief.number("opponentLevel", level))
         is_in_reach = between(view.threats, view.low) <= threat <= between(view.threats, view.high)
         prediction = {"winChance": view.chance(level, ally), "saturated": not is_in_reach}
-        return {"opponentLevel": level, "allyLevel": ally} | (prediction if rules else {})
+        return Document(opponentLevel=level, allyLevel=ally) | (prediction if rules else {})
 
     def knobs(self, content: str, opponent_level: float, ally_level: float) -> dict[str, float]:
-        values, own = {}, children(self._content(content), "knobs")
-        for knob in children(self._plan.director, "knobs") + own:
-            level = ally_level if text(knob, "follows") == "ally" else opponent_level
+        values, own = {}, self._content(content).children("knobs")
+        for knob in self._plan.director.children("knobs") + own:
+            level = ally_level if knob.text("follows") == "ally" else opponent_level
             row = version_1.nearest_row(knob, level)
-            values[text(knob, "name")] = number(row, "value", value_of(knob, level))
+            values[knob.text("name")] = row.number("value", value_of(knob, level))
         return values
 
     def learn(self, played: Document) -> None:
         """From a PlayedEncounter."""
         if (score := self._score_of(played)) is None:
             return
-        brief, model, standing = child(played, "brief"), self._plan.model, self._standing
-        level, ally = number(played, "opponentLevel"), number(played, "allyLevel")
-        content = self._content(name := text(brief, "content"))
+        brief, model, standing = played.child("brief"), self._plan.model, self._standing
+        level, ally = played.number("opponentLevel"), played.number("allyLevel")
+        content = self._content(name := brief.text("content"))
         view = _Outlook(self._plan, standing, content, brief)
         chance, k = view.chance(level, ally), view.attenuation(view.doubt)
         worth = self._worth(score, chance, 1.0 - k * k)
@@ -148,17 +138,17 @@ class Director:
         if name:
             mean, gain = view.difficulty, k * view.doubt
             known = {"mean": mean - gain * residual, "variance": view.doubt - gain**2 * information}
-            losses = 0 if score else number(content, "lossesInARow") + 1
+            losses = 0 if score else content.number("lossesInARow") + 1
             self._keep(name, content | {"difficulty": known, "lossesInARow": losses})
 
-        count, gain = number(standing, "encounterCount"), k * view.slope * view.variance
+        count, gain = standing.number("encounterCount"), k * view.slope * view.variance
         practice = math.exp(-count / _PRACTICE_ENCOUNTERS) / _PRACTICE_ENCOUNTERS
-        mean = view.skill + gain * residual + practice * number(model, "practiceGain")
-        variance = view.variance - gain**2 * information + number(model, "driftVariance", 2e-4)
-        surprise = _SURPRISE_DECAY * number(self._memory, "surprise") + score - chance
+        mean = view.skill + gain * residual + practice * model.number("practiceGain")
+        variance = view.variance - gain**2 * information + model.number("driftVariance", 2e-4)
+        surprise = _SURPRISE_DECAY * self._memory.number("surprise") + score - chance
         variance += (_JUMP_SD * max(abs(surprise) - _USUAL_SURPRISE, 0.0)) ** 2
         learned = {"mean": mean + view.effect / _USUAL_ENCOUNTERS, "variance": variance}
-        standing["skills"] = child(standing, "skills") | {view.size: learned}
+        standing["skills"] = standing.child("skills") | {view.size: learned}
         standing |= {"encounterCount": count + 1, "usuals": view.usuals}
         self._memory["surprise"] = surprise
         if not sets_opponent_level(brief):
@@ -171,15 +161,15 @@ class Director:
         rules = self._plan.director
         if rules.get("ally") is not True:
             return 0.0
-        level = number(rules, "defaultLevel")
-        level = number(self._memory, "allyLevel", level) if self._plan.adapts else level
-        level = number(brief, "allyLevel", number(rules, "allyLevel", level))
-        return number(self._standing, "pinnedAllyLevel", level)
+        level = rules.number("defaultLevel")
+        level = self._memory.number("allyLevel", level) if self._plan.adapts else level
+        level = brief.number("allyLevel", rules.number("allyLevel", level))
+        return self._standing.number("pinnedAllyLevel", level)
 
     def _content(self, name: str) -> Document:
         """Unless the service has spoken, this build's target and knobs replace saved ones."""
-        shipped = child(child(self._plan.fallback, "contents"), name)
-        kept = child(self._contents, name)
+        shipped = self._plan.fallback.child("contents").child(name)
+        kept = self._contents.child(name)
         if self._plan.source is Source.SAVED:
             return kept or shipped
         return shipped | {key: kept[key] for key in ("difficulty", "lossesInARow") if key in kept}
@@ -196,16 +186,16 @@ class Director:
         aim, doubt = view.difficulty, view.doubt
         is_equalised = rules.get("equalises") is True or "targetWinRate" in content
         if is_named and not is_equalised:  # Or it would cancel the designer's order.
-            aim, doubt = number(model, "mixMean"), abs(number(model, "mixVariance"))
+            aim, doubt = model.number("mixMean"), abs(model.number("mixVariance"))
         lead = math.log(view.target / (1.0 - view.target)) / view.attenuation(doubt) + aim
-        if help_after := number(content, "helpAfter", number(rules, "helpAfter")):
-            steps = max(number(content, "lossesInARow") + 1 - help_after, 0.0)
+        if help_after := content.number("helpAfter", rules.number("helpAfter")):
+            steps = max(content.number("lossesInARow") + 1 - help_after, 0.0)
             lead -= steps * math.log(1.0 - view.target)
         return lead
 
     def _worth(self, score: float, chance: float, doubt: float) -> float:
         """In wins or losses: steady scores say more. It must not depend on this one."""
-        error, partiality = (abs(number(self._memory, key)) for key in ("error", "partiality"))
+        error, partiality = (abs(self._memory.number(key)) for key in ("error", "partiality"))
         noise = (error + 0.1) / (error + 0.1 + partiality)
         self._memory["error"] = _DISPERSION_DECAY * error + (score - chance) ** 2
         self._memory["partiality"] = _DISPERSION_DECAY * partiality + score * (1.0 - score)
@@ -213,13 +203,13 @@ class Director:
 
     def _score_of(self, played: Document) -> float | None:
         """None if it does not count."""
-        rules, result = self._plan.director, text(played, "result")
+        rules, result = self._plan.director, played.text("result")
         if result == "RESULT_QUIT":
-            return None if text(rules, "quits") == "ignore" else 0.0
-        score = number(played, "score", float(result == "RESULT_WON"))
+            return None if rules.text("quits") == "ignore" else 0.0
+        score = played.number("score", float(result == "RESULT_WON"))
         if result == "RESULT_LOST" or played.get("assisted") is not True:
             return score
-        return {"win": score, "ignore": None}.get(text(rules, "assistedWins"), 0.0)
+        return {"win": score, "ignore": None}.get(rules.text("assistedWins"), 0.0)
 
 
 def sets_opponent_level(brief: Document) -> bool:
@@ -228,7 +218,7 @@ def sets_opponent_level(brief: Document) -> bool:
 
 def span_of(limits: Document) -> tuple[float, float]:
     """Of a brief, or of the rules."""
-    return number(limits, "minOpponentLevel"), number(limits, "maxOpponentLevel", 1.0)
+    return limits.number("minOpponentLevel"), limits.number("maxOpponentLevel", 1.0)
 
 
 def _share_of(points: list[float], value: float) -> float:

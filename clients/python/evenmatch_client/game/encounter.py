@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from evenmatch_client.game.documents import Document, child, clip, finite, number, table, text
+from evenmatch_client.game.documents import Document, clip, finite
 from evenmatch_client.game.log import Log
 from evenmatch_client.game.plan import Plan, Source
 
@@ -35,12 +35,12 @@ class Brief:
             "minOpponentLevel": self.min_opponent_level,
             "maxOpponentLevel": self.max_opponent_level,
         }
-        brief: Document = {"content": str(self.content), **fractions(numbers)}
+        brief = Document(content=str(self.content), **fractions(numbers))
         if self.teammates:
             listed = [self.teammates] if isinstance(self.teammates, str) else self.teammates
             brief["teammates"] = list(map(str, listed))
         if self.conditions:
-            brief["conditions"] = table({"all": dict(self.conditions)}, "all")
+            brief["conditions"] = Document(all=dict(self.conditions)).table("all")
         return brief
 
 
@@ -54,12 +54,12 @@ class Encounter:
         self.document = document
         """A PlayedEncounter with no result yet, and the source, knobs and prediction."""
         self._log = log
-        self.id = text(document, "id")
-        self.source = Source.read(text(document, "source"))
-        self.opponent_level = number(document, "opponentLevel")
-        self.ally_level = number(document, "allyLevel")
-        self.knobs = table(document, "knobs")
-        self.win_chance = number(document, "winChance")
+        self.id = document.text("id")
+        self.source = Source.read(document.text("source"))
+        self.opponent_level = document.number("opponentLevel")
+        self.ally_level = document.number("allyLevel")
+        self.knobs = document.table("knobs")
+        self.win_chance = document.number("winChance")
         self.saturated = document.get("saturated") is True
         opponent = plan.nearest("opponent", self.opponent_level)
         self.opponent_rung = opponent.rung if opponent else None
@@ -72,7 +72,7 @@ class Encounter:
 
     @property
     def brief(self) -> Document:
-        return child(self.document, "brief")
+        return self.document.child("brief")
 
     def knob(self, name: str, default: float) -> float:
         if name not in self.knobs and self.source is not Source.NONE:

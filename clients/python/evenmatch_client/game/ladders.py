@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from evenmatch_client.brain import Brain, Gate
-from evenmatch_client.game.documents import Document, child, children, clip, number, numbers, text
+from evenmatch_client.game.documents import Document, clip
 from evenmatch_client.model import Rung
 
 _STATE_BITS = 32
@@ -24,21 +24,21 @@ class Step(NamedTuple):
 
 def read_step(row: Document) -> Step | None:
     """None if it is damaged."""
-    rung, brain = child(row, "rung"), child(row, "brain")
-    sensors, motors = int(number(brain, "sensorCount")), int(number(brain, "motorCount"))
+    rung, brain = row.child("rung"), row.child("brain")
+    sensors, motors = int(brain.number("sensorCount")), int(brain.number("motorCount"))
     gates = [
-        Gate(*([int(each) for each in numbers(gate, key)] for key in Gate._fields))
-        for gate in children(brain, "gates")
+        Gate(*([int(each) for each in gate.numbers(key)] for key in Gate._fields))
+        for gate in brain.children("gates")
     ]
     fits = 1 <= motors <= _MOST_MOTORS and 0 <= sensors <= _STATE_BITS - motors
     if not (fits and all(map(_is_sound, gates))):
         return None
-    index, count = int(number(rung, "index")), int(number(rung, "rungCount"))
+    index, count = int(rung.number("index")), int(rung.number("rungCount"))
     return Step(
-        text(row, "axis"),
-        clip(number(row, "level")),
-        Rung(index, count, text(rung, "name"), text(rung, "brainId")),
-        Brain(sensors, motors, number(brain, "skipChance"), gates),
+        row.text("axis"),
+        clip(row.number("level")),
+        Rung(index, count, rung.text("name"), rung.text("brainId")),
+        Brain(sensors, motors, brain.number("skipChance"), gates),
     )
 
 

@@ -6,17 +6,7 @@ import math
 import random
 from collections.abc import Callable
 
-from evenmatch_client.game.documents import (
-    Document,
-    child,
-    children,
-    clip,
-    finite,
-    number,
-    parse,
-    text,
-    write,
-)
+from evenmatch_client.game.documents import Document, clip, finite, parse, write
 from evenmatch_client.game.log import Log
 from evenmatch_client.game.outbox import BATCH_SIZE
 from evenmatch_client.game.play import Play
@@ -76,7 +66,7 @@ class Link:
         self._random = random.Random()
         self.is_urgent = True
         """It stays so until an answer leaves nothing more to ask."""
-        self._sent: Document = {}
+        self._sent = Document()
         self._sent_at = 0.0
         self._tickets: dict[str, tuple[str, float]] = {}
         """By holder, each with when it came."""
@@ -140,17 +130,17 @@ class Link:
             for name, each in play.populations.items()
             if each.wanted_count
         ]
-        self._sent = {
-            "game": settings.game,
-            "player": self.player,
-            "nowS": self._clock(),
-            "device": play.outbox.device,
-            "rulesVersion": play.plan.version,
-            "genomeCounts": dict(counts[:MOST_POOLS]),
-            "otherGenomeCount": 0 if settings.species else min(settings.pool_size, LARGEST_POOL),
-            "brainIds": play.plan.trim_rungs(),
-            "ticketHolders": self._holders,
-        }
+        self._sent = Document(
+            game=settings.game,
+            player=self.player,
+            nowS=self._clock(),
+            device=play.outbox.device,
+            rulesVersion=play.plan.version,
+            genomeCounts=dict(counts[:MOST_POOLS]),
+            otherGenomeCount=0 if settings.species else min(settings.pool_size, LARGEST_POOL),
+            brainIds=play.plan.trim_rungs(),
+            ticketHolders=self._holders,
+        )
         if brief is not None or self._is_sign_in:  # An encounter may need its brains.
             self._sent["brief"] = brief or {}
         self.is_urgent, self._sent_at = True, self.now
@@ -194,21 +184,21 @@ class Link:
 
     def take(self, play: Play, answer: Document, waiting: Document | None) -> Document:
         """Returns the levels that it quotes for the brief that is waiting, if any."""
-        pools = child(answer, "pools")
-        play.outbox.acknowledge(number(answer, "acknowledged"))
-        for topic in child(answer, "notices"):
-            self._log.once(topic, text(child(answer, "notices"), topic))
+        pools = answer.child("pools")
+        play.outbox.acknowledge(answer.number("acknowledged"))
+        for topic in answer.child("notices"):
+            self._log.once(topic, answer.child("notices").text(topic))
         play.plan.follow(answer)
-        edited = play.populations if child(answer, "rules") else {}  # Any may have changed.
-        for species in child(self._sent, "genomeCounts") | pools | edited:
-            play.population(species).refill(child(pools, species))
-        for holder in child(answer, "tickets"):
-            self._tickets[holder] = text(child(answer, "tickets"), holder), self._clock()
+        edited = play.populations if answer.child("rules") else {}  # Any may have changed.
+        for species in self._sent.child("genomeCounts") | pools | edited:
+            play.population(species).refill(pools.child(species))
+        for holder in answer.child("tickets"):
+            self._tickets[holder] = answer.child("tickets").text(holder), self._clock()
         self._holders = [each for each in self._holders if each not in self._sent["ticketHolders"]]
-        asked, is_current = child(self._sent, "brief"), not play.outbox.has_result
-        play.director.follow(answer, text(asked, "content"), is_current)
+        asked, is_current = self._sent.child("brief"), not play.outbox.has_result
+        play.director.follow(answer, asked.text("content"), is_current)
         self.is_urgent = not is_current or waiting not in (None, asked)
-        return {} if self.is_urgent else child(answer, "levels")
+        return Document() if self.is_urgent else answer.child("levels")
 
     def _succeed(self, answer: Document) -> Document | None:
         self._failure_count, self.needs_key = 0, False
@@ -218,15 +208,15 @@ class Link:
             self._log.once("admin key", message)
         if not self._is_sign_in:
             return answer
-        self.player, self.player_key = text(answer, "player"), text(answer, "playerKey")
-        self._token = text(answer, "token")
-        self._renew_at = self._clock() + _RENEW_AFTER * max(number(answer, "lifetimeS"), 60.0)
-        return child(answer, "sync") or None
+        self.player, self.player_key = answer.text("player"), answer.text("playerKey")
+        self._token = answer.text("token")
+        self._renew_at = self._clock() + _RENEW_AFTER * max(answer.number("lifetimeS"), 60.0)
+        return answer.child("sync") or None
 
     def _fail(self, response: Response, error: Document) -> None:
-        details = children(error, "details") or [{}]
-        reason = text(child(details[0], "debug"), "reason")
-        problem = f"{reason}: {text(error, 'message').rstrip('.')}." if reason else ""
+        details = error.children("details") or [Document()]
+        reason = details[0].child("debug").text("reason")
+        problem = f"{reason}: {error.text('message').rstrip('.')}." if reason else ""
         pause_s = min(FIRST_PAUSE_S * 2 ** min(self._failure_count, 10), LONGEST_PAUSE_S)
         self._failure_count += 1
         if reason == "PLAYER_KEY_UNKNOWN" and self.player_key:

@@ -7,9 +7,8 @@ import secrets
 from collections import OrderedDict
 from collections.abc import Callable
 from itertools import islice
-from typing import NamedTuple
 
-from evenmatch_client.game.documents import Document, children, number, text, write
+from evenmatch_client.game.documents import Document, write
 from evenmatch_client.game.log import Log
 
 MOST_EVENTS = 8192
@@ -20,29 +19,23 @@ BATCH_RUNS = 8
 _TOO_LARGE = "an event is too large to send, and is dropped. Shorten its names or stats."
 
 
-class _Event(NamedTuple):
-    run: str
-    body: str
-    """As JSON."""
-
-
 class Outbox:
     def __init__(
         self, saved: Document, clock: Callable[[], float], log: Log, has_service: bool
     ) -> None:
-        self.device = text(saved, "device") or secrets.token_hex(4)
+        self.device = saved.text("device") or secrets.token_hex(4)
         self._run = secrets.token_hex(4)
         """A saved state may be copied to a second machine, so each run's events count apart."""
-        self.last_number = number(saved, "lastNumber")
+        self.last_number = saved.number("lastNumber")
         self._sent_number = 0.0
         self._clock = clock
         self._log = log
         self.has_service = has_service
-        self._events: OrderedDict[float, _Event] = OrderedDict()
-        """By number."""
+        self._events: OrderedDict[float, tuple[str, str]] = OrderedDict()
+        """Each one's run and JSON, by number."""
         self._agents: OrderedDict[float, None] = OrderedDict()
         """The numbers of those that are agents'."""
-        for event in children(saved, "outbox"):
+        for event in saved.children("outbox"):
             self._keep(event)
 
     def __len__(self) -> int:
@@ -54,7 +47,7 @@ class Outbox:
         return len(self._events) > len(self._agents)
 
     def saved(self) -> str:
-        return f"[{','.join(event.body for event in self._events.values())}]"
+        return f"[{','.join(body for _, body in self._events.values())}]"
 
     def next_number(self) -> float:
         """It follows the clock, so that a state that is restored does not reuse one."""
@@ -66,7 +59,7 @@ class Outbox:
 
     def add(self, kind: str, event: Document) -> None:
         if self.has_service:
-            self._keep({"number": self.next_number(), "run": self._run, kind: event})
+            self._keep(Document(number=self.next_number(), run=self._run) | {kind: event})
 
     def batch(self) -> list[str]:
         """The oldest events, as JSON."""
@@ -86,12 +79,11 @@ class Outbox:
 
     def _keep(self, event: Document) -> None:
         """When it is full, the oldest agent makes way: recent ones say more, and results most."""
-        key, body = number(event, "number"), write(event)
+        key, body = event.number("number"), write(event)
         if len(body) > BATCH_CHARACTERS:
             self._log.once("large event", _TOO_LARGE)
-        if key <= 0 or len(body) > BATCH_CHARACTERS:
             return
-        self._events[key] = _Event(text(event, "run"), body)
+        self._events[key] = event.text("run"), body
         self.last_number = max(self.last_number, key)
         if "agent" in event:
             self._agents[key] = None

@@ -7,17 +7,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from evenmatch_client.game import version_1
-from evenmatch_client.game.documents import (
-    Document,
-    child,
-    children,
-    clip,
-    numbers,
-    parse,
-    text,
-    texts,
-    write,
-)
+from evenmatch_client.game.documents import Document, clip, parse, write
 from evenmatch_client.game.ladders import Step, read_step
 from evenmatch_client.game.log import Log
 from evenmatch_client.game.saving import problem_with
@@ -50,16 +40,16 @@ class Plan:
         file = parse(fallback or "")
         if fallback and (problem := problem_with(file, game)):
             log.once("fallback", f"the fallback file {problem}. Run `evenmatch fallback` again.")
-            file = {}
+            file = Document()
         self.fallback = version_1.fallback(file) if file.get("format_version") == 1 else file
-        self.rules = child(self.fallback, "rules")
+        self.rules = self.fallback.child("rules")
         self.species = by_name(self.rules, "species")
-        self.model = child(self.fallback, "model")
+        self.model = self.fallback.child("model")
         self.source = Source.FALLBACK if self.rules else Source.NONE
-        self.fallback_version = text(self.rules, "version")
+        self.fallback_version = self.rules.text("version")
         self.version = ""
         """Of the rules that the service gave. It is to confirm even those of the fallback file."""
-        self._shipped = list(filter(None, map(read_step, children(self.fallback, "rungs"))))
+        self._shipped = list(filter(None, map(read_step, self.fallback.children("rungs"))))
         self._kept: list[tuple[Step, str]] = []
         """The service's rungs, each with its JSON, the latest last."""
         self._written = {"rules": "{}", "model": "{}"}
@@ -71,17 +61,17 @@ class Plan:
     @property
     def director(self) -> Document:
         """Empty in a game without one."""
-        return child(self.rules, "director")
+        return self.rules.child("director")
 
     def follow(self, update: Document) -> None:
         """Takes the rules, the model and the rungs of an answer or a saved state."""
-        if model := child(update, "model"):
+        if model := update.child("model"):
             self.model, self._written["model"] = model, write(model)
-        if rules := child(update, "rules"):
+        if rules := update.child("rules"):
             self.rules, self._written["rules"] = rules, write(rules)
             self.species = by_name(rules, "species")
-            self.source, self.version = Source.SAVED, text(rules, "version")
-        rows = children(update, "rungs")
+            self.source, self.version = Source.SAVED, rules.text("version")
+        rows = update.children("rungs")
         self._kept += [(step, write(row)) for row in rows if (step := read_step(row))]
 
     def saved(self) -> dict[str, str]:
@@ -97,9 +87,9 @@ class Plan:
 
     def nearest(self, axis: str, level: float, low: float = 0.0, high: float = 1.0) -> Step | None:
         """From low to high, if any is. The latest wins a tie."""
-        in_use = texts(self.director, "brainIds")
+        in_use = self.director.texts("brainIds")
         steps = [*(step for step, _ in reversed(self._kept)), *self._shipped]
-        if text(self.rules, "version"):  # Those of version 1 have none, and list no brains.
+        if self.rules.text("version"):  # Those of version 1 have none, and list no brains.
             steps = [step for step in steps if step.rung.brain_id in in_use]
         return min(
             (step for step in steps if step.axis == axis),
@@ -109,7 +99,7 @@ class Plan:
 
 
 def by_name(document: Document, key: str) -> dict[str, Document]:
-    return {text(each, "name"): each for each in children(document, key)}
+    return {each.text("name"): each for each in document.children(key)}
 
 
 def between(points: Sequence[float], share: float) -> float:
@@ -123,10 +113,10 @@ def between(points: Sequence[float], share: float) -> float:
 
 def value_of(rules: Document, share: float, level: float | None = None) -> float:
     """A trait's or a knob's, in the game's own units."""
-    value, bounds = between(numbers(rules, "range"), share), numbers(rules, "bounds")
+    value, bounds = between(rules.numbers("range"), share), rules.numbers("bounds")
     if level is not None:
-        value *= between(numbers(rules, "scale"), level)
-        bounds = numbers(rules, "scaledBounds")
+        value *= between(rules.numbers("scale"), level)
+        bounds = rules.numbers("scaledBounds")
     if rules.get("integer") is True:
         value = float(math.floor(value + 0.5))
     return clip(value, bounds[0], bounds[1]) if len(bounds) == 2 else value

@@ -9,7 +9,7 @@ from evenmatch_client.game import version_1, waves
 from evenmatch_client.game.agent import Agent
 from evenmatch_client.game.chance import MODULUS, Chance
 from evenmatch_client.game.director import Director, sets_opponent_level, span_of
-from evenmatch_client.game.documents import Document, child, children, finite, number, text, texts
+from evenmatch_client.game.documents import Document, finite
 from evenmatch_client.game.encounter import Encounter, fractions
 from evenmatch_client.game.log import Log, quote
 from evenmatch_client.game.outbox import Outbox
@@ -35,11 +35,11 @@ class Play:
         self._chance = Chance(settings.seed or secrets.randbelow(MODULUS))
         self.outbox = Outbox(saved, clock, log, bool(settings.url))
         self.director = Director(plan, saved)
-        listed = child(saved, "populations")
-        self.populations = {name: Population(child(listed, name)) for name in listed}
+        listed = saved.child("populations")
+        self.populations = {name: Population(listed.child(name)) for name in listed}
         for species in settings.species or list(plan.species)[:MOST_POOLS]:
             self.population(species).wanted_count = 1
-        self._suspended = child(saved, "suspended")
+        self._suspended = saved.child("suspended")
         """The ids that are in the game's saves, and whether each has counted since."""
         self.encounter: Encounter | None = None
         self.agents: dict[str, Agent] = {}
@@ -47,25 +47,26 @@ class Play:
 
     def saved(self) -> Document:
         """All but what is kept as JSON."""
-        return {
-            "device": self.outbox.device,
-            "lastNumber": self.outbox.last_number,
-            "populations": {name: each.saved() for name, each in self.populations.items()},
-            "suspended": self._suspended,
+        return Document(
+            device=self.outbox.device,
+            lastNumber=self.outbox.last_number,
+            populations={name: each.saved() for name, each in self.populations.items()},
+            suspended=self._suspended,
             **self.director.saved(),
             **self._in_play(),
-        }
+        )
 
     def population(self, species: str) -> Population:
         if species not in self.populations:
-            self.populations[species] = Population({})
+            self.populations[species] = Population(Document())
         return self.populations[species]
 
     def begin(self, brief: Document, quoted: Document) -> None:
         """At the service's levels if it has quoted any, and otherwise at the device's."""
         levels = quoted or self.director.choose(brief)
-        opponent, ally = number(levels, "opponentLevel"), number(levels, "allyLevel")
-        if step := self.plan.nearest("opponent", opponent, *span_of({} if quoted else brief)):
+        opponent, ally = levels.number("opponentLevel"), levels.number("allyLevel")
+        low, high = (0.0, 1.0) if quoted else span_of(brief)
+        if step := self.plan.nearest("opponent", opponent, low, high):
             opponent = step.level
         if step := self.plan.nearest("ally", ally):
             ally = step.level
@@ -77,14 +78,14 @@ class Play:
             "opponentLevel": opponent,
             "allyLevel": ally,
             "source": source if self.plan.director else Source.NONE,
-            "knobs": self.director.knobs(text(brief, "content"), opponent, ally),
+            "knobs": self.director.knobs(brief.text("content"), opponent, ally),
         }
         self.encounter = Encounter(document, self.plan, self._log)
 
     def count(self, result: Result, measure: float | None, assisted: bool = False) -> bool:
         """Closes the encounter alone, with its score or margin. False if it is cancelled."""
         encounter, self.encounter = self.encounter, None
-        played: Document = fractions({"score" if result is Result.SCORED else "margin": measure})
+        played = Document(fractions({"score" if result is Result.SCORED else "margin": measure}))
         if not isinstance(result, Result) or (result is Result.SCORED and not played):
             message = "a result must be a Result, and a score a number, so this one is cancelled."
             self._log.once("result", message)
@@ -106,19 +107,19 @@ class Play:
 
     def next_agent(self, species: str, levels: Document | None = None) -> Agent:
         rules = self.plan.species.get(species)
-        document: Document = {"species": species, "genome": {}}
+        document = Document(species=species, genome={})
         if not rules:
             if self.plan.rules:
                 self._log.lacks("the game", "species", species, self.plan.species)
             return Agent(document, self._log)
-        axis = "allyLevel" if text(rules, "follows") == "ally" else "opponentLevel"
+        axis = "allyLevel" if rules.text("follows") == "ally" else "opponentLevel"
         population, level = self.population(species), finite((levels or self._levels()).get(axis))
         source = Source.SERVICE if population.pool else self.plan.source
         if row := version_1.nearest_row(rules, level or 0.0):
             genome, traits = version_1.agent(row, population.spawn_count)
         else:
             genome = population.next_genome(rules, self._share_of(rules), self._chance)
-            traits = _express(rules, child(genome, "genes"), level)
+            traits = _express(rules, genome.child("genes"), level)
         population.spawn_count += 1
         population.wanted_count += 1
         document |= {"genome": {"id": self.outbox.new_id()} | genome, "traits": traits}
@@ -130,11 +131,11 @@ class Play:
         return agent
 
     def next_wave(self, budget: float) -> list[Agent]:
-        step = number(self.plan.rules, "priceStep") or 1.0
+        step = self.plan.rules.number("priceStep") or 1.0
         steps, offers = (finite(budget) or 0.0) / step + 1e-6, []
         for name, rules in self.plan.species.items():
-            if 1 <= (price := number(rules, "price")) <= steps:
-                most = max(number(rules, "maxShare"), 1e-6)
+            if 1 <= (price := rules.number("price")) <= steps:
+                most = max(rules.number("maxShare"), 1e-6)
                 offers.append(waves.Offer(name, int(price), most, self.population(name)))
         if not offers or steps >= (waves.LARGEST_WAVE + 1) * min(o.price for o in offers):
             message = f"a wave's budget must buy 1 to {waves.LARGEST_WAVE} of the cheapest species"
@@ -149,21 +150,21 @@ class Play:
             return
         if "genes" not in agent.genome or not self._counts(agent.id):
             return
-        rules = self.plan.species.get(agent.species, {})
-        population, weights = self.population(agent.species), child(rules, "fitness")
+        rules = self.plan.species.get(agent.species, Document())
+        population, weights = self.population(agent.species), rules.child("fitness")
         for name in agent.stats:
             if name not in weights and not self.outbox.has_service:  # Or its rules may be newer.
                 self._log.lacks(f"species {quote(agent.species)}", "stat", name, weights)
         if self._share_of(rules) == 1.0:  # Or near-authored agents would undo what was learned.
             population.learn(rules, agent.genome, agent.stats)
-        event: Document = {
-            "species": agent.species,
-            "genome": agent.genome,
-            "fate": f"FATE_{fate.name}",
-            "stats": agent.stats,
-            "age": max(population.spawn_count - int(agent.serial), 0),
-            "spawnCount": population.spawn_count,
-        }
+        event = Document(
+            species=agent.species,
+            genome=agent.genome,
+            fate=f"FATE_{fate.name}",
+            stats=agent.stats,
+            age=max(population.spawn_count - int(agent.serial), 0),
+            spawnCount=population.spawn_count,
+        )
         if agent.id in self._suspended:  # Another device may load that save, and score it again.
             event["isSaved"] = True
         self.outbox.add("agent", event if agent.level is None else event | {"level": agent.level})
@@ -176,17 +177,17 @@ class Play:
     def suspend(self) -> Document:
         for key in [*self.agents, *([self.encounter.id] if self.encounter else [])]:
             self._suspended.setdefault(key, False)
-        self._suspended = dict(list(self._suspended.items())[-MOST_SUSPENDED:])
+        self._suspended = Document(list(self._suspended.items())[-MOST_SUSPENDED:])
         return self._in_play()
 
     def _in_play(self) -> Document:
         agents = [agent.saved() for agent in self.agents.values()]
-        return {"encounter": self.encounter.document if self.encounter else {}, "agents": agents}
+        return Document(encounter=self.encounter.document if self.encounter else {}, agents=agents)
 
     def restore(self, saved: Document) -> None:
-        document = child(saved, "encounter")
+        document = saved.child("encounter")
         self.encounter = Encounter(document, self.plan, self._log) if document else None
-        agents = (Agent(each, self._log) for each in children(saved, "agents")[:MOST_IN_PLAY])
+        agents = (Agent(each, self._log) for each in saved.children("agents")[:MOST_IN_PLAY])
         self.agents = {agent.id: agent for agent in agents}
 
     def _counts(self, key: str) -> bool:
@@ -200,19 +201,19 @@ class Play:
         """How far its agents are bred from the authored ones."""
         if not self.plan.adapts:
             return 0.0
-        return 1.0 if text(species, "follows") == "ally" else self.director.evolution_share
+        return 1.0 if species.text("follows") == "ally" else self.director.evolution_share
 
     def _levels(self) -> Document:
         """Those at which agents are made. With none, their traits are unscaled."""
         met = self.encounter
         if met and (self.plan.director or sets_opponent_level(met.brief)):
             return met.document
-        return self.director.choose({}) if self.plan.director else {}
+        return self.director.choose(Document()) if self.plan.director else Document()
 
 
 def _express(species: Document, genes: Document, level: float | None) -> dict[str, float]:
     return {
-        text(trait, "name"): value_of(trait, number(genes, text(trait, "name"), 0.5), level)
-        for trait in children(species, "traits")
-        if not texts(trait, "choices")
+        trait.text("name"): value_of(trait, genes.number(trait.text("name"), 0.5), level)
+        for trait in species.children("traits")
+        if not trait.texts("choices")
     }

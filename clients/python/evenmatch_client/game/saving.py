@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from evenmatch_client.game import version_1
-from evenmatch_client.game.documents import Document, number, parse, text, write
+from evenmatch_client.game.documents import Document, parse, write
 from evenmatch_client.game.log import Log, quote
 from evenmatch_client.game.storage import Storage
 
@@ -16,7 +16,7 @@ _DAMAGED = "is damaged"
 
 def problem_with(file: Document, game: str) -> str:
     """Empty if it can be used."""
-    version, name = number(file, "format_version"), text(file, "game")
+    version, name = file.number("format_version"), file.text("game")
     if not 0 < version <= FORMAT_VERSION:
         return "is in the format of a newer release" if version else _DAMAGED
     return "" if name == game else f"is for game {quote(name)}, not {quote(game)}"
@@ -42,7 +42,7 @@ class Saving:
         self._may_save = problem == _DAMAGED
         outcome = "it starts afresh" if self._may_save else "nothing is saved in this run"
         self._log.once("load", f"the saved state {problem}, so {outcome}.")
-        return {}
+        return Document()
 
     def save(self, state: Document, written: Mapping[str, str]) -> None:
         body = write({"format_version": FORMAT_VERSION, "game": self._game} | state, written)

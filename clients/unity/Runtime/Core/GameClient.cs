@@ -78,7 +78,7 @@ namespace Evenmatch
         }
 
         /// <summary>
-        /// Calls back once, from Tick, after one round trip at most. An encounter that is still open
+        /// Calls back once, from Tick, after one round trip on a kept connection. An encounter that is still open
         /// ends as a quit. If `isAlive` turns false first, there is no callback.
         /// </summary>
         public void BeginEncounter(Action<Encounter> onReady, Brief brief = null, Func<bool> isAlive = null)

@@ -65,8 +65,10 @@ namespace Evenmatch
         {
             var kept = new Event { Number = document.Number("number"), Run = document.Text("run"), Json = JsonWriter.Bytes(document) };
             if (kept.Json.Length > BatchBytes)
+            {
                 context.LogOnce("large event", "an event is too large to send, and is dropped. Shorten its names or stats.");
-            if (kept.Number <= 0 || kept.Json.Length > BatchBytes) return;
+                return;
+            }
             Events.AddLast(kept);
             if (document.ContainsKey("agent")) agents.Enqueue(Events.Last);
             LastNumber = Math.Max(LastNumber, kept.Number);

@@ -105,7 +105,7 @@ func _keep(event: Dictionary) -> void:
 	var number := int(_Json.number(event, "number"))
 	if item.size() > BATCH_BYTES:
 		_context.logger.once("large event", TOO_LARGE)
-	if number <= 0 or number in _events or item.size() > BATCH_BYTES:
+	if number in _events or item.size() > BATCH_BYTES:
 		return
 	last_number = maxi(last_number, number)
 	if not _chunks or _chunks[-1].items.size() == BATCH_SIZE:

@@ -17,7 +17,7 @@ class EVENMATCH_API UEvenmatchClient : public UObject
 
 public:
 	/**
-	 * Calls back once, in a later frame, after one round trip at most. An encounter that is still open
+	 * Calls back once, in a later frame, after one round trip on a kept connection. An encounter that is still open
 	 * ends as a quit. If Owner is destroyed first, there is no callback and no encounter. Owner may be
 	 * null, for a callback that is safe at any time.
 	 */

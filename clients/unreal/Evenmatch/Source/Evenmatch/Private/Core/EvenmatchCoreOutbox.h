@@ -27,7 +27,7 @@ public:
 
 	FJson Saved() const
 	{
-		FJson::FItems Bodies = Mapped(Events, [](const auto& Event) { return Event.second.Json; });
+		FJson::FItems Bodies = Mapped(Events, [](const auto& Event) { return Event.second; });
 		return FJson::Object({{"device", Device}, {"lastNumber", LastNumber}, {"outbox", std::move(Bodies)}});
 	}
 
@@ -47,13 +47,13 @@ public:
 		std::size_t Size = 0;
 		for (const auto& [Number, Event] : Events)
 		{
-			Size += Event.Json.Text().size();
-			Runs.insert(Event.Run);
+			Size += Event.Text().size();
+			Runs.insert(Event["run"].Text());
 			if (Oldest.size() == BatchSize || Size > BatchBytes || Runs.size() > BatchRuns)
 			{
 				break;
 			}
-			Oldest.push_back(Event.Json);
+			Oldest.push_back(Event);
 			SentNumber = Number;
 		}
 		return Oldest;
@@ -68,12 +68,6 @@ public:
 	FUtf8 Device;
 
 private:
-	struct FKept
-	{
-		FUtf8 Run;
-		FJson Json;
-	};
-
 	static constexpr std::size_t MostEvents = 8192;
 	static constexpr std::size_t BatchBytes = 40000;
 	static constexpr std::size_t BatchRuns = 8;
@@ -85,16 +79,12 @@ private:
 	void Keep(const FJson& Event)
 	{
 		const double Number = Event["number"].Number();
-		const FJson Body = Event.Written();
+		const FJson Body = Event.Written({{"run", Event["run"]}});
 		if (Body.Text().size() > BatchBytes)
 		{
-			Host.Log->Once("large event", "an event is too large to send, and is dropped. Shorten its names or stats.");
+			return Host.Log->Once("large event", "an event is too large to send, and is dropped. Shorten its names or stats.");
 		}
-		if (Number <= 0 || Body.Text().size() > BatchBytes)
-		{
-			return;
-		}
-		Events[Number] = {Event["run"].Text(), Body};
+		Events[Number] = Body;
 		LastNumber = Max(LastNumber, Number);
 		if (Event.Has("agent"))
 		{
@@ -111,7 +101,7 @@ private:
 	const FUtf8 Run = NewName();
 	double LastNumber;
 	double SentNumber = 0;
-	std::map<double, FKept> Events;
+	std::map<double, FJson> Events;
 	std::set<double> Agents;
 };
 }

@@ -17,15 +17,11 @@ class FPlay
 {
 public:
 	FPlay(const FHost& InHost, const FPlan& InPlan, const FJson& State)
-		: Outbox(InHost, State), Director(InPlan, State), Host(InHost), Plan(InPlan)
+		: Outbox(InHost, State), Director(InPlan, State), Host(InHost), Plan(InPlan), Suspended(State["suspended"])
 	{
 		for (const auto& [Name, Kept] : State["populations"].Fields())
 		{
 			Populations.emplace_back(Name, Kept);
-		}
-		for (const auto& [Id, Counted] : State["suspended"].Fields())
-		{
-			Remember(Id, Counted.IsTrue());
 		}
 		auto Names = Mapped(Plan.Rules["species"].Children(), [](const FJson& Species) { return Species["name"].Text(); });
 		Names.resize(Names.size() < FPopulation::MostPools ? Names.size() : FPopulation::MostPools);
@@ -39,9 +35,7 @@ public:
 	FJson Saved() const
 	{
 		const auto Kept = Mapped(Populations, [](const FPopulation& Each) { return std::pair(Each.Name, Each.Saved()); });
-		const auto Ids = Mapped(SuspendedOrder, [this](const FUtf8& Id) { return std::pair(Id, FJson(Suspended.at(Id))); });
-		return FJson::Object({{"populations", FJson::Object(Kept)}, {"suspended", FJson::Object(Ids)}})
-			| Director.Saved() | InPlay() | Outbox.Saved();
+		return FJson::Object({{"populations", FJson::Object(Kept)}, {"suspended", Suspended}}) | Director.Saved() | InPlay() | Outbox.Saved();
 	}
 
 	FPopulation& PopulationOf(const FUtf8& Species)
@@ -101,7 +95,7 @@ public:
 	{
 		if (Encounter)
 		{
-			Clear(Count(Suspended.count(Encounter->Id) ? EResult::Cancelled : EResult::Quit));
+			Clear(Count(Suspended.Has(Encounter->Id) ? EResult::Cancelled : EResult::Quit));
 		}
 	}
 
@@ -203,7 +197,7 @@ public:
 			{"age", Max(Population.SpawnCount - std::floor(Agent->Document["serial"].Number()), 0)},
 			{"spawnCount", Population.SpawnCount},
 		});
-		if (Suspended.count(Agent->Id))
+		if (Suspended.Has(Agent->Id))
 		{
 			Event.Set("isSaved", true);
 		}
@@ -222,9 +216,13 @@ public:
 	{
 		for (const FAgentPtr& Agent : Agents)
 		{
-			Remember(Agent->Id, false);
+			Suspended.Set(Agent->Id, Suspended[Agent->Id].IsTrue());
 		}
-		Remember(Encounter ? Encounter->Id : FUtf8(), false);
+		if (Encounter)
+		{
+			Suspended.Set(Encounter->Id, Suspended[Encounter->Id].IsTrue());
+		}
+		KeepLast(Suspended.EditFields(), MostSuspended);
 		return InPlay();
 	}
 
@@ -250,22 +248,10 @@ private:
 		return FJson::Object({{"encounter", Encounter ? Encounter->Document : FJson()}, {"agents", Mapped(Agents, &FAgent::Saved)}});
 	}
 
-	void Remember(const FUtf8& Id, bool bHasCounted)
-	{
-		if (!Id.empty() && Suspended.emplace(Id, bHasCounted).second)
-		{
-			SuspendedOrder.push_back(Id);
-		}
-		for (; SuspendedOrder.size() > MostSuspended; SuspendedOrder.pop_front())
-		{
-			Suspended.erase(SuspendedOrder.front());
-		}
-	}
-
 	bool Counts(const FUtf8& Id)
 	{
-		const auto Found = Suspended.find(Id);
-		return Found == Suspended.end() || !std::exchange(Found->second, true);
+		const auto Found = FirstOf(Suspended.EditFields(), [&](const auto& Each) { return Each.first == Id; });
+		return Found == Suspended.Fields().end() || !std::exchange(Found->second, true).IsTrue();
 	}
 
 	double BredShare(const FJson& Species) const
@@ -296,7 +282,6 @@ private:
 	const FHost& Host;
 	const FPlan& Plan;
 	FChance Chance{Host.Settings.Seed};
-	std::map<FUtf8, bool> Suspended;
-	std::deque<FUtf8> SuspendedOrder;
+	FJson Suspended;
 };
 }
