@@ -13,6 +13,9 @@ if _worker := os.environ.get("PYTEST_XDIST_WORKER"):
     os.environ["NUMBA_CACHE_DIR"] += os.sep + _worker
 if sys.platform == "win32":
     os.environ["PYTHONUTF8"] = "1"  # Tests read and write UTF-8, and the workers inherit this.
+# Python's images set this, and then each server that a test starts compiles every import again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 for _name in [name for name in os.environ if name.startswith("EVENMATCH_")]:
     del os.environ[_name]
 

@@ -5,6 +5,7 @@ import copy
 import http.client
 import json
 from contextlib import asynccontextmanager
+from functools import cache
 
 import grpc
 from google.protobuf.json_format import MessageToDict, ParseDict
@@ -24,11 +25,14 @@ from evenmatch_client.errors import reason_of
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.games.sources import define, reader
 from evenmatch_service.engine.sign_in import SignInLimits
-from evenmatch_service.server.access.keyring import Keyring
+from evenmatch_service.server.access import keyring as keyrings
 from evenmatch_service.server.http.origins import Origins
 from evenmatch_service.server.ports import Listening, serving
 from evenmatch_service.server.replica import Replica
 from tests.support.games import FOREST_TEXT
+
+# It is slow on purpose, and hundreds of replicas start with the same key.
+keyrings._stretch = cache(keyrings._stretch)
 
 ADMIN_KEY = "the-admin-key-of-the-tests"
 METHODS = {
@@ -174,7 +178,7 @@ async def running(
         clock=clock,
         events=events,
     )
-    keyring = Keyring(keys)
+    keyring = keyrings.Keyring(keys)
     replica = Replica(engine, keyring, player_rate)
     try:
         warnings = await engine.start()

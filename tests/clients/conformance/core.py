@@ -23,9 +23,10 @@ def cores_with(flag):
 
 
 class Core:
-    def __init__(self, name, folder):
+    def __init__(self, name, folder, is_timed=False):
         self.name, self._folder, self._module = name, folder, driver_module(name)
-        self._command = self._module.command(folder)
+        timed = is_timed and getattr(self._module, "timed_command", None)
+        self._command = (timed or self._module.command)(folder)
         self._drivers, self.idle = [], []
 
     def launch(self, env=None):

@@ -52,9 +52,10 @@ async def _measure(scene):
             await timed(f"The worst tick after it, {state}", *ticks())
         if state == "online":
             await _fill_outbox(scene, game)
-    print(f"Medians of {ROUNDS}. The saved state ends at {game.storage.stat().st_size:,} bytes.")
+    print(f"The saved state ends at {game.storage.stat().st_size:,} bytes.")
+    print(f"The least of {ROUNDS} rounds, which other work disturbs least, and their median:")
     for name, values in milliseconds.items():
-        print(f"{median(values):8.1f} ms  {name}")
+        print(f"{min(values):8.1f} {median(values):8.1f} ms  {name}")
 
 
 async def _fill_outbox(scene, game):
@@ -71,7 +72,7 @@ async def _fill_outbox(scene, game):
 
 
 async def _main(name, folder):
-    core = Core(name, folder)
+    core = Core(name, folder, is_timed=True)
     async with AsyncExitStack() as stack:
         await _measure(Scene(core, folder, Clock(), stack))
     core.finish()

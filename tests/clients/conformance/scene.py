@@ -4,6 +4,7 @@ import json
 import tempfile
 import tomllib
 from contextlib import AsyncExitStack
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -44,8 +45,13 @@ UNDIRECTED = GAME.partition("[species.medic]")[0]
 
 def fallback_of(text, files=None):
     """What `evenmatch fallback` writes."""
+    return _fallback_of(text, *(files or {}).items())
+
+
+@cache
+def _fallback_of(text, *files):
     with tempfile.TemporaryDirectory() as folder:
-        for name, content in {"game.toml": text.encode(), **(files or {})}.items():
+        for name, content in [("game.toml", text.encode()), *files]:
             Path(folder, name).write_bytes(content)
         arguments = ["fallback", f"{folder}/game.toml", f"--out={folder}/fallback.json"]
         run = CliRunner().invoke(app, arguments, catch_exceptions=False)

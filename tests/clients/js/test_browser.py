@@ -25,6 +25,11 @@ START = """(settings) => {
 FIGHT = "client.report(client.nextAgent('wolf')); client.endEncounter('won')"
 LOSE_REPLIES = "{ const real = fetch; window.fetch = (...all) => real(...all).then(() => null); }"
 CUT_OFF = "void (window.fetch = () => Promise.reject(new Error('offline')))"
+# An outbox's record goes at the next save, which is up to 5 s away.
+HURRY = """() => {
+  const real = performance.now.bind(performance);
+  performance.now = () => 10 * real();
+}"""
 BEGIN = "async () => (await client.beginEncounter()).source"
 HIDE = """() => {
   Object.defineProperty(document, "hidden", { value: true });
@@ -102,6 +107,7 @@ def test_a_reload_leaves_the_encounter_open_until_the_next_begins(site, page, se
     page.evaluate(BEGIN)
     site.start(page).evaluate(BEGIN)
     site.wait_for(player, ["WON", "QUIT"], 1)
+    page.evaluate(HURRY)
     page.wait_for_function("localStorage.length === 1", polling=20)
 
 
@@ -125,7 +131,8 @@ def test_what_several_tabs_left_unsent_or_unanswered_counts_once(site, page):
     site.wait_for(player, ["WON"], 1)
     for other in others:
         other.goto(f"{site.origin}/other.html")
-    site.start(page).wait_for_function("localStorage.length === 1", polling=20)
+    site.start(page).evaluate(HURRY)
+    page.wait_for_function("localStorage.length === 1", polling=20)
     assert stored(site.server, player) == (["WON", "WON"], 2)
 
 
