@@ -3,6 +3,8 @@
 import { Refusal } from "./api.js";
 import { h, patch } from "./dom.js";
 
+const UNSURE = "The service did not confirm this, so the change may not have been made.";
+
 /** Resolves to whether they agreed. Cancel has the focus, so that a stray Enter does no harm. */
 export function ask(title, body, verb) {
   const buttons = [
@@ -26,27 +28,42 @@ export function ask(title, body, verb) {
   });
 }
 
-/** `run` takes a task that resolves to what to say, or to nothing if it was called off. */
+/**
+ * `run` takes a task that resolves to what to say, or to nothing if it was called off.
+ *
+ * At each refresh, give `about` the facts that the tasks change. What was said is taken back as
+ * soon as they differ, whoever changed them.
+ */
 export function actions(refresh) {
   const outcome = h("p.outcome", { role: "status", tabindex: -1 });
   let isBusy = false;
+  let facts;
+
+  function about(...latest) {
+    const known = facts;
+    facts = JSON.stringify(latest);
+    if (facts !== known) patch(outcome);
+  }
 
   async function run(task) {
     if (isBusy) return;
     isBusy = true;
     patch(outcome);
-    let words;
+    const before = facts;
+    let words, isUnsure;
     try {
       const done = await task();
       words = done && h("span.done", done);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const isUnsure = ["NO_ANSWER", "STORE_UNAVAILABLE"].includes(error.reason);
-      words = h("span.problem", error.message, isUnsure && " The change may not have been made.");
+      isUnsure = ["NO_ANSWER", "STORE_UNAVAILABLE"].includes(error.reason);
+      words = h("span.problem", isUnsure ? UNSURE : error.message);
     } finally {
       await refresh();
       isBusy = false;
     }
+    // Only the answer was lost, and the page now shows the change.
+    if (isUnsure && facts !== before) return;
     patch(outcome, words);
     // A button such as Reset is hidden by its own effect, which would drop the keyboard's place.
     const focused = document.activeElement;
@@ -56,5 +73,5 @@ export function actions(refresh) {
 
   const button = (selector, label, task) =>
     h(selector, { type: "button", click: () => run(task) }, label);
-  return { outcome, run, button };
+  return { outcome, run, button, about };
 }
