@@ -26,29 +26,29 @@ from evenmatch.v1 import admin_pb2 as evenmatch_dot_v1_dot_admin__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x65venmatch/v1/experiment.proto\x12\x0c\x65venmatch.v1\x1a\x18\x65venmatch/v1/admin.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"5\n\x11GetReadoutRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\nexperiment\x18\x02 \x01(\t\"\x84\x02\n\x12GetReadoutResponse\x12\x12\n\nexperiment\x18\x01 \x01(\t\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1f\n\x04\x61rms\x18\x04 \x03(\x0b\x32\x11.evenmatch.v1.Arm\x12\x0e\n\x06winner\x18\x05 \x01(\t\x12\x0f\n\x07verdict\x18\x06 \x01(\t\x12\x10\n\x08warnings\x18\x07 \x03(\t\x12\x13\n\x0bwrong_sizes\x18\x08 \x01(\x08\x12\x13\n\x0b\x65xperiments\x18\t \x03(\t\"\xc4\x03\n\x03\x41rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05share\x18\x02 \x01(\x01\x12\x14\n\x0cplayer_count\x18\x03 \x01(\x05\x12\x1d\n\x15mixed_encounter_count\x18\x04 \x01(\x05\x12&\n\x07verdict\x18\x05 \x01(\x0e\x32\x15.evenmatch.v1.Verdict\x12\x15\n\rverdict_words\x18\x06 \x01(\t\x12\x1c\n\x14missing_player_count\x18\x07 \x01(\x05\x12*\n\x0c\x64\x61y_1_return\x18\x08 \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12*\n\x0c\x64\x61y_7_return\x18\t \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12\x33\n\x15\x65ncounters_per_player\x18\n \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12&\n\x08win_rate\x18\x0b \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12\'\n\tquit_rate\x18\x0c \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12\x30\n\x12losing_streak_rate\x18\r \x01(\x0b\x32\x14.evenmatch.v1.Figure\"j\n\x06\x46igure\x12\x14\n\x0cplayer_count\x18\x01 \x01(\x05\x12\x12\n\x05value\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12,\n\ndifference\x18\x03 \x01(\x0b\x32\x18.evenmatch.v1.DifferenceB\x08\n\x06_value\"6\n\nDifference\x12\r\n\x05value\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\"@\n\x0f\x41\x64optArmRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0b\n\x03\x61rm\x18\x02 \x01(\t\x12\x12\n\nexperiment\x18\x03 \x01(\t\">\n\x10\x41\x64optArmResponse\x12*\n\x07summary\x18\x01 \x01(\x0b\x32\x19.evenmatch.v1.GameSummary*\x9a\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x15\n\x11VERDICT_TOO_EARLY\x10\x01\x12\x12\n\x0eVERDICT_BETTER\x10\x02\x12\x11\n\rVERDICT_WORSE\x10\x03\x12\x1f\n\x1bVERDICT_NO_CLEAR_DIFFERENCE\x10\x04\x12\x17\n\x13VERDICT_WRONG_SIZES\x10\x05\x32\xaf\x01\n\x11\x45xperimentService\x12O\n\nGetReadout\x12\x1f.evenmatch.v1.GetReadoutRequest\x1a .evenmatch.v1.GetReadoutResponse\x12I\n\x08\x41\x64optArm\x12\x1d.evenmatch.v1.AdoptArmRequest\x1a\x1e.evenmatch.v1.AdoptArmResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x65venmatch/v1/experiment.proto\x12\x0c\x65venmatch.v1\x1a\x18\x65venmatch/v1/admin.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"5\n\x11GetReadoutRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\nexperiment\x18\x02 \x01(\t\"\x84\x02\n\x12GetReadoutResponse\x12\x12\n\nexperiment\x18\x01 \x01(\t\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1f\n\x04\x61rms\x18\x04 \x03(\x0b\x32\x11.evenmatch.v1.Arm\x12\x0e\n\x06winner\x18\x05 \x01(\t\x12\x0f\n\x07verdict\x18\x06 \x01(\t\x12\x10\n\x08warnings\x18\x07 \x03(\t\x12\x13\n\x0bwrong_sizes\x18\x08 \x01(\x08\x12\x13\n\x0b\x65xperiments\x18\t \x03(\t\"\xea\x03\n\x03\x41rm\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05share\x18\x02 \x01(\x01\x12\x14\n\x0cplayer_count\x18\x03 \x01(\x05\x12\x1d\n\x15mixed_encounter_count\x18\x04 \x01(\x05\x12&\n\x07verdict\x18\x05 \x01(\x0e\x32\x15.evenmatch.v1.Verdict\x12\x15\n\rverdict_words\x18\x06 \x01(\t\x12\x1c\n\x14missing_player_count\x18\x07 \x01(\x05\x12*\n\x0c\x64\x61y_1_return\x18\x08 \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12*\n\x0c\x64\x61y_7_return\x18\t \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12\x33\n\x15\x65ncounters_per_player\x18\n \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12&\n\x08win_rate\x18\x0b \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12\'\n\tquit_rate\x18\x0c \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12\x30\n\x12losing_streak_rate\x18\r \x01(\x0b\x32\x14.evenmatch.v1.Figure\x12\x16\n\toverrides\x18\x0e \x01(\tH\x00\x88\x01\x01\x42\x0c\n\n_overrides\"j\n\x06\x46igure\x12\x14\n\x0cplayer_count\x18\x01 \x01(\x05\x12\x12\n\x05value\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12,\n\ndifference\x18\x03 \x01(\x0b\x32\x18.evenmatch.v1.DifferenceB\x08\n\x06_value\"6\n\nDifference\x12\r\n\x05value\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\"@\n\x0f\x41\x64optArmRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0b\n\x03\x61rm\x18\x02 \x01(\t\x12\x12\n\nexperiment\x18\x03 \x01(\t\">\n\x10\x41\x64optArmResponse\x12*\n\x07summary\x18\x01 \x01(\x0b\x32\x19.evenmatch.v1.GameSummary*\x9a\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x15\n\x11VERDICT_TOO_EARLY\x10\x01\x12\x12\n\x0eVERDICT_BETTER\x10\x02\x12\x11\n\rVERDICT_WORSE\x10\x03\x12\x1f\n\x1bVERDICT_NO_CLEAR_DIFFERENCE\x10\x04\x12\x17\n\x13VERDICT_WRONG_SIZES\x10\x05\x32\xaf\x01\n\x11\x45xperimentService\x12O\n\nGetReadout\x12\x1f.evenmatch.v1.GetReadoutRequest\x1a .evenmatch.v1.GetReadoutResponse\x12I\n\x08\x41\x64optArm\x12\x1d.evenmatch.v1.AdoptArmRequest\x1a\x1e.evenmatch.v1.AdoptArmResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'evenmatch.v1.experiment_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERDICT']._serialized_start=1174
-  _globals['_VERDICT']._serialized_end=1328
+  _globals['_VERDICT']._serialized_start=1212
+  _globals['_VERDICT']._serialized_end=1366
   _globals['_GETREADOUTREQUEST']._serialized_start=106
   _globals['_GETREADOUTREQUEST']._serialized_end=159
   _globals['_GETREADOUTRESPONSE']._serialized_start=162
   _globals['_GETREADOUTRESPONSE']._serialized_end=422
   _globals['_ARM']._serialized_start=425
-  _globals['_ARM']._serialized_end=877
-  _globals['_FIGURE']._serialized_start=879
-  _globals['_FIGURE']._serialized_end=985
-  _globals['_DIFFERENCE']._serialized_start=987
-  _globals['_DIFFERENCE']._serialized_end=1041
-  _globals['_ADOPTARMREQUEST']._serialized_start=1043
-  _globals['_ADOPTARMREQUEST']._serialized_end=1107
-  _globals['_ADOPTARMRESPONSE']._serialized_start=1109
-  _globals['_ADOPTARMRESPONSE']._serialized_end=1171
-  _globals['_EXPERIMENTSERVICE']._serialized_start=1331
-  _globals['_EXPERIMENTSERVICE']._serialized_end=1506
+  _globals['_ARM']._serialized_end=915
+  _globals['_FIGURE']._serialized_start=917
+  _globals['_FIGURE']._serialized_end=1023
+  _globals['_DIFFERENCE']._serialized_start=1025
+  _globals['_DIFFERENCE']._serialized_end=1079
+  _globals['_ADOPTARMREQUEST']._serialized_start=1081
+  _globals['_ADOPTARMREQUEST']._serialized_end=1145
+  _globals['_ADOPTARMRESPONSE']._serialized_start=1147
+  _globals['_ADOPTARMRESPONSE']._serialized_end=1209
+  _globals['_EXPERIMENTSERVICE']._serialized_start=1369
+  _globals['_EXPERIMENTSERVICE']._serialized_end=1544
 # @@protoc_insertion_point(module_scope)

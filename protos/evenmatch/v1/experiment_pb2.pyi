@@ -143,6 +143,7 @@ class Arm(_message.Message):
     WIN_RATE_FIELD_NUMBER: _builtins.int
     QUIT_RATE_FIELD_NUMBER: _builtins.int
     LOSING_STREAK_RATE_FIELD_NUMBER: _builtins.int
+    OVERRIDES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     share: _builtins.float
     player_count: _builtins.int
@@ -154,6 +155,10 @@ class Arm(_message.Message):
     verdict_words: _builtins.str
     missing_player_count: _builtins.int
     """About how many more players must enter, in all arms together, to find a lift of a tenth."""
+    overrides: _builtins.str
+    """The keys of [director] that differ for it, a line each, such as `target_win_rate = 0.8`.
+    Unset if the game file no longer has this arm, which then cannot be adopted.
+    """
     @_builtins.property
     def day_1_return(self) -> Global___Figure:
         """The share of players who began an encounter 24 to 48 hours after they entered."""
@@ -194,12 +199,15 @@ class Arm(_message.Message):
         win_rate: Global___Figure | None = ...,
         quit_rate: Global___Figure | None = ...,
         losing_streak_rate: Global___Figure | None = ...,
+        overrides: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["day_1_return", b"day_1_return", "day_7_return", b"day_7_return", "encounters_per_player", b"encounters_per_player", "losing_streak_rate", b"losing_streak_rate", "quit_rate", b"quit_rate", "win_rate", b"win_rate"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_overrides", b"_overrides", "day_1_return", b"day_1_return", "day_7_return", b"day_7_return", "encounters_per_player", b"encounters_per_player", "losing_streak_rate", b"losing_streak_rate", "overrides", b"overrides", "quit_rate", b"quit_rate", "win_rate", b"win_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["day_1_return", b"day_1_return", "day_7_return", b"day_7_return", "encounters_per_player", b"encounters_per_player", "losing_streak_rate", b"losing_streak_rate", "missing_player_count", b"missing_player_count", "mixed_encounter_count", b"mixed_encounter_count", "name", b"name", "player_count", b"player_count", "quit_rate", b"quit_rate", "share", b"share", "verdict", b"verdict", "verdict_words", b"verdict_words", "win_rate", b"win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_overrides", b"_overrides", "day_1_return", b"day_1_return", "day_7_return", b"day_7_return", "encounters_per_player", b"encounters_per_player", "losing_streak_rate", b"losing_streak_rate", "missing_player_count", b"missing_player_count", "mixed_encounter_count", b"mixed_encounter_count", "name", b"name", "overrides", b"overrides", "player_count", b"player_count", "quit_rate", b"quit_rate", "share", b"share", "verdict", b"verdict", "verdict_words", b"verdict_words", "win_rate", b"win_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__overrides: _TypeAlias = _typing.Literal["overrides"]  # noqa: Y015
+    _WhichOneofArgType__overrides: _TypeAlias = _typing.Literal["_overrides", b"_overrides"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__overrides) -> _WhichOneofReturnType__overrides | None: ...
 
 Global___Arm: _TypeAlias = Arm  # noqa: Y015
 

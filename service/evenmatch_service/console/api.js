@@ -41,6 +41,7 @@ async function call(service, method, request) {
 export const admin = (method, request = {}) => call("Admin", method, request);
 export const insight = (method, request) => call("Insight", method, request);
 export const difficulty = (method, request) => call("Difficulty", method, request);
+export const experiment = (method, request) => call("Experiment", method, request);
 
 const OF_ONE_RECORD = [
   "RECORD_NOT_FOUND",

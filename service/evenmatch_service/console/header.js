@@ -16,6 +16,7 @@ function tabsOf({ director, species }) {
     director && ["Players", "players", "player"],
     species.length && ["Populations", "populations", "population"],
     species.length && ["Why this enemy?", "agent"],
+    director && ["Experiment", "experiment"],
     ["Definition", "definition"],
   ].filter(Boolean);
 }

@@ -13,6 +13,7 @@ import { currentRoute, linkTo } from "./routes.js";
 import { askForKey, isAsking, needsKey, onKey, stopAsking } from "./sign_in.js";
 import { agentView } from "./views/agent.js";
 import { definitionView } from "./views/definition.js";
+import { experimentView } from "./views/experiment.js";
 import { gameView } from "./views/game.js";
 import { playersView, populationsView } from "./views/lists.js";
 import { playerView } from "./views/player.js";
@@ -27,6 +28,7 @@ const VIEWS = new Map(
     populations: populationsView,
     population: populationView,
     agent: agentView,
+    experiment: experimentView,
     definition: definitionView,
   }),
 );

@@ -10,7 +10,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 from evenmatch_service.game.direction import Direction, Knob
 from evenmatch_service.game.schema import MistakeError, Name, Table
 from evenmatch_service.game.traits import check_can_be_whole
-from evenmatch_service.game.wording import show, suggest
+from evenmatch_service.game.wording import flattened, show, suggest
 
 MAX_ARMS = 16
 LEAST_SHARE = 0.0001
@@ -41,6 +41,12 @@ class Arm(Direction):
         """An override is one even at the key's default, which a dump may leave out."""
         given = {key: self.__dict__[key] for key in sorted(self.model_fields_set)}
         return {**given, **dump(self)}
+
+    @property
+    def overrides(self) -> str:
+        """A line for each key, such as `target_win_rate = 0.8`."""
+        given = flattened(self.model_dump(exclude_unset=True))
+        return "\n".join(f"{key} = {value}" for key, value in given if key != "share")
 
     def check_agreement(self) -> None:
         """An arm is whole only once it is applied."""

@@ -23,7 +23,7 @@ from evenmatch_service.game.places import lines_of
 from evenmatch_service.game.schema import MAX_KEYS, MAX_NAME_LENGTH, MistakeError, Table
 from evenmatch_service.game.spreadsheets import SheetError
 from evenmatch_service.game.template_files import TemplateFile
-from evenmatch_service.game.wording import show, suggest
+from evenmatch_service.game.wording import dotted, show, suggest
 
 MAX_FILE_BYTES = 1 << 20
 MAX_JSON_BYTES = 16 << 20
@@ -100,7 +100,7 @@ def _mistakes_under(source: str, path: list[str], file: str) -> Iterator[None]:
     try:
         yield
     except GameFileError as error:
-        mistakes = [f"{_dotted(path)}: {show(file)}: {each}" for each in error.mistakes]
+        mistakes = [f"{dotted(path)}: {show(file)}: {each}" for each in error.mistakes]
         raise GameFileError(source, mistakes, [path] * len(mistakes)) from None
 
 
@@ -192,7 +192,7 @@ def _explain(root: type[Table], error: ErrorDetails) -> tuple[str, list[str]]:
     elif error["type"] == "extra_forbidden":
         problem = f"unknown key. {suggest(path[-1], table.model_fields)}"
     elif len(path) > 2 and path[-1] != field and path[-1] in table.model_fields:
-        problem = f"found under {field}; move it up, under the heading [{_dotted(path[:-2])}]"
+        problem = f"found under {field}; move it up, under the heading [{dotted(path[:-2])}]"
     elif error["type"] == "model_type" and path[-1] != field and isinstance(error["input"], list):
         value = show(error["input"])
         problem = f"found {value}; expected a table, such as {{ range = {value} }}"
@@ -203,7 +203,7 @@ def _explain(root: type[Table], error: ErrorDetails) -> tuple[str, list[str]]:
         problem = f"{found}; expected {table.model_fields[field].description}"
     if entries := _entries(error["loc"]):
         problem += f" (in {entries})"
-    return f"{_dotted(path)}: {problem}" if path else problem, path
+    return f"{dotted(path)}: {problem}" if path else problem, path
 
 
 def _entries(location: Sequence[str | int]) -> str:
@@ -211,10 +211,6 @@ def _entries(location: Sequence[str | int]) -> str:
     nouns = {"rungs": "rung", "gates": "gate"}
     steps = ((str(key), index) for key, index in pairwise(location) if isinstance(index, int))
     return ", ".join(f"{nouns[key]} {index + 1}" for key, index in steps if key in nouns)
-
-
-def _dotted(path: Sequence[str]) -> str:
-    return ".".join(part if re.fullmatch(r"[\w-]{1,64}", part) else show(part) for part in path)
 
 
 def _locate(table: type[Table], path: Sequence[str]) -> tuple[type[Table], str]:

@@ -1,8 +1,9 @@
 """How messages show what a user wrote, and point at what they probably meant."""
 
 import json
+import re
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
 _LONGEST_SHOWN = 70
@@ -19,6 +20,19 @@ def show(value: object) -> str:
         return _SHALLOW.repr(value)
     cut = value if len(value) <= _LONGEST_SHOWN else value[:_LONGEST_SHOWN] + "..."
     return json.dumps(cut, ensure_ascii=not cut.isprintable())
+
+
+def dotted(path: Sequence[str]) -> str:
+    return ".".join(part if re.fullmatch(r"[\w-]{1,64}", part) else show(part) for part in path)
+
+
+def flattened(table: Mapping[str, object], *path: str) -> Iterator[tuple[str, str]]:
+    """Each dotted key of nested tables, with its value as a game file would give it."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, *path, key)
+        else:
+            yield dotted((*path, key)), json.dumps(value, ensure_ascii=False)
 
 
 def nearest(name: str, known: Collection[str], likeness: float = 0.6) -> str | None:

@@ -92,20 +92,32 @@ def first_winner(schedule: Schedule, rows: Rows) -> str:
     return ""
 
 
+def participants(
+    game: str,
+    experiment: str,
+    schedule: Schedule,
+    player_count: int,
+    returns: Mapping[str, float],
+    rng: np.random.Generator,
+) -> list[Write]:
+    """The records that `simulated_rows` would leave in a store."""
+    buckets: defaultdict[str, Bucket] = defaultdict(Bucket)
+    for row in simulated_rows(schedule, player_count, returns, rng):
+        row_id = int(rng.integers(1 << 63))
+        buckets[bucket_name(experiment, row_id)].rows[row_id] = row.tobytes()
+    return [
+        Write(PARTICIPANTS.key(game, name=name), None, Snapshot.new(PARTICIPANTS.encode(bucket)))
+        for name, bucket in buckets.items()
+    ]
+
+
 async def _time_readout(on_redis: bool) -> None:
     schedule, rng = equal_schedule(5), np.random.default_rng(1)
     arms = {arm: {"share": share} for arm, share in schedule[0].shares.items()}
     game = Game.model_validate(
         {"name": "g", "director": {}, "experiment": {"name": "e", "arms": arms}}
     )
-    buckets: defaultdict[str, Bucket] = defaultdict(Bucket)
-    for row in simulated_rows(schedule, _TIMED_PLAYERS, {}, rng):
-        row_id = int(rng.integers(1 << 63))
-        buckets[bucket_name("e", row_id)].rows[row_id] = row.tobytes()
-    writes = [
-        Write(PARTICIPANTS.key("g", name=name), None, Snapshot.new(PARTICIPANTS.encode(bucket)))
-        for name, bucket in buckets.items()
-    ]
+    writes = participants("g", "e", schedule, _TIMED_PLAYERS, {}, rng)
     async with start_store(on_redis=on_redis) as stored, Engine(game, store=stored.url) as engine:
         await engine.store.commit(writes)
         times = []

@@ -357,7 +357,7 @@ def test_a_reader_sees_no_controls_and_the_key_stays_in_the_tab(page, forest):
     ("cut", "views"),
     [
         (r"(?s)\[director\].*", ["Populations", "Why this enemy?"]),
-        (r"(?s)\[species.*(?=\[director\])", ["Players"]),
+        (r"(?s)\[species.*(?=\[director\])", ["Players", "Experiment"]),
     ],
 )
 def test_a_game_with_one_loop_shows_only_that(page, service, cut, views):

@@ -8,6 +8,7 @@ from evenmatch.v1 import experiment_pb2 as pb
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.experiment.readout import ArmReadout, Figure
 from evenmatch_service.experiment.verdicts import Verdict
+from evenmatch_service.game.experiment import Arm
 from evenmatch_service.server.access.grants import Grant
 from evenmatch_service.server.handlers.admin import game_summary
 from evenmatch_service.server.handlers.messages import capped, timestamp
@@ -31,11 +32,16 @@ class ExperimentHandlers:
 
 async def read_out(engine: Engine, game: str, experiment: str = "") -> pb.GetReadoutResponse:
     name, readout, conclusion = await engine.experiments.read(game, experiment)
+    running = engine.games.game(game).experiment
+    in_file = running.arms if running and running.name == name else {}
     return pb.GetReadoutResponse(
         experiment=name,
         start_time=timestamp(readout.started_at),
         end_time=None if readout.ended_at is None else timestamp(readout.ended_at),
-        arms=[_arm(n, arm, conclusion.verdicts.get(n)) for n, arm in readout.arms.items()],
+        arms=[
+            _arm(n, arm, conclusion.verdicts.get(n), in_file.get(n))
+            for n, arm in readout.arms.items()
+        ],
         winner=conclusion.winner,
         verdict=conclusion.words,
         warnings=conclusion.warnings,
@@ -44,12 +50,13 @@ async def read_out(engine: Engine, game: str, experiment: str = "") -> pb.GetRea
     )
 
 
-def _arm(name: str, arm: ArmReadout, verdict: Verdict | None) -> pb.Arm:
+def _arm(name: str, arm: ArmReadout, verdict: Verdict | None, in_file: Arm | None) -> pb.Arm:
     message = pb.Arm(
         name=name,
         share=arm.share,
         player_count=capped(arm.player_count),
         mixed_encounter_count=capped(arm.mixed_count),
+        overrides=in_file.overrides if in_file else None,
     )
     for metric, figure in arm.figures.items():
         getattr(message, metric.name.lower()).CopyFrom(_figure(figure))
