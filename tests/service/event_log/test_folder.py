@@ -118,10 +118,11 @@ def test_only_so_much_waits_and_the_rest_is_counted_as_lost(folder, disk, monkey
 
 
 @needs_posix
-def test_a_file_that_is_taken_away_is_followed_by_a_new_one(folder):
-    with LocalClient(FOREST_FILE, events=folder) as client:
+def test_a_file_that_is_taken_away_is_followed_by_a_new_one(folder, clock):
+    with LocalClient(FOREST_FILE, events=folder, clock=clock) as client:
         play(client)
         next(folder.iterdir()).unlink()
+        clock.now += 0.1
         play(client)
     assert numbers_in(folder) == [1]
 

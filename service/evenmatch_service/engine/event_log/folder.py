@@ -18,6 +18,7 @@ from evenmatch_service.director.config import DAY_S
 
 MAX_FILE_BYTES = 64 << 20
 SUFFIX = ".jsonl"
+_LOOK_INTERVAL_S = 0.05
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
@@ -32,6 +33,7 @@ class EventFolder:
         self._writer, self._file_count = secrets.token_hex(4), 0
         self._file: FileIO | None = None
         self._name, self._day, self._size = "", 0.0, 0
+        self._seen_at = 0.0
         with suppress(FileExistsError):
             self.path.mkdir(0o750 if for_group else 0o700, parents=True)
         try:
@@ -50,7 +52,7 @@ class EventFolder:
             file is None
             or self._size >= self._max_file_bytes
             or now // DAY_S != self._day
-            or not os.access(self._name, os.F_OK)  # A deleted file still takes writes.
+            or self._has_gone(now)
         ):
             file = self._next_file(now)
         try:
@@ -69,6 +71,13 @@ class EventFolder:
                 file.close()
                 if not self._size:
                     Path(self._name).unlink()
+
+    def _has_gone(self, now: float) -> bool:
+        """A deleted file still takes writes. A look costs about as much as a write does."""
+        if 0 < now - self._seen_at < _LOOK_INTERVAL_S:
+            return False
+        self._seen_at = now
+        return not os.access(self._name, os.F_OK)
 
     def _next_file(self, now: float) -> FileIO:
         self.close()
