@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +77,7 @@ class Allocation:
         }
 
 
+@lru_cache(maxsize=4096)  # A party's call asks many times for each member.
 def slot_of(experiment: str, player: str) -> int:
     return ids.digest(experiment, player) % SLOT_COUNT
 

@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 
 from evenmatch_service.engine.event_log import lines as schema
+from evenmatch_service.records.registry import PLAYER
+from evenmatch_service.store.contract import Snapshot, Write
 from tests.support.devices import Device
 from tests.support.event_files import lines_in
 from tests.support.games import FOREST_TEXT
+from tests.support.replicas import RefusedError
 
 GAME = FOREST_TEXT + "[director.conditions]\ngear = { range = [0, 10] }\n"
 NOW = "2027-01-15T08:00:00Z"
@@ -133,6 +136,15 @@ async def test_each_member_of_a_party_has_their_own_lines(replica, folder, clock
         *[("p", "won", 3, True), ("q", "won", 3, False), ("r", "won", 3, False)],
         *[("p", "lost", 2, True), ("q", "lost", 2, False)],
     }
+
+
+async def test_a_teammate_whose_write_fails_costs_the_others_no_line(replica, folder):
+    begun = await replica.call("BeginEncounter", player="p", teammates=["q", "r"])
+    (old,) = await replica.store.load([key := PLAYER.key("forest", "q")])
+    await replica.store.commit([Write(key, old.version, Snapshot.new(b"damaged"))])
+    with pytest.raises(RefusedError, match="RECORD_UNREADABLE"):
+        await replica.call("EndEncounter", player="p", encounter_id=begun["encounter_id"], result=1)
+    assert [line["player"] for line in lines_in(folder, "encounter_ended")] == ["p", "r"]
 
 
 async def test_an_encounter_that_is_passed_over_is_presumed_lost(replica, folder):

@@ -6,10 +6,13 @@ so does its repeat, so a replica that dies between the two writes loses nothing.
 
 from __future__ import annotations
 
+from functools import partial
+
 from evenmatch_service import ids
 from evenmatch_service.director.encounter import EndRequest, Result
 from evenmatch_service.director.endings import score_of
 from evenmatch_service.director.player import Player
+from evenmatch_service.errors import RefusalError
 from evenmatch_service.experiment.allocation import Assignment
 from evenmatch_service.experiment.participation import Participation
 from evenmatch_service.game.direction import Direction
@@ -56,17 +59,26 @@ def count_ending(
     return assignment
 
 
-async def store_row(records: Records, game: str, participation: Participation | None) -> None:
-    """It raises nothing. If the store fails, it is tried again later."""
-    if participation is None:
-        return
+async def store_row(records: Records, game: str, *participations: Participation | None) -> None:
+    """A party's share one trip. It raises nothing: if the store fails, it is tried again later."""
+    handed = []
+    for own in filter(None, participations):
+        write = _key(game, own), PARTICIPANTS, partial(_keep_row, own)
+        try:
+            handed.append((write, records.decide(*write)))
+        except RefusalError:
+            records.decide_later(*write)
+    for write, decided in handed:
+        try:
+            await decided
+        except RefusalError:
+            records.decide_later(*write)
 
-    def decide(record: Record[Bucket]) -> None:
-        bucket = record.state or Bucket()
-        if bucket.keep_later(participation.id, row_of(participation)):
-            record.save(bucket)
 
-    await decide_now_or_later(records, _key(game, participation), PARTICIPANTS, decide)
+def _keep_row(participation: Participation, record: Record[Bucket]) -> None:
+    bucket = record.state or Bucket()
+    if bucket.keep_later(participation.id, row_of(participation)):
+        record.save(bucket)
 
 
 async def delete_row(records: Records, game: str, participation: Participation) -> None:

@@ -286,15 +286,20 @@ class Encounters:
             news = news_of_share(player, share)
             return opened_for(player, encounter, presumed, opening.now, assignment, news)
 
+        def tell(name: PlayerName, opened: Opened | None) -> None:
+            if opened:
+                self._tell_of_opening(name, opened, models[name], from_device)
+
         joined = await each(
             {
                 name: partial(self._records.decide, name.key, PLAYER, partial(decide, name, place))
                 for place, name in enumerate(teammates, 1)
-            }
+            },
+            tell,
         )
-        for name, opened in joined.items():
-            if opened:
-                await self.after_opening(name, opened, models[name], from_device)
+        await self._follow_up(
+            teammates[0].game, {name: opened for name, opened in joined.items() if opened}
+        )
 
     async def _end_for_teammates(
         self, host: PlayerName, request: EndRequest, party_id: int
@@ -306,11 +311,13 @@ class Encounters:
             close = partial(self._close, name, host, request, models[name], party_id)
             return self._records.decide(name.key, PLAYER, close)
 
-        for name, closed in (await each({name: partial(step, name) for name in teammates})).items():
+        def tell(name: PlayerName, closed: Closed) -> None:
             if closed.event.result.encounter:
-                await self.after_closing(name, closed, models[name], from_device=False)
-            else:
-                await store_row(self._records, name.game, closed.participation)
+                self._tell_of_closing(name, closed, models[name], from_device=False)
+
+        await self._follow_up(
+            host.game, await each({name: partial(step, name) for name in teammates}, tell)
+        )
 
     def _close(
         self,
@@ -349,26 +356,38 @@ class Encounters:
     async def after_opening(
         self, name: PlayerName, opened: Opened, model: Model, from_device: bool
     ) -> None:
-        if not opened.is_repeat:
-            for encounter, lesson in opened.presumed:
-                self._teach(name, encounter, lesson, model, from_device)
-            self._publish_opening(name, opened, model)
-        await store_row(self._records, name.game, opened.participation)
-        if opened.presumed and opened.evolution_share is not None:
-            await self._populations.set_evolution_share(*name, opened.evolution_share)
+        self._tell_of_opening(name, opened, model, from_device)
+        await self._follow_up(name.game, {name: opened})
 
     async def after_closing(
+        self, name: PlayerName, closed: Closed, model: Model, from_device: bool
+    ) -> None:
+        self._tell_of_closing(name, closed, model, from_device)
+        await self._follow_up(name.game, {name: closed})
+
+    async def _follow_up(self, game: str, changes: Mapping[PlayerName, Opened | Closed]) -> None:
+        """Tell of every change first, since the call may be cut short while it waits here."""
+        await store_row(self._records, game, *[it.participation for it in changes.values()])
+        for name, change in changes.items():
+            has_learned = isinstance(change, Closed) or change.presumed
+            if has_learned and change.evolution_share is not None:
+                await self._populations.set_evolution_share(*name, change.evolution_share)
+
+    def _tell_of_closing(
         self, name: PlayerName, closed: Closed, model: Model, from_device: bool
     ) -> None:
         self._events.publish(closed.event)
         result = closed.event.result
         if result.encounter and result.lesson:
             self._teach(name, result.encounter, result.lesson, model, from_device)
-        await store_row(self._records, name.game, closed.participation)
-        if closed.evolution_share is not None:
-            await self._populations.set_evolution_share(*name, closed.evolution_share)
 
-    def _publish_opening(self, name: PlayerName, opened: Opened, model: Model) -> None:
+    def _tell_of_opening(
+        self, name: PlayerName, opened: Opened, model: Model, from_device: bool
+    ) -> None:
+        if opened.is_repeat:
+            return
+        for encounter, lesson in opened.presumed:
+            self._teach(name, encounter, lesson, model, from_device)
         time, assignment = int(opened.time), opened.assignment
         if opened.is_entry and assignment:
             self._events.publish(PlayerEntered(*name, opened.player.tag, time, assignment))

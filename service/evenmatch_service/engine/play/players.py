@@ -138,10 +138,11 @@ class Players:
 
 async def each(
     steps: Mapping[PlayerName, Callable[[], Awaitable[Answer]]],
+    then: Callable[[PlayerName, Answer], object] = lambda name, answer: None,
 ) -> dict[PlayerName, Answer]:
     """All start before any is awaited, so that they share one trip to the store.
 
-    A refusal is raised only once the rest are done.
+    A refusal is raised only once the rest are done, and `then` has been given their answers.
     """
     started, answers, refusals = {}, {}, []
     for name, step in steps.items():
@@ -152,6 +153,7 @@ async def each(
     for name, waiting in started.items():
         try:
             answers[name] = await waiting
+            then(name, answers[name])
         except RefusalError as refusal:
             refusals.append(refusal)
     if refusals:
