@@ -7,8 +7,9 @@ from pathlib import Path
 from statistics import fmean, median_high
 
 from evenmatch_lab.bench.playthroughs import BaselineHost
-from evenmatch_lab.preview import cast_of, remedy, say
+from evenmatch_lab.preview import cast_of, say
 from evenmatch_service.cli.terminal import file_errors, out, print_table
+from evenmatch_service.director.preview import remedy
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.wording import show

@@ -6,12 +6,13 @@ import math
 from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 from evenmatch_service.cli.terminal import file_errors, out, print_table
 from evenmatch_service.director.config import DEFAULT_CONFIG
 from evenmatch_service.director.exchange import StartingKnowledge
 from evenmatch_service.director.model import Model
+from evenmatch_service.director.preview import NEWCOMER_SHARES, newcomer_skills, remedy
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.traits import Trait
@@ -26,8 +27,6 @@ from evenmatch_sim.players.direction.preview import (
     settled,
 )
 
-_NEWCOMER_SHARES = (0.1, 0.5, 0.9)
-"""With starting knowledge, the share of newcomers that each player is better than."""
 _HEADING_WIDTH = len("Average, in round")
 _LABEL_WIDTH = 22
 """What a table keeps for names, however wide its numbers are. Longer names fold."""
@@ -77,9 +76,7 @@ def cast_of(direction: Direction) -> Cast:
         return Cast(direction.ally)
     knowledge = StartingKnowledge(direction.knowledge, DEFAULT_CONFIG).knowledge()
     model = Model(knowledge, DEFAULT_CONFIG)
-    newcomers = NormalDist(model.newcomer_mean, model.newcomer_sd)
-    skills = [newcomers.inv_cdf(share) for share in _NEWCOMER_SHARES]
-    return Cast(direction.ally, skills, model.slope, model.curve.difficulty)
+    return Cast(direction.ally, newcomer_skills(model), model.slope, model.curve.difficulty)
 
 
 def _assumptions(direction: Direction, cast: Cast) -> str:
@@ -96,7 +93,7 @@ def _assumptions(direction: Direction, cast: Cast) -> str:
             odds += f" The ally's whole range is taken to be worth {worth:.0%} of the opponent's."
         start = "knowing nothing of them"
     else:
-        shares = _listed([f"{share:.0%}" for share in _NEWCOMER_SHARES])
+        shares = _listed([f"{share:.0%}" for share in NEWCOMER_SHARES])
         odds = (
             "They are assumed to follow the curve in your starting knowledge, and to be better "
             f"than {shares} of its newcomers."
@@ -188,9 +185,8 @@ def _results(
 
 def _limits(rounds: Sequence[Round], direction: Direction) -> str:
     """What kept the director from its target."""
-    fixed = [direction.opponent_level, direction.ally_level][: 1 + direction.ally]
     saturated = [played for played in rounds if played.encounter.saturated]
-    if None not in fixed or not direction.adapt:
+    if not direction.steers:
         cause = "The levels are fixed" if direction.adapt else "The game has adapt = false"
         return (
             f"{cause}, so the director only predicts: it expected "
@@ -214,14 +210,6 @@ def _limits(rounds: Sequence[Round], direction: Direction) -> str:
     if holds and (count := sum(miss > _NOTICEABLE for miss in misses)):
         sentences.append(f"{holds} held the levels back in {count:,} of {len(rounds):,} rounds.")
     return " ".join(sentences)
-
-
-def remedy(direction: Direction, too_easy: bool) -> str:
-    if too_easy and direction.max_opponent_level < 1:
-        return "raise max_opponent_level"
-    if not too_easy and direction.min_opponent_level > 0:
-        return "lower min_opponent_level"
-    return "make level 1 harder" if too_easy else "make level 0 easier"
 
 
 def _save_chart(previews: Previews, path: Path, game: str, direction: Direction) -> None:

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from evenmatch.v1 import difficulty_pb2 as _difficulty_pb2
+from evenmatch.v1 import preview_pb2 as _preview_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -145,6 +146,7 @@ class PutGameRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     FILES_FIELD_NUMBER: _builtins.int
     BASE_REVISION_FIELD_NUMBER: _builtins.int
+    FILES_FROM_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The game file. Its `name` says which game this is."""
     base_revision: _builtins.int
@@ -153,22 +155,50 @@ class PutGameRequest(_message.Message):
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedFile]:
         """The files that it names. One that is left out is taken from the current revision."""
 
+    @_builtins.property
+    def files_from(self) -> Global___RevisionName:
+        """Optional. A file that is left out is looked for here first, as to put an old revision back."""
+
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         files: _abc.Iterable[Global___NamedFile] | None = ...,
         base_revision: _builtins.int | None = ...,
+        files_from: Global___RevisionName | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision", "files_from", b"files_from"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision", "files", b"files", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision", "files", b"files", "files_from", b"files_from", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__base_revision: _TypeAlias = _typing.Literal["base_revision"]  # noqa: Y015
     _WhichOneofArgType__base_revision: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__base_revision) -> _WhichOneofReturnType__base_revision | None: ...
 
 Global___PutGameRequest: _TypeAlias = PutGameRequest  # noqa: Y015
+
+@_typing.final
+class RevisionName(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    revision: _builtins.int
+    """One of the last 20. Zero means the current one."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        revision: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevisionName: _TypeAlias = RevisionName  # noqa: Y015
 
 @_typing.final
 class PutGameResponse(_message.Message):
@@ -204,14 +234,20 @@ class CheckGameRequest(_message.Message):
     FILES_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     BASE_REVISION_FIELD_NUMBER: _builtins.int
+    FILES_FROM_FIELD_NUMBER: _builtins.int
+    SIMULATE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """As for PutGame."""
     seed: _builtins.int
     """Picks the sample agents."""
     base_revision: _builtins.int
     """As for PutGame."""
+    simulate: _builtins.bool
+    """Also try it on simulated players, which takes up to about a second."""
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedFile]: ...
+    @_builtins.property
+    def files_from(self) -> Global___RevisionName: ...
     def __init__(
         self,
         *,
@@ -219,10 +255,12 @@ class CheckGameRequest(_message.Message):
         files: _abc.Iterable[Global___NamedFile] | None = ...,
         seed: _builtins.int = ...,
         base_revision: _builtins.int | None = ...,
+        files_from: Global___RevisionName | None = ...,
+        simulate: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision", "files_from", b"files_from"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision", "files", b"files", "seed", b"seed", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision", "files", b"files", "files_from", b"files_from", "seed", b"seed", "simulate", b"simulate", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__base_revision: _TypeAlias = _typing.Literal["base_revision"]  # noqa: Y015
     _WhichOneofArgType__base_revision: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision"]  # noqa: Y015
@@ -238,6 +276,7 @@ class CheckGameResponse(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAMPLES_FIELD_NUMBER: _builtins.int
+    PREVIEW_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """What the text calls its game."""
     @_builtins.property
@@ -252,6 +291,10 @@ class CheckGameResponse(_message.Message):
     def samples(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sample]:
         """At level 0, the default level and level 1; or unscaled, in a game without a director."""
 
+    @_builtins.property
+    def preview(self) -> _preview_pb2.Preview:
+        """Set if `simulate` was."""
+
     def __init__(
         self,
         *,
@@ -259,10 +302,11 @@ class CheckGameResponse(_message.Message):
         game: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         samples: _abc.Iterable[Global___Sample] | None = ...,
+        preview: _preview_pb2.Preview | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["preview", b"preview"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "mistakes", b"mistakes", "samples", b"samples", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "mistakes", b"mistakes", "preview", b"preview", "samples", b"samples", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

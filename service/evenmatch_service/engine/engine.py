@@ -15,6 +15,7 @@ from evenmatch_service.director.encounter import Brief, EndRequest, EndResult, R
 from evenmatch_service.engine.admin.contents import Contents
 from evenmatch_service.engine.admin.controls import Controls
 from evenmatch_service.engine.admin.importing import Importing
+from evenmatch_service.engine.admin.previewing import Previewing
 from evenmatch_service.engine.admin.retention import Sweeper
 from evenmatch_service.engine.event_log.folder import EventFolder
 from evenmatch_service.engine.event_log.writer import EventWriter
@@ -103,6 +104,7 @@ class Engine:
         self.importing = Importing(opened, records)
         self.insight = Insight(self.games, opened, records, self.encounters, self.controls, clock)
         self.contents = Contents(self.games, opened, records, self.encounters)
+        self.previewing = Previewing(self.games, self.insight)
         self.sweeper = Sweeper(self.games, opened, records, clock)
         self._retention_days = retention_days
         self._watchers: list[asyncio.Task[None]] = []

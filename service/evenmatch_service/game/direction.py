@@ -150,6 +150,12 @@ class Direction(Table):
                 raise MistakeError(("knobs", name, "follows"), NO_ALLY)
 
     @property
+    def steers(self) -> bool:
+        """Whether any level is the director's to choose."""
+        is_ally_free = self.ally and self.ally_level is None
+        return self.adapt and (self.opponent_level is None or is_ally_free)
+
+    @property
     def ladders(self) -> dict[str, Ladder]:
         """By axis."""
         attached = {"opponent": self.opponent_ladder, "ally": self.ally_ladder}

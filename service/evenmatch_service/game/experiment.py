@@ -10,7 +10,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 from evenmatch_service.game.direction import Direction, Knob
 from evenmatch_service.game.schema import MistakeError, Name, Table
 from evenmatch_service.game.traits import check_can_be_whole
-from evenmatch_service.game.wording import flattened, show, suggest
+from evenmatch_service.game.wording import dotted, flattened, show, suggest
 
 MAX_ARMS = 16
 LEAST_SHARE = 0.0001
@@ -46,7 +46,7 @@ class Arm(Direction):
     def overrides(self) -> str:
         """A line for each key, such as `target_win_rate = 0.8`."""
         given = flattened(self.model_dump(exclude_unset=True))
-        return "\n".join(f"{key} = {value}" for key, value in given if key != "share")
+        return "\n".join(f"{dotted(key)} = {value}" for key, value in given if key != ("share",))
 
     def check_agreement(self) -> None:
         """An arm is whole only once it is applied."""

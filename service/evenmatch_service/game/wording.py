@@ -26,13 +26,13 @@ def dotted(path: Sequence[str]) -> str:
     return ".".join(part if re.fullmatch(r"[\w-]{1,64}", part) else show(part) for part in path)
 
 
-def flattened(table: Mapping[str, object], *path: str) -> Iterator[tuple[str, str]]:
-    """Each dotted key of nested tables, with its value as a game file would give it."""
+def flattened(table: Mapping[str, object], *path: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The path of each key in nested tables, with its value as a game file would give it."""
     for key, value in table.items():
         if isinstance(value, Mapping):
             yield from flattened(value, *path, key)
         else:
-            yield dotted((*path, key)), json.dumps(value, ensure_ascii=False)
+            yield (*path, key), json.dumps(value, ensure_ascii=False)
 
 
 def nearest(name: str, known: Collection[str], likeness: float = 0.6) -> str | None:

@@ -136,6 +136,18 @@ async def test_named_files_are_stored_and_carried_to_the_next_edit(start_replica
     assert replica.engine.games.species("forest", "crow").templates == [{"speed": 9}]
 
 
+async def test_an_edit_can_take_its_files_from_an_older_revision(start_replica):
+    replica = await start_replica()
+    text = FOREST_TEXT.replace("[species.crow]", '[species.crow]\ntemplates = "crows.toml"')
+    for speed in 9, 2:
+        crows = f"format_version = 1\ntemplates = [{{ speed = {speed} }}]"
+        await replica.call("PutGame", text=text, files=[{"name": "crows.toml", "text": crows}])
+    await replica.call("PutGame", text=text, files_from={"game": "forest", "revision": 2})
+    assert replica.engine.games.species("forest", "crow").templates == [{"speed": 9}]
+    with pytest.raises(RefusedError, match="revision must be one of those kept, 1 to 4, got 5"):
+        await replica.call("CheckGame", text=text, files_from={"game": "forest", "revision": 5})
+
+
 async def test_the_latest_revisions_are_kept_and_no_more(start_replica, monkeypatch):
     monkeypatch.setattr(catalogue, "SPREAD_S", 0)
     replica = await start_replica()

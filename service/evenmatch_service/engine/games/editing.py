@@ -41,12 +41,12 @@ class Editing:
 
     async def check(
         self, text: bytes, files: Mapping[str, bytes], base_revision: int | None
-    ) -> tuple[Game, list[str]]:
-        """The game, and what putting it would take away. Raises GameFileError."""
+    ) -> tuple[Definition | None, Definition, list[str]]:
+        """The game before and after, and what putting it would take away. Raises GameFileError."""
         settings, old, new = await self._read(text, files)
         if not (old and old.source == new.source):
             _check_base(new.game.name, settings, base_revision)
-        return new.game, sources.losses(old.game, new.game) if old else []
+        return old, new, sources.losses(old.game, new.game) if old else []
 
     async def put(
         self, text: bytes, files: Mapping[str, bytes], base_revision: int | None

@@ -12,8 +12,6 @@ from io import BytesIO
 from itertools import starmap
 from tempfile import TemporaryFile
 
-import numpy as np
-
 from evenmatch.v1 import admin_pb2 as pb
 from evenmatch_service.director.content import Tally
 from evenmatch_service.director.player import Player
@@ -24,22 +22,18 @@ from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.population import Population
-from evenmatch_service.game.definition import Game
-from evenmatch_service.game.expression import express
 from evenmatch_service.game.parsing import MAX_JSON_BYTES, GameFileError
 from evenmatch_service.records.games import Revision, Settings
 from evenmatch_service.server.access.grants import Grant, Role
 from evenmatch_service.server.handlers.messages import (
-    agent_message,
     capped,
-    named_values,
     optional,
     timestamp,
 )
+from evenmatch_service.server.handlers.preview import preview_message, sample_messages
 from evenmatch_service.store.contract import Key
 
 _CHUNK_BYTES = 1 << 19
-_SAMPLE_COUNT = 4
 _SURE_RESULTS = {
     None: pb.SURE_RESULT_UNSPECIFIED,
     True: pb.SURE_RESULT_WIN,
@@ -56,24 +50,37 @@ class AdminHandlers:
     async def put_game(self, request: pb.PutGameRequest, grant: Grant) -> pb.PutGameResponse:
         edited = await self.engine.editing.put(
             request.text.encode(),
-            await asyncio.to_thread(_unpacked, request.files),
+            await self._files(request),
             request.base_revision if request.HasField("base_revision") else None,
         )
         summary = game_summary(edited.game, edited.settings)
         return pb.PutGameResponse(summary=summary, warnings=edited.warnings)
 
     async def check_game(self, request: pb.CheckGameRequest, grant: Grant) -> pb.CheckGameResponse:
-        files = await asyncio.to_thread(_unpacked, request.files)
+        files = await self._files(request)
         base_revision = request.base_revision if request.HasField("base_revision") else None
         try:
-            game, warnings = await self.engine.editing.check(
+            old, new, warnings = await self.engine.editing.check(
                 request.text.encode(), files, base_revision
             )
         except GameFileError as error:
             placed = await asyncio.to_thread(error.placed_in, request.text)
             return pb.CheckGameResponse(mistakes=[pb.Mistake(line=n, message=m) for n, m in placed])
-        samples = await asyncio.to_thread(_samples, game, request.seed)
-        return pb.CheckGameResponse(game=game.name, warnings=warnings, samples=samples)
+        preview = await self.engine.previewing.preview(old, new) if request.simulate else None
+        return pb.CheckGameResponse(
+            game=new.game.name,
+            warnings=warnings,
+            samples=await asyncio.to_thread(sample_messages, new.game, request.seed),
+            preview=preview_message(preview) if preview else None,
+        )
+
+    async def _files(self, request: pb.PutGameRequest | pb.CheckGameRequest) -> dict[str, bytes]:
+        sent = await asyncio.to_thread(_unpacked, request.files)
+        if not request.HasField("files_from"):
+            return sent
+        catalogue, named = self.engine.catalogue, request.files_from
+        _, revision = await catalogue.revision(named.game, named.revision)
+        return (await catalogue.source(named.game, revision)).files | sent
 
     async def get_game(self, request: pb.GetGameRequest, grant: Grant) -> pb.GetGameResponse:
         settings, revision = await self.engine.catalogue.revision(request.game, request.revision)
@@ -268,21 +275,6 @@ def game_summary(name: str, settings: Settings, revision: Revision | None = None
         use_defaults=settings.use_defaults,
         loss_time=timestamp(settings.lost_at or 0),
     )
-
-
-def _samples(game: Game, seed: int) -> list[pb.Sample]:
-    direction, rng = game.director, np.random.default_rng(abs(seed))
-    genomes = {n: s.layout.random_genomes(_SAMPLE_COUNT, rng) for n, s in game.species.items()}
-    samples = []
-    for level in sorted({0.0, direction.default_level, 1.0}) if direction else (None,):
-        sample = pb.Sample(level=level)
-        if direction and level is not None:
-            sample.knobs.extend(named_values(direction.knob_values(level, level)))
-        for name, species in game.species.items():
-            agents = express(species, genomes[name], level=level, species_name=name)
-            sample.species.add(name=name, agents=map(agent_message, agents))
-        samples.append(sample)
-    return samples
 
 
 def _population(key: Key, population: Population | None) -> pb.PopulationSummary:
