@@ -1129,6 +1129,10 @@ class ContentSummary(_message.Message):
     IN_STARTING_KNOWLEDGE_FIELD_NUMBER: _builtins.int
     UNREADABLE_FIELD_NUMBER: _builtins.int
     TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
+    PLAY_FIELD_NUMBER: _builtins.int
+    CHANGE_TIME_FIELD_NUMBER: _builtins.int
+    GOT_HARDER_FIELD_NUMBER: _builtins.int
+    RESET_TIME_FIELD_NUMBER: _builtins.int
     content: _builtins.str
     extra_level: _builtins.float
     """How much harder it is than the game's ordinary encounter, as a share of the range of levels.
@@ -1146,18 +1150,29 @@ class ContentSummary(_message.Message):
     """A record of it is damaged or too new, so only the name is set."""
     target_win_rate: _builtins.float
     """The target that the game file or its level sheet gives it. Unset if it has none of its own."""
+    got_harder: _builtins.bool
     @_builtins.property
     def tries(self) -> Global___Tries:
-        """Encounters that counted as a win or a loss."""
+        """Encounters that counted as a win or a loss. A party's is one. Those of an experiment's arm that
+        plays as authored are left out, here and in `first_tries`.
+        """
 
     @_builtins.property
     def first_tries(self) -> Global___Tries:
-        """Those by a player who had not tried it, or has tried 16 other contents since."""
+        """Those by a player who had not tried it, or has tried 12 other contents since."""
 
     @_builtins.property
     def active_time(self) -> _timestamp_pb2.Timestamp:
         """When it was last played, to within a few seconds."""
 
+    @_builtins.property
+    def play(self) -> Global___ContentPlay: ...
+    @_builtins.property
+    def change_time(self) -> _timestamp_pb2.Timestamp:
+        """When its difficulty was last seen to change, and which way."""
+
+    @_builtins.property
+    def reset_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
         self,
         *,
@@ -1172,10 +1187,14 @@ class ContentSummary(_message.Message):
         in_starting_knowledge: _builtins.bool = ...,
         unreadable: _builtins.bool = ...,
         target_win_rate: _builtins.float | None = ...,
+        play: Global___ContentPlay | None = ...,
+        change_time: _timestamp_pb2.Timestamp | None = ...,
+        got_harder: _builtins.bool = ...,
+        reset_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "_target_win_rate", b"_target_win_rate", "active_time", b"active_time", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "target_win_rate", b"target_win_rate", "tries", b"tries"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "_target_win_rate", b"_target_win_rate", "active_time", b"active_time", "change_time", b"change_time", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "play", b"play", "reset_time", b"reset_time", "target_win_rate", b"target_win_rate", "tries", b"tries"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "_target_win_rate", b"_target_win_rate", "active_time", b"active_time", "content", b"content", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "in_starting_knowledge", b"in_starting_knowledge", "of_anonymous_players", b"of_anonymous_players", "sure_result", b"sure_result", "target_win_rate", b"target_win_rate", "tries", b"tries", "unreadable", b"unreadable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level", "_extra_level_sd", b"_extra_level_sd", "_target_win_rate", b"_target_win_rate", "active_time", b"active_time", "change_time", b"change_time", "content", b"content", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "first_tries", b"first_tries", "got_harder", b"got_harder", "in_starting_knowledge", b"in_starting_knowledge", "of_anonymous_players", b"of_anonymous_players", "play", b"play", "reset_time", b"reset_time", "sure_result", b"sure_result", "target_win_rate", b"target_win_rate", "tries", b"tries", "unreadable", b"unreadable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__extra_level: _TypeAlias = _typing.Literal["extra_level"]  # noqa: Y015
     _WhichOneofArgType__extra_level: _TypeAlias = _typing.Literal["_extra_level", b"_extra_level"]  # noqa: Y015
@@ -1191,6 +1210,69 @@ class ContentSummary(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__target_win_rate) -> _WhichOneofReturnType__target_win_rate | None: ...
 
 Global___ContentSummary: _TypeAlias = ContentSummary  # noqa: Y015
+
+@_typing.final
+class ContentPlay(_message.Message):
+    """How players get on with a content, or with several. An arm that plays as authored is left out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_TRY_TARGET_FIELD_NUMBER: _builtins.int
+    TRIES_TO_WIN_FIELD_NUMBER: _builtins.int
+    HELPED_COUNT_FIELD_NUMBER: _builtins.int
+    PARTY_COUNT_FIELD_NUMBER: _builtins.int
+    REACHED_COUNT_FIELD_NUMBER: _builtins.int
+    LAST_SEEN_COUNT_FIELD_NUMBER: _builtins.int
+    LEFT_COUNT_FIELD_NUMBER: _builtins.int
+    AUTHORED_TRIES_FIELD_NUMBER: _builtins.int
+    LATE_COUNT_FIELD_NUMBER: _builtins.int
+    first_try_target: _builtins.float
+    """The mean of the targets that the first tries had."""
+    tries_to_win: _builtins.float
+    """The tries by players who had not won yet, for each first win. Unset until there is one."""
+    helped_count: _builtins.int
+    """The tries that were eased after a run of losses."""
+    party_count: _builtins.int
+    """The tries by a party."""
+    reached_count: _builtins.int
+    """The players who reached it. This and the next two count each member of a party."""
+    last_seen_count: _builtins.int
+    """Those for whom it is the last content that they began. They may still be playing."""
+    left_count: _builtins.int
+    """Those of them who have then begun no encounter for seven whole days."""
+    late_count: _builtins.int
+    """The tries that came over ten minutes late, as offline play does."""
+    @_builtins.property
+    def authored_tries(self) -> Global___Tries:
+        """What is left out elsewhere: the tries in arms that play as authored."""
+
+    def __init__(
+        self,
+        *,
+        first_try_target: _builtins.float | None = ...,
+        tries_to_win: _builtins.float | None = ...,
+        helped_count: _builtins.int = ...,
+        party_count: _builtins.int = ...,
+        reached_count: _builtins.int = ...,
+        last_seen_count: _builtins.int = ...,
+        left_count: _builtins.int = ...,
+        authored_tries: Global___Tries | None = ...,
+        late_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_first_try_target", b"_first_try_target", "_tries_to_win", b"_tries_to_win", "authored_tries", b"authored_tries", "first_try_target", b"first_try_target", "tries_to_win", b"tries_to_win"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_first_try_target", b"_first_try_target", "_tries_to_win", b"_tries_to_win", "authored_tries", b"authored_tries", "first_try_target", b"first_try_target", "helped_count", b"helped_count", "last_seen_count", b"last_seen_count", "late_count", b"late_count", "left_count", b"left_count", "party_count", b"party_count", "reached_count", b"reached_count", "tries_to_win", b"tries_to_win"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__first_try_target: _TypeAlias = _typing.Literal["first_try_target"]  # noqa: Y015
+    _WhichOneofArgType__first_try_target: _TypeAlias = _typing.Literal["_first_try_target", b"_first_try_target"]  # noqa: Y015
+    _WhichOneofReturnType__tries_to_win: _TypeAlias = _typing.Literal["tries_to_win"]  # noqa: Y015
+    _WhichOneofArgType__tries_to_win: _TypeAlias = _typing.Literal["_tries_to_win", b"_tries_to_win"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__first_try_target) -> _WhichOneofReturnType__first_try_target | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__tries_to_win) -> _WhichOneofReturnType__tries_to_win | None: ...
+
+Global___ContentPlay: _TypeAlias = ContentPlay  # noqa: Y015
 
 @_typing.final
 class Tries(_message.Message):

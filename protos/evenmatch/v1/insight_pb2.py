@@ -22,66 +22,87 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from evenmatch.v1 import admin_pb2 as evenmatch_dot_v1_dot_admin__pb2
 from evenmatch.v1 import difficulty_pb2 as evenmatch_dot_v1_dot_difficulty__pb2
 from evenmatch.v1 import sync_pb2 as evenmatch_dot_v1_dot_sync__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x65venmatch/v1/insight.proto\x12\x0c\x65venmatch.v1\x1a\x1d\x65venmatch/v1/difficulty.proto\x1a\x17\x65venmatch/v1/sync.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"%\n\x15GetGameInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\"x\n\x16GetGameInsightResponse\x12/\n\x08\x64irector\x18\x01 \x01(\x0b\x32\x1d.evenmatch.v1.DirectorInsight\x12-\n\x07species\x18\x02 \x03(\x0b\x32\x1c.evenmatch.v1.SpeciesInsight\"\xfb\x03\n\x0f\x44irectorInsight\x12\x17\n\x0ftarget_win_rate\x18\x01 \x01(\x01\x12\x10\n\x08has_ally\x18\x02 \x01(\x08\x12\x1a\n\x12min_opponent_level\x18\x03 \x01(\x01\x12\x1a\n\x12max_opponent_level\x18\x04 \x01(\x01\x12(\n\x07periods\x18\x05 \x03(\x0b\x32\x17.evenmatch.v1.WinPeriod\x12\'\n\x05\x63urve\x18\x06 \x03(\x0b\x32\x18.evenmatch.v1.CurvePoint\x12\x1f\n\x17learned_encounter_count\x18\x07 \x01(\x05\x12\x1c\n\x14of_anonymous_players\x18\x08 \x01(\x08\x12.\n\x08\x63ontents\x18\t \x03(\x0b\x32\x1c.evenmatch.v1.ContentInsight\x12\x14\n\x0cplayer_count\x18\n \x01(\x05\x12\x16\n\x0etoo_hard_count\x18\x0b \x01(\x05\x12\x16\n\x0etoo_easy_count\x18\x0c \x01(\x05\x12!\n\x14\x66ixed_opponent_level\x18\r \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x0b\x61s_authored\x18\x0e \x01(\x08\x12,\n\x07\x65\x66\x66\x65\x63ts\x18\x0f \x03(\x0b\x32\x1b.evenmatch.v1.EffectInsightB\x17\n\x15_fixed_opponent_level\"m\n\rEffectInsight\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x13\n\x0bworth_level\x18\x04 \x01(\x01\x12\x16\n\x0eworth_level_sd\x18\x05 \x01(\x01\"\x99\x01\n\tWinPeriod\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0f\x65ncounter_count\x18\x02 \x01(\x05\x12\x10\n\x08win_rate\x18\x03 \x01(\x01\x12\x17\n\x0ftarget_win_rate\x18\x04 \x01(\x01\x12\x1a\n\x12predicted_win_rate\x18\x05 \x01(\x01\"8\n\nCurvePoint\x12\x16\n\x0eopponent_level\x18\x01 \x01(\x01\x12\x12\n\nwin_chance\x18\x02 \x01(\x01\"\xa8\x01\n\x0e\x43ontentInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x65xtra_level\x18\x02 \x01(\x01\x12\x16\n\x0e\x65xtra_level_sd\x18\x03 \x01(\x01\x12\x17\n\x0f\x65ncounter_count\x18\x04 \x01(\x05\x12\x10\n\x08win_rate\x18\x05 \x01(\x01\x12\x1c\n\x0ftarget_win_rate\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\x12\n\x10_target_win_rate\"\x9c\x01\n\x0eSpeciesInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tselection\x18\x02 \x01(\t\x12\r\n\x05stats\x18\x03 \x03(\t\x12*\n\x06traits\x18\x04 \x03(\x0b\x32\x1a.evenmatch.v1.TraitInsight\x12.\n\x0c\x66\x61mily_parts\x18\x05 \x03(\x0b\x32\x18.evenmatch.v1.FamilyPart\"C\n\nFamilyPart\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x05\x63odes\x18\x02 \x03(\x0b\x32\x18.evenmatch.v1.FamilyCode\"+\n\nFamilyCode\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07meaning\x18\x02 \x01(\t\"\x8e\x01\n\x0cTraitInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06option\x18\x02 \x01(\t\x12\r\n\x05range\x18\x03 \x03(\x01\x12\x0e\n\x06rivals\x18\x04 \x03(\t\x12\x15\n\reven_position\x18\x05 \x01(\x01\x12*\n\x07periods\x18\x06 \x03(\x0b\x32\x19.evenmatch.v1.TraitPeriod\"b\n\x0bTraitPeriod\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x61gent_count\x18\x02 \x01(\x05\x12\x10\n\x08position\x18\x03 \x01(\x01\"7\n\x17GetPlayerInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06player\x18\x02 \x01(\t\"o\n\x18GetPlayerInsightResponse\x12\"\n\x05skill\x18\x01 \x01(\x0b\x32\x13.evenmatch.v1.Skill\x12/\n\nencounters\x18\x02 \x03(\x0b\x32\x1b.evenmatch.v1.PastEncounter\"=\n\x05Skill\x12\r\n\x05level\x18\x01 \x01(\x01\x12\x11\n\tlow_level\x18\x02 \x01(\x01\x12\x12\n\nhigh_level\x18\x03 \x01(\x01\"\x82\x03\n\rPastEncounter\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\x12\x16\n\x0eopponent_level\x18\x03 \x01(\x01\x12\x17\n\nally_level\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nwin_chance\x18\x05 \x01(\x01\x12\x17\n\x0ftarget_win_rate\x18\x06 \x01(\x01\x12$\n\x06result\x18\x07 \x01(\x0e\x32\x14.evenmatch.v1.Result\x12\x10\n\x08\x61ssisted\x18\x08 \x01(\x08\x12\x0f\n\x07\x63ounted\x18\t \x01(\x08\x12\"\n\x05skill\x18\n \x01(\x0b\x32\x13.evenmatch.v1.Skill\x12\x12\n\x05score\x18\x0b \x01(\x01H\x01\x88\x01\x01\x12\x17\n\ncounted_as\x18\x0c \x01(\x01H\x02\x88\x01\x01\x12\x12\n\nparty_size\x18\r \x01(\x05\x42\r\n\x0b_ally_levelB\x08\n\x06_scoreB\r\n\x0b_counted_as\"P\n\x1bGetPopulationInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0f\n\x07species\x18\x02 \x01(\t\x12\x12\n\npopulation\x18\x03 \x01(\t\"\x87\x01\n\x1cGetPopulationInsightResponse\x12\x0e\n\x06\x66rozen\x18\x01 \x01(\x08\x12+\n\x07periods\x18\x02 \x03(\x0b\x32\x1a.evenmatch.v1.FamilyPeriod\x12*\n\x06\x61gents\x18\x03 \x03(\x0b\x32\x1a.evenmatch.v1.AgentAccount\"a\n\x0c\x46\x61milyPeriod\x12\x12\n\nlast_spawn\x18\x01 \x01(\x05\x12\x13\n\x0bspawn_count\x18\x02 \x01(\x05\x12(\n\x06shares\x18\x03 \x03(\x0b\x32\x18.evenmatch.v1.NamedValue\"E\n\x0fGetAgentRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npopulation\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\"?\n\x10GetAgentResponse\x12+\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x1a.evenmatch.v1.AgentAccount\"\xd7\x01\n\x0c\x41gentAccount\x12\x0f\n\x07species\x18\x01 \x01(\t\x12\"\n\x05\x61gent\x18\x02 \x01(\x0b\x32\x13.evenmatch.v1.Agent\x12\x14\n\x0cspawn_number\x18\x03 \x01(\x05\x12 \n\x04\x66\x61te\x18\x04 \x01(\x0e\x32\x12.evenmatch.v1.Fate\x12\x12\n\x05level\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04odds\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x07\x66itness\x18\x07 \x01(\x01H\x02\x88\x01\x01\x42\x08\n\x06_levelB\x07\n\x05_oddsB\n\n\x08_fitness\"6\n\x12GetFallbackRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"q\n\x13GetFallbackResponse\x12(\n\x08\x66\x61llback\x18\x01 \x01(\x0b\x32\x16.evenmatch.v1.Fallback\x12\x17\n\x0f\x65ncounter_count\x18\x02 \x01(\x05\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t2\xde\x03\n\x0eInsightService\x12[\n\x0eGetGameInsight\x12#.evenmatch.v1.GetGameInsightRequest\x1a$.evenmatch.v1.GetGameInsightResponse\x12\x61\n\x10GetPlayerInsight\x12%.evenmatch.v1.GetPlayerInsightRequest\x1a&.evenmatch.v1.GetPlayerInsightResponse\x12m\n\x14GetPopulationInsight\x12).evenmatch.v1.GetPopulationInsightRequest\x1a*.evenmatch.v1.GetPopulationInsightResponse\x12I\n\x08GetAgent\x12\x1d.evenmatch.v1.GetAgentRequest\x1a\x1e.evenmatch.v1.GetAgentResponse\x12R\n\x0bGetFallback\x12 .evenmatch.v1.GetFallbackRequest\x1a!.evenmatch.v1.GetFallbackResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x65venmatch/v1/insight.proto\x12\x0c\x65venmatch.v1\x1a\x18\x65venmatch/v1/admin.proto\x1a\x1d\x65venmatch/v1/difficulty.proto\x1a\x17\x65venmatch/v1/sync.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"%\n\x15GetGameInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\"x\n\x16GetGameInsightResponse\x12/\n\x08\x64irector\x18\x01 \x01(\x0b\x32\x1d.evenmatch.v1.DirectorInsight\x12-\n\x07species\x18\x02 \x03(\x0b\x32\x1c.evenmatch.v1.SpeciesInsight\"\x92\x05\n\x0f\x44irectorInsight\x12\x17\n\x0ftarget_win_rate\x18\x01 \x01(\x01\x12\x10\n\x08has_ally\x18\x02 \x01(\x08\x12\x1a\n\x12min_opponent_level\x18\x03 \x01(\x01\x12\x1a\n\x12max_opponent_level\x18\x04 \x01(\x01\x12(\n\x07periods\x18\x05 \x03(\x0b\x32\x17.evenmatch.v1.WinPeriod\x12\'\n\x05\x63urve\x18\x06 \x03(\x0b\x32\x18.evenmatch.v1.CurvePoint\x12\x1f\n\x17learned_encounter_count\x18\x07 \x01(\x05\x12\x1c\n\x14of_anonymous_players\x18\x08 \x01(\x08\x12.\n\x08\x63ontents\x18\t \x03(\x0b\x32\x1c.evenmatch.v1.ContentInsight\x12\x14\n\x0cplayer_count\x18\n \x01(\x05\x12\x16\n\x0etoo_hard_count\x18\x0b \x01(\x05\x12\x16\n\x0etoo_easy_count\x18\x0c \x01(\x05\x12!\n\x14\x66ixed_opponent_level\x18\r \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x0b\x61s_authored\x18\x0e \x01(\x08\x12,\n\x07\x65\x66\x66\x65\x63ts\x18\x0f \x03(\x0b\x32\x1b.evenmatch.v1.EffectInsight\x12.\n\x07\x66lagged\x18\x10 \x03(\x0b\x32\x1d.evenmatch.v1.FlaggedContents\x12\x30\n\x08settings\x18\x11 \x01(\x0b\x32\x1e.evenmatch.v1.DirectorSettings\x12\x1d\n\x15seasoned_player_count\x18\x12 \x01(\x05\x12\x14\n\x0cskill_change\x18\x13 \x01(\x01\x42\x17\n\x15_fixed_opponent_level\"\x8d\x02\n\x10\x44irectorSettings\x12\x12\n\nhas_pacing\x18\x01 \x01(\x08\x12\x11\n\tequalises\x18\x02 \x01(\x08\x12\x12\n\nhelp_after\x18\x03 \x01(\x05\x12\x15\n\x08max_step\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x1b\n\x13has_opponent_ladder\x18\x05 \x01(\x08\x12(\n\x05knobs\x18\x06 \x03(\x0b\x32\x19.evenmatch.v1.KnobInsight\x12\x17\n\x0fhas_level_sheet\x18\x07 \x01(\x08\x12\x12\n\nexperiment\x18\x08 \x01(\t\x12&\n\x04\x61rms\x18\t \x03(\x0b\x32\x18.evenmatch.v1.ArmInsightB\x0b\n\t_max_step\"@\n\x0bKnobInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05range\x18\x02 \x03(\x01\x12\x14\n\x0c\x66ollows_ally\x18\x03 \x01(\x08\"W\n\nArmInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05share\x18\x02 \x01(\x01\x12\x17\n\x0ftarget_win_rate\x18\x03 \x01(\x01\x12\x13\n\x0b\x61s_authored\x18\x04 \x01(\x08\"\x80\x01\n\x0f\x46laggedContents\x12\'\n\x04\x66lag\x18\x01 \x01(\x0e\x32\x19.evenmatch.v1.ContentFlag\x12\x15\n\rcontent_count\x18\x02 \x01(\x05\x12-\n\x07\x65xample\x18\x03 \x01(\x0b\x32\x1c.evenmatch.v1.ContentSummary\"\x8f\x01\n\x12GetCampaignRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06search\x18\x02 \x01(\t\x12)\n\x05order\x18\x03 \x01(\x0e\x32\x1a.evenmatch.v1.ContentOrder\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x0c\n\x04skip\x18\x05 \x01(\x05\x12\x0f\n\x07\x63ontent\x18\x06 \x01(\t\"\xf3\x01\n\x13GetCampaignResponse\x12/\n\x08\x63ontents\x18\x01 \x03(\x0b\x32\x1d.evenmatch.v1.CampaignContent\x12\x13\n\x0b\x66ound_count\x18\x02 \x01(\x05\x12\x15\n\rcontent_count\x18\x03 \x01(\x05\x12\x15\n\rflagged_count\x18\x04 \x01(\x05\x12(\n\tstretches\x18\x05 \x03(\x0b\x32\x15.evenmatch.v1.Stretch\x12$\n\x05whole\x18\x06 \x01(\x0b\x32\x15.evenmatch.v1.Stretch\x12\x18\n\x10unreadable_share\x18\x07 \x01(\x01\"y\n\x0f\x43\x61mpaignContent\x12\r\n\x05place\x18\x01 \x01(\x05\x12-\n\x07summary\x18\x02 \x01(\x0b\x32\x1c.evenmatch.v1.ContentSummary\x12(\n\x05\x66lags\x18\x03 \x03(\x0e\x32\x19.evenmatch.v1.ContentFlag\"\xd9\x01\n\x07Stretch\x12\x13\n\x0b\x66irst_place\x18\x01 \x01(\x05\x12\x15\n\rcontent_count\x18\x02 \x01(\x05\x12\x15\n\rfirst_content\x18\x03 \x01(\t\x12\x14\n\x0clast_content\x18\x04 \x01(\t\x12\"\n\x05tries\x18\x05 \x01(\x0b\x32\x13.evenmatch.v1.Tries\x12(\n\x0b\x66irst_tries\x18\x06 \x01(\x0b\x32\x13.evenmatch.v1.Tries\x12\'\n\x04play\x18\x07 \x01(\x0b\x32\x19.evenmatch.v1.ContentPlay\"m\n\rEffectInsight\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x13\n\x0bworth_level\x18\x04 \x01(\x01\x12\x16\n\x0eworth_level_sd\x18\x05 \x01(\x01\"\xd7\x01\n\tWinPeriod\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0f\x65ncounter_count\x18\x02 \x01(\x05\x12\x10\n\x08win_rate\x18\x03 \x01(\x01\x12\x17\n\x0ftarget_win_rate\x18\x04 \x01(\x01\x12\x1a\n\x12predicted_win_rate\x18\x05 \x01(\x01\x12\x13\n\x0bis_outdated\x18\x06 \x01(\x08\x12\x13\n\x0bparty_share\x18\x07 \x01(\x01\x12\x12\n\nlate_share\x18\x08 \x01(\x01\"8\n\nCurvePoint\x12\x16\n\x0eopponent_level\x18\x01 \x01(\x01\x12\x12\n\nwin_chance\x18\x02 \x01(\x01\"\xa8\x01\n\x0e\x43ontentInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x65xtra_level\x18\x02 \x01(\x01\x12\x16\n\x0e\x65xtra_level_sd\x18\x03 \x01(\x01\x12\x17\n\x0f\x65ncounter_count\x18\x04 \x01(\x05\x12\x10\n\x08win_rate\x18\x05 \x01(\x01\x12\x1c\n\x0ftarget_win_rate\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\x12\n\x10_target_win_rate\"\xb2\x01\n\x0eSpeciesInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tselection\x18\x02 \x01(\t\x12\r\n\x05stats\x18\x03 \x03(\t\x12*\n\x06traits\x18\x04 \x03(\x0b\x32\x1a.evenmatch.v1.TraitInsight\x12.\n\x0c\x66\x61mily_parts\x18\x05 \x03(\x0b\x32\x18.evenmatch.v1.FamilyPart\x12\x14\n\x0c\x66ollows_ally\x18\x06 \x01(\x08\"C\n\nFamilyPart\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x05\x63odes\x18\x02 \x03(\x0b\x32\x18.evenmatch.v1.FamilyCode\"+\n\nFamilyCode\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07meaning\x18\x02 \x01(\t\"\x9d\x01\n\x0cTraitInsight\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06option\x18\x02 \x01(\t\x12\r\n\x05range\x18\x03 \x03(\x01\x12\x0e\n\x06rivals\x18\x04 \x03(\t\x12\x15\n\reven_position\x18\x05 \x01(\x01\x12*\n\x07periods\x18\x06 \x03(\x0b\x32\x19.evenmatch.v1.TraitPeriod\x12\r\n\x05scale\x18\x07 \x03(\x01\"b\n\x0bTraitPeriod\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x61gent_count\x18\x02 \x01(\x05\x12\x10\n\x08position\x18\x03 \x01(\x01\"7\n\x17GetPlayerInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06player\x18\x02 \x01(\t\"o\n\x18GetPlayerInsightResponse\x12\"\n\x05skill\x18\x01 \x01(\x0b\x32\x13.evenmatch.v1.Skill\x12/\n\nencounters\x18\x02 \x03(\x0b\x32\x1b.evenmatch.v1.PastEncounter\"=\n\x05Skill\x12\r\n\x05level\x18\x01 \x01(\x01\x12\x11\n\tlow_level\x18\x02 \x01(\x01\x12\x12\n\nhigh_level\x18\x03 \x01(\x01\"\x82\x03\n\rPastEncounter\x12,\n\x08\x65nd_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\x12\x16\n\x0eopponent_level\x18\x03 \x01(\x01\x12\x17\n\nally_level\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nwin_chance\x18\x05 \x01(\x01\x12\x17\n\x0ftarget_win_rate\x18\x06 \x01(\x01\x12$\n\x06result\x18\x07 \x01(\x0e\x32\x14.evenmatch.v1.Result\x12\x10\n\x08\x61ssisted\x18\x08 \x01(\x08\x12\x0f\n\x07\x63ounted\x18\t \x01(\x08\x12\"\n\x05skill\x18\n \x01(\x0b\x32\x13.evenmatch.v1.Skill\x12\x12\n\x05score\x18\x0b \x01(\x01H\x01\x88\x01\x01\x12\x17\n\ncounted_as\x18\x0c \x01(\x01H\x02\x88\x01\x01\x12\x12\n\nparty_size\x18\r \x01(\x05\x42\r\n\x0b_ally_levelB\x08\n\x06_scoreB\r\n\x0b_counted_as\"P\n\x1bGetPopulationInsightRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0f\n\x07species\x18\x02 \x01(\t\x12\x12\n\npopulation\x18\x03 \x01(\t\"\x87\x01\n\x1cGetPopulationInsightResponse\x12\x0e\n\x06\x66rozen\x18\x01 \x01(\x08\x12+\n\x07periods\x18\x02 \x03(\x0b\x32\x1a.evenmatch.v1.FamilyPeriod\x12*\n\x06\x61gents\x18\x03 \x03(\x0b\x32\x1a.evenmatch.v1.AgentAccount\"a\n\x0c\x46\x61milyPeriod\x12\x12\n\nlast_spawn\x18\x01 \x01(\x05\x12\x13\n\x0bspawn_count\x18\x02 \x01(\x05\x12(\n\x06shares\x18\x03 \x03(\x0b\x32\x18.evenmatch.v1.NamedValue\"E\n\x0fGetAgentRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npopulation\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\"?\n\x10GetAgentResponse\x12+\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x1a.evenmatch.v1.AgentAccount\"\xd7\x01\n\x0c\x41gentAccount\x12\x0f\n\x07species\x18\x01 \x01(\t\x12\"\n\x05\x61gent\x18\x02 \x01(\x0b\x32\x13.evenmatch.v1.Agent\x12\x14\n\x0cspawn_number\x18\x03 \x01(\x05\x12 \n\x04\x66\x61te\x18\x04 \x01(\x0e\x32\x12.evenmatch.v1.Fate\x12\x12\n\x05level\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04odds\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x07\x66itness\x18\x07 \x01(\x01H\x02\x88\x01\x01\x42\x08\n\x06_levelB\x07\n\x05_oddsB\n\n\x08_fitness\"6\n\x12GetFallbackRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"q\n\x13GetFallbackResponse\x12(\n\x08\x66\x61llback\x18\x01 \x01(\x0b\x32\x16.evenmatch.v1.Fallback\x12\x17\n\x0f\x65ncounter_count\x18\x02 \x01(\x05\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t*\x8e\x02\n\x0b\x43ontentFlag\x12\x1c\n\x18\x43ONTENT_FLAG_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x43ONTENT_FLAG_UNWINNABLE\x10\x01\x12\x1b\n\x17\x43ONTENT_FLAG_GOT_HARDER\x10\x02\x12\x1b\n\x17\x43ONTENT_FLAG_GOT_EASIER\x10\x03\x12\x16\n\x12\x43ONTENT_FLAG_STUCK\x10\x04\x12\x18\n\x14\x43ONTENT_FLAG_LEAVING\x10\x05\x12\x1d\n\x19\x43ONTENT_FLAG_BELOW_TARGET\x10\x06\x12\x1d\n\x19\x43ONTENT_FLAG_ABOVE_TARGET\x10\x07\x12\x1a\n\x16\x43ONTENT_FLAG_UNLOSABLE\x10\x08*\x9d\x01\n\x0c\x43ontentOrder\x12\x1d\n\x19\x43ONTENT_ORDER_UNSPECIFIED\x10\x00\x12\x19\n\x15\x43ONTENT_ORDER_FLAGGED\x10\x01\x12\x1e\n\x1a\x43ONTENT_ORDER_TRIES_TO_WIN\x10\x02\x12\x16\n\x12\x43ONTENT_ORDER_LEFT\x10\x03\x12\x1b\n\x17\x43ONTENT_ORDER_LAST_SEEN\x10\x04\x32\xb2\x04\n\x0eInsightService\x12[\n\x0eGetGameInsight\x12#.evenmatch.v1.GetGameInsightRequest\x1a$.evenmatch.v1.GetGameInsightResponse\x12R\n\x0bGetCampaign\x12 .evenmatch.v1.GetCampaignRequest\x1a!.evenmatch.v1.GetCampaignResponse\x12\x61\n\x10GetPlayerInsight\x12%.evenmatch.v1.GetPlayerInsightRequest\x1a&.evenmatch.v1.GetPlayerInsightResponse\x12m\n\x14GetPopulationInsight\x12).evenmatch.v1.GetPopulationInsightRequest\x1a*.evenmatch.v1.GetPopulationInsightResponse\x12I\n\x08GetAgent\x12\x1d.evenmatch.v1.GetAgentRequest\x1a\x1e.evenmatch.v1.GetAgentResponse\x12R\n\x0bGetFallback\x12 .evenmatch.v1.GetFallbackRequest\x1a!.evenmatch.v1.GetFallbackResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'evenmatch.v1.insight_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETGAMEINSIGHTREQUEST']._serialized_start=133
-  _globals['_GETGAMEINSIGHTREQUEST']._serialized_end=170
-  _globals['_GETGAMEINSIGHTRESPONSE']._serialized_start=172
-  _globals['_GETGAMEINSIGHTRESPONSE']._serialized_end=292
-  _globals['_DIRECTORINSIGHT']._serialized_start=295
-  _globals['_DIRECTORINSIGHT']._serialized_end=802
-  _globals['_EFFECTINSIGHT']._serialized_start=804
-  _globals['_EFFECTINSIGHT']._serialized_end=913
-  _globals['_WINPERIOD']._serialized_start=916
-  _globals['_WINPERIOD']._serialized_end=1069
-  _globals['_CURVEPOINT']._serialized_start=1071
-  _globals['_CURVEPOINT']._serialized_end=1127
-  _globals['_CONTENTINSIGHT']._serialized_start=1130
-  _globals['_CONTENTINSIGHT']._serialized_end=1298
-  _globals['_SPECIESINSIGHT']._serialized_start=1301
-  _globals['_SPECIESINSIGHT']._serialized_end=1457
-  _globals['_FAMILYPART']._serialized_start=1459
-  _globals['_FAMILYPART']._serialized_end=1526
-  _globals['_FAMILYCODE']._serialized_start=1528
-  _globals['_FAMILYCODE']._serialized_end=1571
-  _globals['_TRAITINSIGHT']._serialized_start=1574
-  _globals['_TRAITINSIGHT']._serialized_end=1716
-  _globals['_TRAITPERIOD']._serialized_start=1718
-  _globals['_TRAITPERIOD']._serialized_end=1816
-  _globals['_GETPLAYERINSIGHTREQUEST']._serialized_start=1818
-  _globals['_GETPLAYERINSIGHTREQUEST']._serialized_end=1873
-  _globals['_GETPLAYERINSIGHTRESPONSE']._serialized_start=1875
-  _globals['_GETPLAYERINSIGHTRESPONSE']._serialized_end=1986
-  _globals['_SKILL']._serialized_start=1988
-  _globals['_SKILL']._serialized_end=2049
-  _globals['_PASTENCOUNTER']._serialized_start=2052
-  _globals['_PASTENCOUNTER']._serialized_end=2438
-  _globals['_GETPOPULATIONINSIGHTREQUEST']._serialized_start=2440
-  _globals['_GETPOPULATIONINSIGHTREQUEST']._serialized_end=2520
-  _globals['_GETPOPULATIONINSIGHTRESPONSE']._serialized_start=2523
-  _globals['_GETPOPULATIONINSIGHTRESPONSE']._serialized_end=2658
-  _globals['_FAMILYPERIOD']._serialized_start=2660
-  _globals['_FAMILYPERIOD']._serialized_end=2757
-  _globals['_GETAGENTREQUEST']._serialized_start=2759
-  _globals['_GETAGENTREQUEST']._serialized_end=2828
-  _globals['_GETAGENTRESPONSE']._serialized_start=2830
-  _globals['_GETAGENTRESPONSE']._serialized_end=2893
-  _globals['_AGENTACCOUNT']._serialized_start=2896
-  _globals['_AGENTACCOUNT']._serialized_end=3111
-  _globals['_GETFALLBACKREQUEST']._serialized_start=3113
-  _globals['_GETFALLBACKREQUEST']._serialized_end=3167
-  _globals['_GETFALLBACKRESPONSE']._serialized_start=3169
-  _globals['_GETFALLBACKRESPONSE']._serialized_end=3282
-  _globals['_INSIGHTSERVICE']._serialized_start=3285
-  _globals['_INSIGHTSERVICE']._serialized_end=3763
+  _globals['_CONTENTFLAG']._serialized_start=4854
+  _globals['_CONTENTFLAG']._serialized_end=5124
+  _globals['_CONTENTORDER']._serialized_start=5127
+  _globals['_CONTENTORDER']._serialized_end=5284
+  _globals['_GETGAMEINSIGHTREQUEST']._serialized_start=159
+  _globals['_GETGAMEINSIGHTREQUEST']._serialized_end=196
+  _globals['_GETGAMEINSIGHTRESPONSE']._serialized_start=198
+  _globals['_GETGAMEINSIGHTRESPONSE']._serialized_end=318
+  _globals['_DIRECTORINSIGHT']._serialized_start=321
+  _globals['_DIRECTORINSIGHT']._serialized_end=979
+  _globals['_DIRECTORSETTINGS']._serialized_start=982
+  _globals['_DIRECTORSETTINGS']._serialized_end=1251
+  _globals['_KNOBINSIGHT']._serialized_start=1253
+  _globals['_KNOBINSIGHT']._serialized_end=1317
+  _globals['_ARMINSIGHT']._serialized_start=1319
+  _globals['_ARMINSIGHT']._serialized_end=1406
+  _globals['_FLAGGEDCONTENTS']._serialized_start=1409
+  _globals['_FLAGGEDCONTENTS']._serialized_end=1537
+  _globals['_GETCAMPAIGNREQUEST']._serialized_start=1540
+  _globals['_GETCAMPAIGNREQUEST']._serialized_end=1683
+  _globals['_GETCAMPAIGNRESPONSE']._serialized_start=1686
+  _globals['_GETCAMPAIGNRESPONSE']._serialized_end=1929
+  _globals['_CAMPAIGNCONTENT']._serialized_start=1931
+  _globals['_CAMPAIGNCONTENT']._serialized_end=2052
+  _globals['_STRETCH']._serialized_start=2055
+  _globals['_STRETCH']._serialized_end=2272
+  _globals['_EFFECTINSIGHT']._serialized_start=2274
+  _globals['_EFFECTINSIGHT']._serialized_end=2383
+  _globals['_WINPERIOD']._serialized_start=2386
+  _globals['_WINPERIOD']._serialized_end=2601
+  _globals['_CURVEPOINT']._serialized_start=2603
+  _globals['_CURVEPOINT']._serialized_end=2659
+  _globals['_CONTENTINSIGHT']._serialized_start=2662
+  _globals['_CONTENTINSIGHT']._serialized_end=2830
+  _globals['_SPECIESINSIGHT']._serialized_start=2833
+  _globals['_SPECIESINSIGHT']._serialized_end=3011
+  _globals['_FAMILYPART']._serialized_start=3013
+  _globals['_FAMILYPART']._serialized_end=3080
+  _globals['_FAMILYCODE']._serialized_start=3082
+  _globals['_FAMILYCODE']._serialized_end=3125
+  _globals['_TRAITINSIGHT']._serialized_start=3128
+  _globals['_TRAITINSIGHT']._serialized_end=3285
+  _globals['_TRAITPERIOD']._serialized_start=3287
+  _globals['_TRAITPERIOD']._serialized_end=3385
+  _globals['_GETPLAYERINSIGHTREQUEST']._serialized_start=3387
+  _globals['_GETPLAYERINSIGHTREQUEST']._serialized_end=3442
+  _globals['_GETPLAYERINSIGHTRESPONSE']._serialized_start=3444
+  _globals['_GETPLAYERINSIGHTRESPONSE']._serialized_end=3555
+  _globals['_SKILL']._serialized_start=3557
+  _globals['_SKILL']._serialized_end=3618
+  _globals['_PASTENCOUNTER']._serialized_start=3621
+  _globals['_PASTENCOUNTER']._serialized_end=4007
+  _globals['_GETPOPULATIONINSIGHTREQUEST']._serialized_start=4009
+  _globals['_GETPOPULATIONINSIGHTREQUEST']._serialized_end=4089
+  _globals['_GETPOPULATIONINSIGHTRESPONSE']._serialized_start=4092
+  _globals['_GETPOPULATIONINSIGHTRESPONSE']._serialized_end=4227
+  _globals['_FAMILYPERIOD']._serialized_start=4229
+  _globals['_FAMILYPERIOD']._serialized_end=4326
+  _globals['_GETAGENTREQUEST']._serialized_start=4328
+  _globals['_GETAGENTREQUEST']._serialized_end=4397
+  _globals['_GETAGENTRESPONSE']._serialized_start=4399
+  _globals['_GETAGENTRESPONSE']._serialized_end=4462
+  _globals['_AGENTACCOUNT']._serialized_start=4465
+  _globals['_AGENTACCOUNT']._serialized_end=4680
+  _globals['_GETFALLBACKREQUEST']._serialized_start=4682
+  _globals['_GETFALLBACKREQUEST']._serialized_end=4736
+  _globals['_GETFALLBACKRESPONSE']._serialized_start=4738
+  _globals['_GETFALLBACKRESPONSE']._serialized_end=4851
+  _globals['_INSIGHTSERVICE']._serialized_start=5287
+  _globals['_INSIGHTSERVICE']._serialized_end=5849
 # @@protoc_insertion_point(module_scope)

@@ -4,12 +4,14 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from evenmatch.v1 import admin_pb2 as _admin_pb2
 from evenmatch.v1 import difficulty_pb2 as _difficulty_pb2
 from evenmatch.v1 import sync_pb2 as _sync_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -20,6 +22,71 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _ContentFlag:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ContentFlagEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ContentFlag.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CONTENT_FLAG_UNSPECIFIED: _ContentFlag.ValueType  # 0
+    CONTENT_FLAG_UNWINNABLE: _ContentFlag.ValueType  # 1
+    CONTENT_FLAG_GOT_HARDER: _ContentFlag.ValueType  # 2
+    """In the last seven days."""
+    CONTENT_FLAG_GOT_EASIER: _ContentFlag.ValueType  # 3
+    CONTENT_FLAG_STUCK: _ContentFlag.ValueType  # 4
+    """A first win takes three times the tries that it would at the target."""
+    CONTENT_FLAG_LEAVING: _ContentFlag.ValueType  # 5
+    """Players leave there twice as often as at the others."""
+    CONTENT_FLAG_BELOW_TARGET: _ContentFlag.ValueType  # 6
+    """Its first tries miss its own target."""
+    CONTENT_FLAG_ABOVE_TARGET: _ContentFlag.ValueType  # 7
+    CONTENT_FLAG_UNLOSABLE: _ContentFlag.ValueType  # 8
+
+class ContentFlag(_ContentFlag, metaclass=_ContentFlagEnumTypeWrapper):
+    """Why a content deserves a look, the most pressing first."""
+
+CONTENT_FLAG_UNSPECIFIED: ContentFlag.ValueType  # 0
+CONTENT_FLAG_UNWINNABLE: ContentFlag.ValueType  # 1
+CONTENT_FLAG_GOT_HARDER: ContentFlag.ValueType  # 2
+"""In the last seven days."""
+CONTENT_FLAG_GOT_EASIER: ContentFlag.ValueType  # 3
+CONTENT_FLAG_STUCK: ContentFlag.ValueType  # 4
+"""A first win takes three times the tries that it would at the target."""
+CONTENT_FLAG_LEAVING: ContentFlag.ValueType  # 5
+"""Players leave there twice as often as at the others."""
+CONTENT_FLAG_BELOW_TARGET: ContentFlag.ValueType  # 6
+"""Its first tries miss its own target."""
+CONTENT_FLAG_ABOVE_TARGET: ContentFlag.ValueType  # 7
+CONTENT_FLAG_UNLOSABLE: ContentFlag.ValueType  # 8
+Global___ContentFlag: _TypeAlias = ContentFlag  # noqa: Y015
+
+class _ContentOrder:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ContentOrderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ContentOrder.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CONTENT_ORDER_UNSPECIFIED: _ContentOrder.ValueType  # 0
+    """The order of play."""
+    CONTENT_ORDER_FLAGGED: _ContentOrder.ValueType  # 1
+    """Only those with a flag, the most pressing first."""
+    CONTENT_ORDER_TRIES_TO_WIN: _ContentOrder.ValueType  # 2
+    """For these three, the most is first."""
+    CONTENT_ORDER_LEFT: _ContentOrder.ValueType  # 3
+    CONTENT_ORDER_LAST_SEEN: _ContentOrder.ValueType  # 4
+
+class ContentOrder(_ContentOrder, metaclass=_ContentOrderEnumTypeWrapper): ...
+
+CONTENT_ORDER_UNSPECIFIED: ContentOrder.ValueType  # 0
+"""The order of play."""
+CONTENT_ORDER_FLAGGED: ContentOrder.ValueType  # 1
+"""Only those with a flag, the most pressing first."""
+CONTENT_ORDER_TRIES_TO_WIN: ContentOrder.ValueType  # 2
+"""For these three, the most is first."""
+CONTENT_ORDER_LEFT: ContentOrder.ValueType  # 3
+CONTENT_ORDER_LAST_SEEN: ContentOrder.ValueType  # 4
+Global___ContentOrder: _TypeAlias = ContentOrder  # noqa: Y015
 
 @_typing.final
 class GetGameInsightRequest(_message.Message):
@@ -85,6 +152,10 @@ class DirectorInsight(_message.Message):
     FIXED_OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
     AS_AUTHORED_FIELD_NUMBER: _builtins.int
     EFFECTS_FIELD_NUMBER: _builtins.int
+    FLAGGED_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    SEASONED_PLAYER_COUNT_FIELD_NUMBER: _builtins.int
+    SKILL_CHANGE_FIELD_NUMBER: _builtins.int
     target_win_rate: _builtins.float
     """The game's target, or the mean of its pacing."""
     has_ally: _builtins.bool
@@ -93,9 +164,11 @@ class DirectorInsight(_message.Message):
     learned_encounter_count: _builtins.int
     """How many encounters the curve rests on. With none, it is only what is assumed."""
     of_anonymous_players: _builtins.bool
-    """The curve and contents are those of anonymous players, who have taught more than the rest."""
+    """The curve is that of anonymous players, who have taught more than the rest."""
     player_count: _builtins.int
-    """The last 1,000 players who have had at least five encounters, or all if there are fewer."""
+    """The last 1,000 players who have had at least five encounters, or all if there are fewer.
+    Those of an arm that plays as authored are left out, as they are of `periods`.
+    """
     too_hard_count: _builtins.int
     """Of them, those who lose too often even at the easiest levels that they may have."""
     too_easy_count: _builtins.int
@@ -104,6 +177,10 @@ class DirectorInsight(_message.Message):
     """Set if the game file fixes it, so that the director only predicts and learns."""
     as_authored: _builtins.bool
     """The game file has `adapt = false`: the director only predicts and learns, and nothing evolves."""
+    seasoned_player_count: _builtins.int
+    """Of the players in `player_count`, those who have had 20 encounters, with wins and losses."""
+    skill_change: _builtins.float
+    """How far their skill has moved on average since their fifth, as a share of the range of levels."""
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___WinPeriod]:
         """The last 60, oldest first. They grow with the game's age, to an hour."""
@@ -114,12 +191,18 @@ class DirectorInsight(_message.Message):
 
     @_builtins.property
     def contents(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContentInsight]:
-        """The 200 that were played last."""
+        """The 200 that were played last. GetCampaign has all of them."""
 
     @_builtins.property
     def effects(self) -> _containers.RepeatedCompositeFieldContainer[Global___EffectInsight]:
         """Of the conditions and party sizes that have been played, and of a party's spread."""
 
+    @_builtins.property
+    def flagged(self) -> _containers.RepeatedCompositeFieldContainer[Global___FlaggedContents]:
+        """One for each flag that any content has."""
+
+    @_builtins.property
+    def settings(self) -> Global___DirectorSettings: ...
     def __init__(
         self,
         *,
@@ -138,16 +221,309 @@ class DirectorInsight(_message.Message):
         fixed_opponent_level: _builtins.float | None = ...,
         as_authored: _builtins.bool = ...,
         effects: _abc.Iterable[Global___EffectInsight] | None = ...,
+        flagged: _abc.Iterable[Global___FlaggedContents] | None = ...,
+        settings: Global___DirectorSettings | None = ...,
+        seasoned_player_count: _builtins.int = ...,
+        skill_change: _builtins.float = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "fixed_opponent_level", b"fixed_opponent_level"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "fixed_opponent_level", b"fixed_opponent_level", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "as_authored", b"as_authored", "contents", b"contents", "curve", b"curve", "effects", b"effects", "fixed_opponent_level", b"fixed_opponent_level", "has_ally", b"has_ally", "learned_encounter_count", b"learned_encounter_count", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "of_anonymous_players", b"of_anonymous_players", "periods", b"periods", "player_count", b"player_count", "target_win_rate", b"target_win_rate", "too_easy_count", b"too_easy_count", "too_hard_count", b"too_hard_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level", "as_authored", b"as_authored", "contents", b"contents", "curve", b"curve", "effects", b"effects", "fixed_opponent_level", b"fixed_opponent_level", "flagged", b"flagged", "has_ally", b"has_ally", "learned_encounter_count", b"learned_encounter_count", "max_opponent_level", b"max_opponent_level", "min_opponent_level", b"min_opponent_level", "of_anonymous_players", b"of_anonymous_players", "periods", b"periods", "player_count", b"player_count", "seasoned_player_count", b"seasoned_player_count", "settings", b"settings", "skill_change", b"skill_change", "target_win_rate", b"target_win_rate", "too_easy_count", b"too_easy_count", "too_hard_count", b"too_hard_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__fixed_opponent_level: _TypeAlias = _typing.Literal["fixed_opponent_level"]  # noqa: Y015
     _WhichOneofArgType__fixed_opponent_level: _TypeAlias = _typing.Literal["_fixed_opponent_level", b"_fixed_opponent_level"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__fixed_opponent_level) -> _WhichOneofReturnType__fixed_opponent_level | None: ...
 
 Global___DirectorInsight: _TypeAlias = DirectorInsight  # noqa: Y015
+
+@_typing.final
+class DirectorSettings(_message.Message):
+    """What else the game file says, so that advice can name the keys that it has."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HAS_PACING_FIELD_NUMBER: _builtins.int
+    EQUALISES_FIELD_NUMBER: _builtins.int
+    HELP_AFTER_FIELD_NUMBER: _builtins.int
+    MAX_STEP_FIELD_NUMBER: _builtins.int
+    HAS_OPPONENT_LADDER_FIELD_NUMBER: _builtins.int
+    KNOBS_FIELD_NUMBER: _builtins.int
+    HAS_LEVEL_SHEET_FIELD_NUMBER: _builtins.int
+    EXPERIMENT_FIELD_NUMBER: _builtins.int
+    ARMS_FIELD_NUMBER: _builtins.int
+    has_pacing: _builtins.bool
+    equalises: _builtins.bool
+    help_after: _builtins.int
+    """0 stands for false."""
+    max_step: _builtins.float
+    has_opponent_ladder: _builtins.bool
+    has_level_sheet: _builtins.bool
+    experiment: _builtins.str
+    """The experiment that is running, if one is."""
+    @_builtins.property
+    def knobs(self) -> _containers.RepeatedCompositeFieldContainer[Global___KnobInsight]: ...
+    @_builtins.property
+    def arms(self) -> _containers.RepeatedCompositeFieldContainer[Global___ArmInsight]: ...
+    def __init__(
+        self,
+        *,
+        has_pacing: _builtins.bool = ...,
+        equalises: _builtins.bool = ...,
+        help_after: _builtins.int = ...,
+        max_step: _builtins.float | None = ...,
+        has_opponent_ladder: _builtins.bool = ...,
+        knobs: _abc.Iterable[Global___KnobInsight] | None = ...,
+        has_level_sheet: _builtins.bool = ...,
+        experiment: _builtins.str = ...,
+        arms: _abc.Iterable[Global___ArmInsight] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_step", b"_max_step", "max_step", b"max_step"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_step", b"_max_step", "arms", b"arms", "equalises", b"equalises", "experiment", b"experiment", "has_level_sheet", b"has_level_sheet", "has_opponent_ladder", b"has_opponent_ladder", "has_pacing", b"has_pacing", "help_after", b"help_after", "knobs", b"knobs", "max_step", b"max_step"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_step: _TypeAlias = _typing.Literal["max_step"]  # noqa: Y015
+    _WhichOneofArgType__max_step: _TypeAlias = _typing.Literal["_max_step", b"_max_step"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_step) -> _WhichOneofReturnType__max_step | None: ...
+
+Global___DirectorSettings: _TypeAlias = DirectorSettings  # noqa: Y015
+
+@_typing.final
+class KnobInsight(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    RANGE_FIELD_NUMBER: _builtins.int
+    FOLLOWS_ALLY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    follows_ally: _builtins.bool
+    @_builtins.property
+    def range(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Its values at levels 0 and 1."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        range: _abc.Iterable[_builtins.float] | None = ...,
+        follows_ally: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["follows_ally", b"follows_ally", "name", b"name", "range", b"range"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KnobInsight: _TypeAlias = KnobInsight  # noqa: Y015
+
+@_typing.final
+class ArmInsight(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
+    AS_AUTHORED_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    share: _builtins.float
+    target_win_rate: _builtins.float
+    """Or the mean of its pacing."""
+    as_authored: _builtins.bool
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        share: _builtins.float = ...,
+        target_win_rate: _builtins.float = ...,
+        as_authored: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_authored", b"as_authored", "name", b"name", "share", b"share", "target_win_rate", b"target_win_rate"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ArmInsight: _TypeAlias = ArmInsight  # noqa: Y015
+
+@_typing.final
+class FlaggedContents(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FLAG_FIELD_NUMBER: _builtins.int
+    CONTENT_COUNT_FIELD_NUMBER: _builtins.int
+    EXAMPLE_FIELD_NUMBER: _builtins.int
+    flag: Global___ContentFlag.ValueType
+    content_count: _builtins.int
+    @_builtins.property
+    def example(self) -> _admin_pb2.ContentSummary:
+        """The most pressing of them."""
+
+    def __init__(
+        self,
+        *,
+        flag: Global___ContentFlag.ValueType = ...,
+        content_count: _builtins.int = ...,
+        example: _admin_pb2.ContentSummary | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["example", b"example"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content_count", b"content_count", "example", b"example", "flag", b"flag"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FlaggedContents: _TypeAlias = FlaggedContents  # noqa: Y015
+
+@_typing.final
+class GetCampaignRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    SKIP_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    search: _builtins.str
+    """Only the contents that have this in their names, in any case. Up to 256 bytes."""
+    order: Global___ContentOrder.ValueType
+    page_size: _builtins.int
+    """Up to 1,000. Zero means 100."""
+    skip: _builtins.int
+    """How many contents to skip."""
+    content: _builtins.str
+    """Only the content of exactly this name."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        search: _builtins.str = ...,
+        order: Global___ContentOrder.ValueType = ...,
+        page_size: _builtins.int = ...,
+        skip: _builtins.int = ...,
+        content: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "game", b"game", "order", b"order", "page_size", b"page_size", "search", b"search", "skip", b"skip"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCampaignRequest: _TypeAlias = GetCampaignRequest  # noqa: Y015
+
+@_typing.final
+class GetCampaignResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTENTS_FIELD_NUMBER: _builtins.int
+    FOUND_COUNT_FIELD_NUMBER: _builtins.int
+    CONTENT_COUNT_FIELD_NUMBER: _builtins.int
+    FLAGGED_COUNT_FIELD_NUMBER: _builtins.int
+    STRETCHES_FIELD_NUMBER: _builtins.int
+    WHOLE_FIELD_NUMBER: _builtins.int
+    UNREADABLE_SHARE_FIELD_NUMBER: _builtins.int
+    found_count: _builtins.int
+    """On all pages."""
+    content_count: _builtins.int
+    """The rest is of the whole campaign: the contents that were played, or that the game file names."""
+    flagged_count: _builtins.int
+    unreadable_share: _builtins.float
+    """The share of the counts that is in damaged records, and so is missing."""
+    @_builtins.property
+    def contents(self) -> _containers.RepeatedCompositeFieldContainer[Global___CampaignContent]: ...
+    @_builtins.property
+    def stretches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stretch]:
+        """Up to 200, in playing order, as far as anyone has played."""
+
+    @_builtins.property
+    def whole(self) -> Global___Stretch: ...
+    def __init__(
+        self,
+        *,
+        contents: _abc.Iterable[Global___CampaignContent] | None = ...,
+        found_count: _builtins.int = ...,
+        content_count: _builtins.int = ...,
+        flagged_count: _builtins.int = ...,
+        stretches: _abc.Iterable[Global___Stretch] | None = ...,
+        whole: Global___Stretch | None = ...,
+        unreadable_share: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["whole", b"whole"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content_count", b"content_count", "contents", b"contents", "flagged_count", b"flagged_count", "found_count", b"found_count", "stretches", b"stretches", "unreadable_share", b"unreadable_share", "whole", b"whole"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCampaignResponse: _TypeAlias = GetCampaignResponse  # noqa: Y015
+
+@_typing.final
+class CampaignContent(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLACE_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    FLAGS_FIELD_NUMBER: _builtins.int
+    place: _builtins.int
+    """In the playing order, from 1."""
+    @_builtins.property
+    def summary(self) -> _admin_pb2.ContentSummary: ...
+    @_builtins.property
+    def flags(self) -> _containers.RepeatedScalarFieldContainer[Global___ContentFlag.ValueType]: ...
+    def __init__(
+        self,
+        *,
+        place: _builtins.int = ...,
+        summary: _admin_pb2.ContentSummary | None = ...,
+        flags: _abc.Iterable[Global___ContentFlag.ValueType] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["summary", b"summary"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "place", b"place", "summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CampaignContent: _TypeAlias = CampaignContent  # noqa: Y015
+
+@_typing.final
+class Stretch(_message.Message):
+    """One content, or several neighbours together."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_PLACE_FIELD_NUMBER: _builtins.int
+    CONTENT_COUNT_FIELD_NUMBER: _builtins.int
+    FIRST_CONTENT_FIELD_NUMBER: _builtins.int
+    LAST_CONTENT_FIELD_NUMBER: _builtins.int
+    TRIES_FIELD_NUMBER: _builtins.int
+    FIRST_TRIES_FIELD_NUMBER: _builtins.int
+    PLAY_FIELD_NUMBER: _builtins.int
+    first_place: _builtins.int
+    content_count: _builtins.int
+    first_content: _builtins.str
+    last_content: _builtins.str
+    @_builtins.property
+    def tries(self) -> _admin_pb2.Tries: ...
+    @_builtins.property
+    def first_tries(self) -> _admin_pb2.Tries: ...
+    @_builtins.property
+    def play(self) -> _admin_pb2.ContentPlay: ...
+    def __init__(
+        self,
+        *,
+        first_place: _builtins.int = ...,
+        content_count: _builtins.int = ...,
+        first_content: _builtins.str = ...,
+        last_content: _builtins.str = ...,
+        tries: _admin_pb2.Tries | None = ...,
+        first_tries: _admin_pb2.Tries | None = ...,
+        play: _admin_pb2.ContentPlay | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["first_tries", b"first_tries", "play", b"play", "tries", b"tries"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content_count", b"content_count", "first_content", b"first_content", "first_place", b"first_place", "first_tries", b"first_tries", "last_content", b"last_content", "play", b"play", "tries", b"tries"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stretch: _TypeAlias = Stretch  # noqa: Y015
 
 @_typing.final
 class EffectInsight(_message.Message):
@@ -194,11 +570,19 @@ class WinPeriod(_message.Message):
     WIN_RATE_FIELD_NUMBER: _builtins.int
     TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
     PREDICTED_WIN_RATE_FIELD_NUMBER: _builtins.int
+    IS_OUTDATED_FIELD_NUMBER: _builtins.int
+    PARTY_SHARE_FIELD_NUMBER: _builtins.int
+    LATE_SHARE_FIELD_NUMBER: _builtins.int
     encounter_count: _builtins.int
     """Those that counted as a win or a loss."""
     win_rate: _builtins.float
     target_win_rate: _builtins.float
     predicted_win_rate: _builtins.float
+    is_outdated: _builtins.bool
+    """The game's targets have been edited since."""
+    party_share: _builtins.float
+    """The shares of its encounters that parties played, and that came over ten minutes late."""
+    late_share: _builtins.float
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -209,10 +593,13 @@ class WinPeriod(_message.Message):
         win_rate: _builtins.float = ...,
         target_win_rate: _builtins.float = ...,
         predicted_win_rate: _builtins.float = ...,
+        is_outdated: _builtins.bool = ...,
+        party_share: _builtins.float = ...,
+        late_share: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encounter_count", b"encounter_count", "end_time", b"end_time", "predicted_win_rate", b"predicted_win_rate", "target_win_rate", b"target_win_rate", "win_rate", b"win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["encounter_count", b"encounter_count", "end_time", b"end_time", "is_outdated", b"is_outdated", "late_share", b"late_share", "party_share", b"party_share", "predicted_win_rate", b"predicted_win_rate", "target_win_rate", b"target_win_rate", "win_rate", b"win_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -252,7 +639,7 @@ class ContentInsight(_message.Message):
     TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     extra_level: _builtins.float
-    """How much harder it is than the game's average encounter, as a share of the range of levels."""
+    """How much harder it is than the game's ordinary encounter, as a share of the range of levels."""
     extra_level_sd: _builtins.float
     """One standard deviation of doubt in that."""
     encounter_count: _builtins.int
@@ -288,8 +675,10 @@ class SpeciesInsight(_message.Message):
     STATS_FIELD_NUMBER: _builtins.int
     TRAITS_FIELD_NUMBER: _builtins.int
     FAMILY_PARTS_FIELD_NUMBER: _builtins.int
+    FOLLOWS_ALLY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     selection: _builtins.str
+    follows_ally: _builtins.bool
     @_builtins.property
     def stats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names that a Report may use."""
@@ -310,10 +699,11 @@ class SpeciesInsight(_message.Message):
         stats: _abc.Iterable[_builtins.str] | None = ...,
         traits: _abc.Iterable[Global___TraitInsight] | None = ...,
         family_parts: _abc.Iterable[Global___FamilyPart] | None = ...,
+        follows_ally: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["family_parts", b"family_parts", "name", b"name", "selection", b"selection", "stats", b"stats", "traits", b"traits"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["family_parts", b"family_parts", "follows_ally", b"follows_ally", "name", b"name", "selection", b"selection", "stats", b"stats", "traits", b"traits"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -378,6 +768,7 @@ class TraitInsight(_message.Message):
     RIVALS_FIELD_NUMBER: _builtins.int
     EVEN_POSITION_FIELD_NUMBER: _builtins.int
     PERIODS_FIELD_NUMBER: _builtins.int
+    SCALE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     option: _builtins.str
     """Set for a choice."""
@@ -395,6 +786,10 @@ class TraitInsight(_message.Message):
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___TraitPeriod]:
         """The last 60, oldest first."""
 
+    @_builtins.property
+    def scale(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """For a number: its multipliers at levels 0 and 1."""
+
     def __init__(
         self,
         *,
@@ -404,10 +799,11 @@ class TraitInsight(_message.Message):
         rivals: _abc.Iterable[_builtins.str] | None = ...,
         even_position: _builtins.float = ...,
         periods: _abc.Iterable[Global___TraitPeriod] | None = ...,
+        scale: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["even_position", b"even_position", "name", b"name", "option", b"option", "periods", b"periods", "range", b"range", "rivals", b"rivals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["even_position", b"even_position", "name", b"name", "option", b"option", "periods", b"periods", "range", b"range", "rivals", b"rivals", "scale", b"scale"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -41,6 +41,11 @@ class InsightServiceStub:
                 request_serializer=evenmatch_dot_v1_dot_insight__pb2.GetGameInsightRequest.SerializeToString,
                 response_deserializer=evenmatch_dot_v1_dot_insight__pb2.GetGameInsightResponse.FromString,
                 _registered_method=True)
+        self.GetCampaign = channel.unary_unary(
+                '/evenmatch.v1.InsightService/GetCampaign',
+                request_serializer=evenmatch_dot_v1_dot_insight__pb2.GetCampaignRequest.SerializeToString,
+                response_deserializer=evenmatch_dot_v1_dot_insight__pb2.GetCampaignResponse.FromString,
+                _registered_method=True)
         self.GetPlayerInsight = channel.unary_unary(
                 '/evenmatch.v1.InsightService/GetPlayerInsight',
                 request_serializer=evenmatch_dot_v1_dot_insight__pb2.GetPlayerInsightRequest.SerializeToString,
@@ -70,6 +75,13 @@ class InsightServiceServicer:
 
     def GetGameInsight(self, request, context):
         """Over all replicas, and a few seconds behind.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCampaign(self, request, context):
+        """A game's contents in the order that they are played, and where players stick or leave.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -109,6 +121,11 @@ def add_InsightServiceServicer_to_server(servicer, server):
                     servicer.GetGameInsight,
                     request_deserializer=evenmatch_dot_v1_dot_insight__pb2.GetGameInsightRequest.FromString,
                     response_serializer=evenmatch_dot_v1_dot_insight__pb2.GetGameInsightResponse.SerializeToString,
+            ),
+            'GetCampaign': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCampaign,
+                    request_deserializer=evenmatch_dot_v1_dot_insight__pb2.GetCampaignRequest.FromString,
+                    response_serializer=evenmatch_dot_v1_dot_insight__pb2.GetCampaignResponse.SerializeToString,
             ),
             'GetPlayerInsight': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPlayerInsight,
@@ -160,6 +177,33 @@ class InsightService:
             '/evenmatch.v1.InsightService/GetGameInsight',
             evenmatch_dot_v1_dot_insight__pb2.GetGameInsightRequest.SerializeToString,
             evenmatch_dot_v1_dot_insight__pb2.GetGameInsightResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCampaign(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/evenmatch.v1.InsightService/GetCampaign',
+            evenmatch_dot_v1_dot_insight__pb2.GetCampaignRequest.SerializeToString,
+            evenmatch_dot_v1_dot_insight__pb2.GetCampaignResponse.FromString,
             options,
             channel_credentials,
             insecure,

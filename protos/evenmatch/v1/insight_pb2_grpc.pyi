@@ -37,6 +37,8 @@ class InsightServiceStub:
     def __new__(cls, channel: _aio.Channel) -> InsightServiceAsyncStub: ...
     GetGameInsight: _grpc.UnaryUnaryMultiCallable[_insight_pb2.GetGameInsightRequest, _insight_pb2.GetGameInsightResponse]
     """Over all replicas, and a few seconds behind."""
+    GetCampaign: _grpc.UnaryUnaryMultiCallable[_insight_pb2.GetCampaignRequest, _insight_pb2.GetCampaignResponse]
+    """A game's contents in the order that they are played, and where players stick or leave."""
     GetPlayerInsight: _grpc.UnaryUnaryMultiCallable[_insight_pb2.GetPlayerInsightRequest, _insight_pb2.GetPlayerInsightResponse]
     GetPopulationInsight: _grpc.UnaryUnaryMultiCallable[_insight_pb2.GetPopulationInsightRequest, _insight_pb2.GetPopulationInsightResponse]
     """GetPopulation has the families as they are now. This has how they came to be."""
@@ -54,6 +56,8 @@ class InsightServiceAsyncStub(InsightServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetGameInsight: _aio.UnaryUnaryMultiCallable[_insight_pb2.GetGameInsightRequest, _insight_pb2.GetGameInsightResponse]  # type: ignore[assignment]
     """Over all replicas, and a few seconds behind."""
+    GetCampaign: _aio.UnaryUnaryMultiCallable[_insight_pb2.GetCampaignRequest, _insight_pb2.GetCampaignResponse]  # type: ignore[assignment]
+    """A game's contents in the order that they are played, and where players stick or leave."""
     GetPlayerInsight: _aio.UnaryUnaryMultiCallable[_insight_pb2.GetPlayerInsightRequest, _insight_pb2.GetPlayerInsightResponse]  # type: ignore[assignment]
     GetPopulationInsight: _aio.UnaryUnaryMultiCallable[_insight_pb2.GetPopulationInsightRequest, _insight_pb2.GetPopulationInsightResponse]  # type: ignore[assignment]
     """GetPopulation has the families as they are now. This has how they came to be."""
@@ -74,6 +78,14 @@ class InsightServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_insight_pb2.GetGameInsightResponse, _abc.Awaitable[_insight_pb2.GetGameInsightResponse]]:
         """Over all replicas, and a few seconds behind."""
+
+    @_abc_1.abstractmethod
+    def GetCampaign(
+        self,
+        request: _insight_pb2.GetCampaignRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_insight_pb2.GetCampaignResponse, _abc.Awaitable[_insight_pb2.GetCampaignResponse]]:
+        """A game's contents in the order that they are played, and where players stick or leave."""
 
     @_abc_1.abstractmethod
     def GetPlayerInsight(

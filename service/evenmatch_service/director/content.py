@@ -78,8 +78,6 @@ class Content:
     heard: int = 0
     """A bit for each slot that has played."""
     tries: Tally = field(default_factory=Tally)
-    first_tries: Tally = field(default_factory=Tally)
-    """Those by a player who had not met the content, or not among their recent ones."""
 
     @property
     def player_count(self) -> int:
@@ -92,8 +90,6 @@ class Content:
             assert lesson.content
             self.heard |= 1 << lesson.content.slot
             self.tries = self.tries.after(lesson.score)
-            if lesson.content.unfamiliarity == 1.0:
-                self.first_tries = self.first_tries.after(lesson.score)
             # The harder a slot has pulled already, the less it says of a patch.
             freshness = 1.0 - abs(self.pulls[lesson.content.slot]) / config.largest_pull
             weight = self._admit(lesson.content, config)

@@ -1,9 +1,10 @@
 """What the director believes, in the units that a designer thinks in. No choice reads it."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.content import Rating, Tally
 from evenmatch_service.director.forecast import forecast
 from evenmatch_service.director.mix import UNNAMED
@@ -41,7 +42,7 @@ class Estimate(NamedTuple):
 
 
 class Extra(NamedTuple):
-    """What a content adds to the opponent level of the game's average encounter."""
+    """What a content adds to the opponent level of the game's ordinary encounter."""
 
     level: float
     sd: float
@@ -68,22 +69,6 @@ def content_difficulty(rating: Rating, model: Model) -> tuple[float, float]:
     return rating.difficulty(mean, math.sqrt(model.content_sd**2 + spread))
 
 
-def compare(
-    model: Model, ratings: Mapping[str, Rating], encounter_counts: Mapping[str, int]
-) -> dict[str, Extra]:
-    """`encounter_counts` also has the encounters that named no content, under "".
-
-    If all encounters name one, nothing fixes the zero of the difficulties: only their differences
-    are learned. So each is measured from the average.
-    """
-    logits = {name: content_difficulty(rating, model) for name, rating in ratings.items()}
-    total = sum(mean * encounter_counts[name] for name, (mean, _) in logits.items())
-    average = total / max(sum(encounter_counts.values()), 1)
-    return {
-        name: _extra(mean - average, variance, model) for name, (mean, variance) in logits.items()
-    }
-
-
 def beside_ordinary(rating: Rating, model: Model) -> Extra:
     """Measured from the game's mix, which a tutorial or a broken level does not move."""
     entries = model.knowledge.mix.items()
@@ -94,7 +79,9 @@ def beside_ordinary(rating: Rating, model: Model) -> Extra:
     return _extra(mean - ordinary, variance, model)
 
 
-def sure_result(tries: Tally, player_count: int, rating: Rating, model: Model) -> bool | None:
+def sure_result(
+    tries: Tally, player_count: int, sure_loss: float, config: DirectorConfig
+) -> bool | None:
     """True if the content seems impossible to lose, and False if it seems impossible to win."""
     if tries.played < _FEWEST_SURE_TRIES or player_count < _FEWEST_SURE_PLAYERS:
         return None
@@ -103,7 +90,7 @@ def sure_result(tries: Tally, player_count: int, rating: Rating, model: Model) -
     if win_rate >= 1.0 - _UPSET_SHARE:
         return True
     # The evidence follows recent play, so it also shows a content that a patch has broken.
-    is_broken_now = model.config.sure_loss_log_odds + rating.sure_loss > _SURE_LOG_ODDS
+    is_broken_now = config.sure_loss_log_odds + sure_loss > _SURE_LOG_ODDS
     return False if win_rate <= _UPSET_SHARE or is_broken_now else None
 
 

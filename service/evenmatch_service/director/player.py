@@ -26,6 +26,7 @@ from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.maths import clip
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.policy import Levels, Steering, choose, either
+from evenmatch_service.director.progress import Progress
 from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Skill
 from evenmatch_service.director.update import Observation, observe, revise
@@ -83,6 +84,7 @@ class Player:
     hosts_last_numbers: dict[int, int] = field(default_factory=dict)
     encounter_marks: bytes = b""
     """These three tell which events of Sync have been counted."""
+    progress: Progress = field(default_factory=Progress)
     participation: Participation | None = None
     """In the latest experiment that they entered."""
 

@@ -173,6 +173,8 @@ def _content_lesson(
         blame.contested,
         meeting.difficulty - skill.neighbourhood,
         meeting.unfamiliarity,
+        meeting.offset.try_count,
+        meeting.offset.losses_in_a_row,
     )
 
 

@@ -103,7 +103,7 @@ class Engine:
         )
         self.importing = Importing(opened, records)
         self.insight = Insight(self.games, opened, records, self.encounters, self.controls, clock)
-        self.contents = Contents(self.games, opened, records, self.encounters)
+        self.contents = Contents(self.games, opened, records, self.encounters, clock)
         self.previewing = Previewing(self.games, self.insight)
         self.sweeper = Sweeper(self.games, opened, records, clock)
         self._retention_days = retention_days

@@ -18,6 +18,8 @@ from typing import NamedTuple
 from evenmatch_service.director.effects import Effects
 from evenmatch_service.director.encounter import Encounter, EndRequest, EndResult
 from evenmatch_service.director.insight import Estimate
+from evenmatch_service.director.lesson import Lesson
+from evenmatch_service.director.progress import Progress
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import Fate, Outcome, Receipt
 from evenmatch_service.evolution.selection import Floats
@@ -25,6 +27,7 @@ from evenmatch_service.experiment.allocation import Assignment
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.genes import Genomes, Layout
 
+_LATE_S = 600
 MAX_WAITING = 1 << 16
 """For each listener. Beyond this, it misses the oldest."""
 _GATHERING_S = 0.25
@@ -95,6 +98,14 @@ class EncounterBegun(NamedTuple):
     time: int
     assignment: Assignment | None
     """None if it is no part of an experiment."""
+    presumed_lessons: Sequence[Lesson]
+    progress: tuple[Progress, Progress]
+    """The player's, before it and after it."""
+    skill_mean: float
+
+    @property
+    def is_steered(self) -> bool:
+        return self.assignment is None or self.assignment.adapts
 
 
 class EncounterEnded(NamedTuple):
@@ -113,6 +124,11 @@ class EncounterEnded(NamedTuple):
     def is_steered(self) -> bool:
         """False in an arm that plays as authored, of which no target can be expected."""
         return self.assignment is None or self.assignment.adapts
+
+
+def is_late(event: EncounterBegun | EncounterEnded, now: float) -> bool:
+    """Whether it is heard of so long afterwards that it was played offline."""
+    return now - event.time > _LATE_S
 
 
 class PlayerEntered(NamedTuple):
@@ -135,6 +151,13 @@ class PlayerDeleted(NamedTuple):
     player: str
 
 
+class ProgressDeleted(NamedTuple):
+    """With a player's record, by a reset or a deletion. Retention makes none: they had left."""
+
+    game: str
+    progress: Progress
+
+
 Event = (
     AgentsSpawned
     | WaveChosen
@@ -145,6 +168,7 @@ Event = (
     | PlayerEntered
     | PlayerReset
     | PlayerDeleted
+    | ProgressDeleted
 )
 Listener = Callable[[Event], object]
 

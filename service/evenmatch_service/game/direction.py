@@ -170,6 +170,11 @@ class Direction(Table):
             "ally": self.default_level if self.ally_level is None else self.ally_level,
         }
 
+    @property
+    def targets(self) -> list[float]:
+        """Those that a player gets in turn."""
+        return self.pacing or [self.target_win_rate]
+
     def held_at(self, target: float) -> Direction:
         """For a content with a target of its own."""
         changes = {"target_win_rate": target, "pacing": [], "content": "equalise"}

@@ -62,6 +62,11 @@ class LevelSheet(Mapping[str, ContentPlan]):
     def __len__(self) -> int:
         return len(self.indices)
 
+    def target_of(self, content: str) -> float | None:
+        """Far quicker than making the content's plan."""
+        index = self.indices.get(plain_name(content))
+        return None if index is None or math.isnan(self.targets[index]) else self.targets[index]
+
     def columns(self) -> list[object]:
         """All that it says, for JSON, however the file was spelled."""
         ranges = {name: list(map(list, self.ranges[name])) for name in sorted(self.ranges)}

@@ -99,6 +99,8 @@ def plain_heading(heading: str) -> str:
 
 def plain_name(name: str) -> str:
     """One spelling for all that look the same, whatever their spaces and encoding of accents."""
+    if name.isascii() and name.isprintable():
+        return name.strip()
     return unicodedata.normalize("NFC", re.sub(r"\s", " ", _INVISIBLE.sub("", name))).strip()
 
 

@@ -19,6 +19,8 @@ class Period(Struct):
     count: int
     """Of encounters, or of agents."""
     totals: dict[str, float]
+    targets: int = 0
+    """A digest of the game's targets while its encounters were played. 0 if that is not known."""
 
 
 class Activity(Struct):
@@ -29,9 +31,11 @@ class Activity(Struct):
     standings: dict[int, Standing] = {}
     """Of the latest players, each under a random tag."""
     contents: dict[str, tuple[int, float]] = {}
-    """Of the latest contents: how often each was played, and won. "" stands for none."""
+    """How often each was played and won under format 2. The campaign's counts go on from these."""
     deleted_tags: list[int] = []
     """Of the latest players to be deleted, of whom a replica may still have news."""
+    skill_changes: dict[int, int] = {}
+    """For those of the latest players who have played long: hundredths since their early skill."""
 
 
 def option_key(trait: str, option: str) -> str:

@@ -28,6 +28,7 @@ from evenmatch_service.director.margins import MarginSample
 from evenmatch_service.director.mix import MixEntry
 from evenmatch_service.director.player import Player
 from evenmatch_service.director.policy import Steering
+from evenmatch_service.director.progress import Progress
 from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Offset, Skill, Usual
 from evenmatch_service.experiment.participation import Participation
@@ -193,6 +194,7 @@ class StoredPlayer(Struct):
     hosts_last_numbers: dict[int, Count] = {}
     encounter_marks: bytes = b""
     participation: StoredParticipation | None = None
+    progress: tuple[Count, Time, Count, Count, float | None] = (0, 0, 0, 0, None)
 
 
 @dataclass
@@ -235,8 +237,7 @@ class StoredContent(Struct):
     pulls: Annotated[bytearray, shape("<f2", 16)]
     heard: Count
     tries: tuple[Count, Count | _Positive]
-    first_tries: tuple[Count, Count | _Positive]
-    """Each is how many were played, and the sum of their scores."""
+    """How many were played, and the sum of their scores."""
     active_at: Time = 0
     batch_ids: bytes = b""
 
@@ -275,6 +276,7 @@ def to_player(stored: StoredPlayer) -> Player:
     fields["skill"], fields["steering"] = Skill(**skill), Steering(**steering)
     fields["encounters"] = list(map(_to_encounter, stored.encounters))
     fields["carried"] = Carried(**asdict(stored.carried)) if stored.carried else None
+    fields["progress"] = Progress(*stored.progress)
     if stored.participation:
         fields["participation"] = Participation(**asdict(stored.participation))
     return Player(**fields)
@@ -324,7 +326,7 @@ def to_content(stored: StoredContent) -> Learned[Content]:
     fields = _learned_fields(stored)
     fields["rating"] = Rating(**asdict(stored.rating))
     fields["jump_odds"], fields["pulls"] = JumpOdds(*stored.jump_odds), fields["pulls"].tolist()
-    fields["tries"], fields["first_tries"] = Tally(*stored.tries), Tally(*stored.first_tries)
+    fields["tries"] = Tally(*stored.tries)
     return Learned(Content(**fields), stored.active_at, stored.batch_ids)
 
 

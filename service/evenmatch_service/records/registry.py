@@ -15,7 +15,15 @@ from evenmatch_service.evolution.history import History
 from evenmatch_service.evolution.population import Population
 from evenmatch_service.evolution.waves.mix import Mix
 from evenmatch_service.game.genes import Layout
-from evenmatch_service.records import activity, director, evolution, format_2, games, history
+from evenmatch_service.records import (
+    activity,
+    campaign,
+    director,
+    evolution,
+    format_2,
+    games,
+    history,
+)
 from evenmatch_service.records.director import Learned
 from evenmatch_service.records.experiments import Bucket
 from evenmatch_service.records.kind import Kind, Retention
@@ -69,6 +77,8 @@ CONTENT = Kind[Learned[Content]](
 )
 # A game, and an experiment's name with a bucket's number.
 PARTICIPANTS = Kind[Bucket]("participants", Bucket, 3, 3)
+# A game, and a bucket's number.
+CAMPAIGN = Kind[campaign.Bucket]("campaign", campaign.Bucket, 3, 3)
 # A game, and a digest of an anonymous player's id.
 TOMBSTONE = Kind[games.Tombstone]("tombstone", games.Tombstone, 3, 3)
 # A game, and a list's number.

@@ -164,7 +164,7 @@ def test_contents_are_listed_shown_and_reset(run, connect, production):
     assert "RECORD_NOT_FOUND" in run("contents", "get", "forest", content, code=1)
     assert "nothing was reset" in run("contents", "reset", "forest", content, "--yes", code=1)
     # The reset has also waited for the last lessons of the other content.
-    row = r"cave +30 +0% +3 +0% +\+\d\.\d\d ± 0\.\d\d +\d{4}-.* UTC +seems unwinnable"
+    row = r"cave +30 +0% +3 +0% +70% +3 +0 +\+\d\.\d\d ± 0\.\d\d +\d{4}-.* UTC +seems unwinnable"
     assert re.search(row, run("contents", "list", "forest"))
 
 

@@ -1,26 +1,23 @@
 """A content's stated doubt covers the truth, and its verdict points the right way."""
 
-from collections import Counter
-
 import numpy as np
 import pytest
 
-from evenmatch_service.director.insight import compare
+from evenmatch_service.director.insight import beside_ordinary
 from tests.support.directors import director_of, settle
 
 
 def compared(extras, slope, mode, seed):
     rng, director = np.random.default_rng(seed), director_of(f'content = "{mode}"')
-    skills, counts = rng.normal(0.6, 0.12, 60), Counter()
+    skills = rng.normal(0.6, 0.12, 60)
     for _ in range(40):
         for player, skill in enumerate(skills):
             name = str(rng.choice(list(extras)))
-            counts[name] += 1
             encounter = director.begin_encounter(str(player), content=name)
             logit = slope * (skill - encounter.opponent_level - extras[name])
             settle(director, str(player), encounter, logit, rng)
-    contents = {name: director.content(name).rating for name in extras if name}
-    return compare(director.model(), contents, counts)
+    model = director.model()
+    return {name: beside_ordinary(director.content(name).rating, model) for name in extras if name}
 
 
 @pytest.mark.parametrize("mode", ["preserve", "equalise"])
@@ -34,6 +31,8 @@ def test_the_truth_is_usually_within_two_deviations(mode):
 
 
 def test_a_games_only_content_is_average_unless_others_go_unnamed():
-    assert compared({"boss": 0.2}, 10, "preserve", seed=1)["boss"].level == pytest.approx(0)
+    assert compared({"boss": 0.2}, 10, "preserve", seed=1)["boss"].level == pytest.approx(
+        0, abs=0.005
+    )
     among_unnamed = compared({"boss": 0.2, "": 0}, 10, "preserve", seed=1)
     assert among_unnamed["boss"].level == pytest.approx(0.1, abs=0.05)

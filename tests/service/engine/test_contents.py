@@ -12,9 +12,11 @@ from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.mix import MixEntry
 from evenmatch_service.engine.admin import contents
 from evenmatch_service.engine.play import learning
+from evenmatch_service.records.campaign import Row
 from evenmatch_service.records.director import Learned
 from evenmatch_service.records.registry import ANONYMOUS_CONTENT, CONTENT, KNOWLEDGE
 from evenmatch_sim.players.direction.session import SURE_LOSS, SURE_WIN, Session
+from tests.support.campaigns import campaign_of
 from tests.support.directors import director_of
 from tests.support.games import AWKWARD_IDS, FOREST_TEXT
 from tests.support.records import damage, write
@@ -105,9 +107,12 @@ async def test_ten_thousand_contents_are_listed(start_replica):
     data = CONTENT.encode(Learned(Content(Rating(1.0, 5.0), tries=Tally(4, 1))))
     keys = [CONTENT.key("forest", name=name) for name in names[:6000]]
     keys += [ANONYMOUS_CONTENT.key("forest", name=name) for name in names[4000:]]
-    await replica.store.commit([write(data, key=key) for key in keys])
+    rows = [Row(name, tries=(number, 0.0)) for number, name in enumerate(names)]
+    await replica.store.commit([write(data, key=key) for key in keys] + campaign_of("forest", rows))
     found = await listed(replica, 1000)
-    assert [found[name]["tries"]["count"] for name in names] == [4] * 4000 + [8] * 2000 + [4] * 4000
+    assert [found[name]["tries"]["count"] for name in names] == list(range(10_000))
+    of_anonymous = [found[name]["of_anonymous_players"] for name in names]
+    assert of_anonymous == [False] * 6000 + [True] * 4000
 
 
 @pytest.mark.parametrize(
@@ -133,6 +138,7 @@ async def test_a_mistaken_call_is_refused(start_replica, method, fields, complai
 def test_difficulties_and_sure_results_are_near_the_truth(seed, is_anonymous):
     session = Session(None, 10, seed)
     game = session.director = director_of(seed=seed)
+    game.engine.insight.listen(game.engine.events)
     for number, person in enumerate(session.people(60)):
         person.name = ids.anonymous_id(person.name) if is_anonymous else person.name
         session.play(person, SURE_WIN, content="tutorial")

@@ -126,8 +126,9 @@ async def test_periods_never_run_backwards_when_news_comes_late(start_replica, c
 
 
 async def test_a_games_pulse_is_bounded(start_replica, clock, monkeypatch):
-    for name in ("PERIOD_COUNT", "KEPT_PLAYERS", "KEPT_CONTENTS"):
+    for name in ("PERIOD_COUNT", "KEPT_PLAYERS"):
         monkeypatch.setattr(pulse, name, 3)
+    monkeypatch.setattr("evenmatch_service.server.handlers.contents.LATEST_COUNT", 3)
     monkeypatch.setattr(pulse, "_FEWEST_IN_PERIOD", 1)
     replica = await start_replica()
     for player in map(str, range(5)):

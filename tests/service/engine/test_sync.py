@@ -84,7 +84,7 @@ async def test_synced_play_has_the_levels_of_begin_and_end(
         for each, other in zip(past, expected, strict=True):
             assert each._asdict() == pytest.approx(other._asdict(), abs=tolerance, nan_ok=True)
     contents = [await each.engine.contents.get("forest", "boss") for each in (first, second)]
-    assert contents[0].tries == contents[1].tries
+    assert contents[0].figures == contents[1].figures
 
 
 async def test_a_quote_writes_nothing_and_a_plan_only_what_breeds(replica, device):

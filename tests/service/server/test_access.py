@@ -26,6 +26,7 @@ MEADOW_TEXT = FOREST_TEXT.replace('"forest"', '"meadow"')
 PLAYING = {"Spawn", "Report", "GetPopulation", "BeginEncounter", "EndEncounter", "GetBrain"}
 PLAYING |= {"SpawnWave", "CreateTicket", "Sync"}
 READING = {"GetPopulation", "GetGame", "ListGames", "ListPopulations", "ListPlayers", "GetPlayer"}
+READING |= {"GetCampaign"}
 READING |= {"GetBrain", "GetGameInsight", "GetPlayerInsight", "GetPopulationInsight", "GetAgent"}
 READING |= {"ListContents", "GetContent", "GetFallback", "GetReadout"}
 DENIALS = {"KEY_REQUIRED", "KEY_INVALID", "NOT_ALLOWED"}

@@ -55,18 +55,15 @@ def reset(game: Game, content: Content, server: Server = DEFAULT_SERVER, yes: Ye
 
 def _print(summaries: Sequence[Any]) -> None:
     has_targets = any(each.HasField("target_win_rate") for each in summaries)
-    headers = ["Tries", "Won", "First tries", "Won", "In level", "Last played", "State"]
+    counts = ["Tries", "Won", "First tries", "Won", "To win", "Helped", "Last seen", "Left"]
+    headers = [*counts, "In level", "Last played", "State"]
     print_table(
         ["Content", *["Own target"] * has_targets, *headers],
         (
             [
                 each.content,
                 *[f"{each.target_win_rate:.0%}" if each.target_win_rate else ""] * has_targets,
-                *(
-                    ("",) * 4
-                    if each.unreadable
-                    else (*_tries(each.tries), *_tries(each.first_tries))
-                ),
+                *([""] * len(counts) if each.unreadable else _counts(each)),
                 _extra(each),
                 remote.when(each.active_time),
                 _state(each),
@@ -76,6 +73,19 @@ def _print(summaries: Sequence[Any]) -> None:
         folds=False,
     )
     out.print("\nIn level, +0.10 is like an opponent 0.10 higher than in an ordinary encounter.")
+    out.print("Players who were last seen there may still be playing. After 7 days they have left.")
+
+
+def _counts(summary: Any) -> list[str]:
+    play, try_count = summary.play, summary.tries.count
+    return [
+        *_tries(summary.tries),
+        *_tries(summary.first_tries),
+        f"{play.tries_to_win:.1f}" if play.tries_to_win else "",
+        f"{play.helped_count / try_count:.0%}" if try_count else "",
+        str(play.last_seen_count),
+        str(play.left_count),
+    ]
 
 
 def _tries(tries: Any) -> tuple[str, str]:
@@ -92,10 +102,12 @@ def _state(summary: Any) -> str:
     from evenmatch.v1.admin_pb2 import SURE_RESULT_LOSS, SURE_RESULT_WIN
 
     is_unplayed = summary.HasField("extra_level") and not summary.active_time.seconds
+    direction = "harder" if summary.got_harder else "easier"
     states = {
         "unreadable": summary.unreadable,
         "seems unlosable": summary.sure_result == SURE_RESULT_WIN,
         "seems unwinnable": summary.sure_result == SURE_RESULT_LOSS,
+        f"got {direction} {remote.when(summary.change_time)}": summary.HasField("change_time"),
         "from starting knowledge": summary.in_starting_knowledge and is_unplayed,
     }
     return ", ".join(state for state, holds in states.items() if holds)

@@ -1,7 +1,7 @@
 """The use cases that list, show and reset a game's contents.
 
 A content may be in three places: the starting knowledge, the record that named players teach, and
-the one that anonymous players teach. A designer sees it as one.
+the one that anonymous players teach. A designer sees it as one, beside its row of the campaign.
 """
 
 from __future__ import annotations
@@ -15,30 +15,32 @@ from itertools import islice
 from typing import NamedTuple
 
 from evenmatch_service.director import anonymous
-from evenmatch_service.director.content import Content, Rating, Tally, tag_of
+from evenmatch_service.director.content import Content, Rating, tag_of
 from evenmatch_service.director.exchange import StartingKnowledge
-from evenmatch_service.director.insight import Extra, beside_ordinary, sure_result
+from evenmatch_service.director.insight import Extra, beside_ordinary
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.model import Model
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.admin import listing
+from evenmatch_service.engine.campaign.campaign import Campaign, Campaigns
+from evenmatch_service.engine.campaign.figures import Figures, sure_result_of
+from evenmatch_service.engine.campaign.recorder import bucket_key, reset_row
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.encounters import Encounters
 from evenmatch_service.engine.play.learning import FRESH_S, LONGEST_WAIT_S
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.wording import show
-from evenmatch_service.records.activity import Activity
 from evenmatch_service.records.director import Learned
 from evenmatch_service.records.kind import Kind
 from evenmatch_service.records.registry import (
-    ACTIVITY,
     ANONYMOUS_CONTENT,
     ANONYMOUS_KNOWLEDGE,
+    CAMPAIGN,
     CONTENT,
     KNOWLEDGE,
 )
 from evenmatch_service.store.contract import NOBODY, Key, Scope, Snapshot, Store
-from evenmatch_service.store.decisions import Record, Records, State
+from evenmatch_service.store.decisions import Clock, Record, Records, State
 
 HAND_OVER_S = 1.5 * LONGEST_WAIT_S
 """By then, every healthy replica has stored its waiting lessons, and its news for the console."""
@@ -47,8 +49,7 @@ _PAGE_TOKEN = re.compile(r"([0-9]{1,9})\.(.*)")
 
 
 class ContentSummary(NamedTuple):
-    tries: Tally
-    first_tries: Tally
+    figures: Figures
     extra: Extra | None
     sure_result: bool | None
     """True if it seems impossible to lose, and False if it seems impossible to win."""
@@ -59,6 +60,9 @@ class ContentSummary(NamedTuple):
     target_win_rate: float | None
     """Its own, if the game file gives it one."""
     rating: Rating
+    changed_at: int
+    got_harder: bool
+    reset_at: int
 
 
 Summaries = dict[str, ContentSummary | None]
@@ -69,8 +73,10 @@ class Contents:
     """All of it also works after an edit has removed the director."""
 
     def __init__(
-        self, games: Games, store: Store, records: Records, encounters: Encounters
+        self, games: Games, store: Store, records: Records, encounters: Encounters, clock: Clock
     ) -> None:
+        self.campaigns = Campaigns(games, store, clock)
+        self._clock = clock
         self._games = games
         self._store = store
         self._records = records
@@ -105,6 +111,10 @@ class Contents:
             raise RefusalError(Reason.RECORD_NOT_FOUND, message)
         return (await self._summaries(game, [name], stored or {}))[name]
 
+    async def in_campaign(self, campaign: Campaign, names: list[str]) -> Summaries:
+        game = campaign.game.name
+        return await self._summaries(game, names, await self._load(game, names), campaign)
+
     async def reset(self, game: str, name: str) -> bool:
         """Forgets all that was played before the call. Returns whether there was such a content."""
         if await self._find(game, name) is None:
@@ -112,9 +122,13 @@ class Contents:
         # What replicas still hold would otherwise be folded in afterwards, and bring the past back.
         await asyncio.sleep(HAND_OVER_S)
         start, tag = self._games.start(game), tag_of(name)
-        await self._edit(game, KNOWLEDGE, partial(_drop_from_mix, tag, start))
-        await self._edit(game, ANONYMOUS_KNOWLEDGE, partial(_drop_from_mix, tag, None))
-        await self._edit(game, ACTIVITY, partial(_drop_from_activity, name))
+        await self._edit(KNOWLEDGE.key(game), KNOWLEDGE, partial(_drop_from_mix, tag, start))
+        drop = partial(_drop_from_mix, tag, None)
+        await self._edit(ANONYMOUS_KNOWLEDGE.key(game), ANONYMOUS_KNOWLEDGE, drop)
+        bucket, clear = bucket_key(game, name), partial(reset_row, name, int(self._clock()))
+        if not await self._edit(bucket, CAMPAIGN, clear):
+            await self._store.delete([bucket])  # Its contents are counted afresh from here.
+            await self._edit(bucket, CAMPAIGN, clear)
         # Last, so that a reset that failed part-way finds the content when it is repeated.
         await self._store.delete(_keys(game, name))
         if name in start.content_names:
@@ -126,12 +140,14 @@ class Contents:
         return True
 
     async def _find(self, game: str, name: str) -> dict[Key, Snapshot] | None:
-        """The content's records, or None if not even the starting knowledge has it."""
+        """The content's records, or None if neither they nor anything else knows of it."""
         self._games.game(game)
         limits.check_id("content", name)
         if (stored := await self._load(game, [name])) or (
             name in self._games.start(game).content_names
         ):
+            return stored
+        if name in await self.campaigns.read(game, [name]):
             return stored
         self._games.direction(game)  # Refuses a game that has no contents to find.
         return None
@@ -140,8 +156,13 @@ class Contents:
         return await listing.load(self._store, [key for name in names for key in _keys(game, name)])
 
     async def _summaries(
-        self, game: str, names: list[str], stored: Mapping[Key, Snapshot]
+        self,
+        game: str,
+        names: list[str],
+        stored: Mapping[Key, Snapshot],
+        campaign: Campaign | None = None,
     ) -> Summaries:
+        campaign = campaign or await self.campaigns.read(game, names)
         start = self._games.start(game)
         models = {
             each: await self._encounters.learning(game, each).model() for each in (False, True)
@@ -152,21 +173,24 @@ class Contents:
             known = _read(stored.get(named_key), start.content(name))
             taught = _read(stored.get(anonymous_key), Content())
             is_starting = name in start.content_names
-            target = self._games.game(game).content_target(name)
             summaries[name] = (
-                _summary(known, taught, models, is_starting, target) if known and taught else None
+                _summary(name, known, taught, models, is_starting, campaign)
+                if known and taught
+                else None
             )
         return summaries
 
     async def _edit(
-        self, game: str, kind: Kind[State], decision: Callable[[Record[State]], None]
-    ) -> None:
-        """A damaged record is not in use, so there is nothing in it to undo."""
+        self, key: Key, kind: Kind[State], decision: Callable[[Record[State]], None]
+    ) -> bool:
+        """False for a damaged record. That is not in use, so there is nothing in it to undo."""
         try:
-            await self._records.decide(kind.key(game), kind, decision)
+            await self._records.decide(key, kind, decision)
         except RefusalError as refusal:
             if refusal.reason is not Reason.RECORD_UNREADABLE:
                 raise
+            return False
+        return True
 
 
 def _keys(game: str, name: str) -> list[Key]:
@@ -182,11 +206,12 @@ def _read(snapshot: Snapshot | None, if_absent: Content) -> Learned[Content] | N
 
 
 def _summary(
+    name: str,
     known: Learned[Content],
     taught: Learned[Content],
     models: Mapping[bool, Model],
     in_starting_knowledge: bool,
-    target_win_rate: float | None,
+    campaign: Campaign,
 ) -> ContentSummary:
     """`taught` is by anonymous players and `known` by the rest, whose model is under False."""
     is_anonymous = taught.state.tries.played > known.state.tries.played
@@ -197,23 +222,20 @@ def _summary(
         rating = anonymous.bound_rating(theirs, rating, model, neighbourhood=theirs.estimate)
     # Retention also gives a time to the empty record that a reset leaves.
     times = [each.active_at for each in (known, taught) if each.state.player_count]
-    tries = _total(known.state.tries, taught.state.tries)
-    player_count = known.state.player_count + taught.state.player_count
+    row = campaign.row(name)
     return ContentSummary(
-        tries,
-        _total(known.state.first_tries, taught.state.first_tries),
+        campaign.figures([name]),
         beside_ordinary(rating, model) if rating.precision else None,
-        sure_result(tries, player_count, rating, model),
+        sure_result_of(row, model.config),
         max(times, default=0),
         is_anonymous,
         in_starting_knowledge,
-        target_win_rate,
+        campaign.game.content_target(name),
         rating,
+        row.changed_at,
+        row.got_harder,
+        row.reset_at,
     )
-
-
-def _total(first: Tally, second: Tally) -> Tally:
-    return Tally(first.played + second.played, first.won + second.won)
 
 
 def _drop_from_mix(
@@ -225,8 +247,3 @@ def _drop_from_mix(
         # A new list of parameters is how a model is known to be out of date.
         knowledge = replace(knowledge, mix=mix, parameters=knowledge.parameters.copy())
         record.save(replace(learned, state=knowledge))
-
-
-def _drop_from_activity(name: str, record: Record[Activity]) -> None:
-    if record.state and record.state.contents.pop(name, None):
-        record.save(record.state)

@@ -9,7 +9,7 @@ from evenmatch_service.director.player import Player
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.admin.comparing import count_deletions
 from evenmatch_service.engine.admin.listing import list_page
-from evenmatch_service.engine.events import Events, PlayerDeleted, PlayerReset
+from evenmatch_service.engine.events import Events, PlayerDeleted, PlayerReset, ProgressDeleted
 from evenmatch_service.engine.experiments.participants import delete_row
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import drop_standings
@@ -155,11 +155,14 @@ class Controls:
 
     async def _delete_from_director(self, name: PlayerName) -> int:
         (snapshot,) = await self._store.load([name.key])
-        if snapshot and (player := PLAYER.read(snapshot)):
+        if player := PLAYER.read(snapshot):
             drop_standings(self._records, name.game, {player.tag}, player.active_at)
             if player.participation:
                 await delete_row(self._records, name.game, player.participation)
-        return await self._delete([name.key])
+        count = await self._delete([name.key])
+        if count and player:  # Of two calls at once, only one deletes it.
+            self._events.publish(ProgressDeleted(name.game, player.progress))
+        return count
 
     async def _delete(self, keys: list[Key]) -> int:
         """A history goes after its record, so that none is written anew, and is not counted."""

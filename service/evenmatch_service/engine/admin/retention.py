@@ -5,9 +5,11 @@ from __future__ import annotations
 import asyncio
 import logging
 from contextlib import suppress
+from functools import partial
 from typing import Any, NoReturn
 
 from evenmatch_service.engine.admin.comparing import count_deletions
+from evenmatch_service.engine.campaign.recorder import drop_idle_rows
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import drop_standings
 from evenmatch_service.engine.sign_in import free_places
@@ -16,6 +18,7 @@ from evenmatch_service.game.definition import Game
 from evenmatch_service.records.games import Sweep
 from evenmatch_service.records.kind import Retention
 from evenmatch_service.records.registry import (
+    CAMPAIGN,
     IDENTITY,
     KINDS,
     MIX,
@@ -83,11 +86,14 @@ class Sweeper:
             is_due = True
         if not (is_due or self._is_unfinished):
             return 0
-        count, self._is_unfinished = 0, True
+        count, self._is_unfinished, cutoff = 0, True, now - days * 86400
         for game in list(self._games):
             async for keys in walk(self._store, Scope(game.name), _RECORDS_IN_LOAD):
                 swept = [key for key in keys if key.kind in _SWEPT]
-                count += await self._sweep(game, swept, now, now - days * 86400)
+                count += await self._sweep(game, swept, now, cutoff)
+                for key in keys:
+                    if key.kind == CAMPAIGN.name:
+                        self._records.decide_later(key, CAMPAIGN, partial(drop_idle_rows, cutoff))
         if count:
             await self._store.purge()
         self._is_unfinished = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from evenmatch_service import ids
 from evenmatch_service.director.config import DEFAULT_CONFIG, DirectorConfig
 from evenmatch_service.director.exchange import StartingKnowledge
 from evenmatch_service.engine.limits import check_id
@@ -35,6 +36,7 @@ class Games:
         self._schedules: dict[str, dict[str, Schedule]] = {}
         self._allocations: dict[str, Allocation] = {}
         self._arms: dict[str, dict[str, Game]] = {}
+        self._targets_digests: dict[str, int] = {}
         for game in games:
             self.serve(game)
 
@@ -56,6 +58,14 @@ class Games:
             schedule = self._schedules[game.name][experiment.name]
             adapts = {arm: each.adapts for arm, each in arms.items()}
             self._allocations[game.name] = Allocation(experiment.name, schedule, adapts)
+        played = self._arms[game.name].values() if experiment else [game]
+        targets = [(each.director.targets, each.adapts) for each in played if each.director]
+        own = [(name, rate) for name in game.contents if (rate := game.content_target(name))]
+        self._targets_digests[game.name] = ids.digest([targets, sorted(own)])
+
+    def targets_digest(self, game: str) -> int:
+        """It changes with the targets of the game, its arms or its contents, and with `adapt`."""
+        return self._targets_digests[game]
 
     def uses_defaults(self, game: str) -> bool:
         return game in self._on_defaults

@@ -16,13 +16,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from evenmatch_service.director.encounter import Encounter, EndResult
+from evenmatch_service.director.progress import SETTLED_AFTER_ENCOUNTERS
 from evenmatch_service.engine.events import (
     AgentsSpawned,
     EncounterBegun,
     EncounterEnded,
     Event,
     Events,
+    is_late,
 )
+from evenmatch_service.engine.games.served import Games
+from evenmatch_service.game.definition import Game
 from evenmatch_service.game.genes import Genomes, Layout
 from evenmatch_service.records.activity import Activity, Period, Standing, option_key
 from evenmatch_service.records.registry import ACTIVITY
@@ -30,10 +34,9 @@ from evenmatch_service.store.decisions import Clock, Record, Records
 
 PERIOD_COUNT = 60
 KEPT_PLAYERS = 1000
-KEPT_CONTENTS = 200
 _KEPT_DELETED = 100
-SETTLED_AFTER_ENCOUNTERS = 5
-"""Before that, whether a player is beyond the range is only a guess."""
+_SEASONED_AFTER_ENCOUNTERS = 20
+"""Before that, skill has had too little time to change."""
 _FLUSH_INTERVAL_S = 2.0
 _LATEST_NEWS_S = 60
 """Times that are further out of order than this come from a wrong clock."""
@@ -45,15 +48,18 @@ class _News:
     def __init__(self) -> None:
         self.count = 0
         self.totals: defaultdict[str, float] = defaultdict(float)
-        self.standings: dict[int, Standing] = {}
-        self.contents: dict[str, tuple[int, float]] = {}
+        self.targets = 0
+        self.standings: dict[int, Standing | None] = {}
+        """None for a player who no longer counts."""
+        self.skill_changes: dict[int, int] = {}
 
 
 class ActivityRecorder:
-    def __init__(self, records: Records, events: Events, clock: Clock) -> None:
+    def __init__(self, games: Games, records: Records, events: Events, clock: Clock) -> None:
+        self._games = games
         self._records = records
         self._clock = clock
-        self._encounters: defaultdict[str, _News] = defaultdict(_News)
+        self._encounters: defaultdict[tuple[str, int], _News] = defaultdict(_News)
         self._bred: defaultdict[tuple[str, str, Layout], list[Genomes]] = defaultdict(list)
         self._subscription = events.subscribe(self._listen)
 
@@ -62,7 +68,10 @@ class ActivityRecorder:
             encounters, self._encounters = self._encounters, defaultdict(_News)
             bred, self._bred = self._bred, defaultdict(list)
         now = self._clock()
-        all_news = [(ACTIVITY.key(game), news) for game, news in encounters.items()]
+        all_news = []
+        for (game, targets), news in encounters.items():
+            news.targets = targets
+            all_news.append((ACTIVITY.key(game), news))
         for (game, species, layout), batches in bred.items():
             news = _news_of(layout, np.concatenate(batches))
             all_news.append((ACTIVITY.key(game, name=species), news))
@@ -79,16 +88,41 @@ class ActivityRecorder:
             case AgentsSpawned(is_bred=True):
                 self._bred[event.game, event.species, event.layout].append(event.genomes)
             case EncounterBegun() if event.encounter_count >= SETTLED_AFTER_ENCOUNTERS:
-                self._encounters[event.game].standings[event.tag] = _standing(event.encounter)
+                self._note_player(event)
             case EncounterEnded(result=EndResult(encounter=encounter, score=score)):
                 if encounter and encounter.is_hosted and score is not None and event.is_steered:
-                    news = self._encounters[event.game]
-                    news.count += 1
-                    news.totals["won"] += score
-                    news.totals["target"] += encounter.target
-                    news.totals["predicted"] += encounter.win_chance
-                    played, won = news.contents.get(encounter.brief.content, (0, 0))
-                    news.contents[encounter.brief.content] = played + 1, won + score
+                    self._note_result(event, encounter, score)
+
+    def _news_for(self, game: str) -> _News:
+        return self._encounters[game, self._games.targets_digest(game)]
+
+    def _note_player(self, event: EncounterBegun) -> None:
+        """A player of an arm that plays as authored has met neither end of the range."""
+        news, early = self._news_for(event.game), event.progress[1].early_skill
+        news.standings[event.tag] = _standing(event.encounter) if event.is_steered else None
+        if early is not None and event.encounter_count >= _SEASONED_AFTER_ENCOUNTERS:
+            news.skill_changes[event.tag] = round(100 * (event.skill_mean - early))
+
+    def _note_result(self, event: EncounterEnded, encounter: Encounter, score: float) -> None:
+        game = self._games.game(event.game, self._games.arm_of(event.game, event.player))
+        if not _has_target_of(game, encounter):
+            return
+        news = self._news_for(event.game)
+        news.count += 1
+        news.totals["won"] += score
+        news.totals["target"] += encounter.target
+        news.totals["predicted"] += encounter.win_chance
+        news.totals["party"] += encounter.party_size > 1
+        news.totals["late"] += is_late(event, self._clock())
+
+
+def _has_target_of(game: Game, encounter: Encounter) -> bool:
+    """False if it was begun before an edit of its target."""
+    if encounter.brief.target_win_rate is not None:
+        return True
+    if (own := game.content_target(encounter.brief.content)) is not None:
+        return encounter.target == own
+    return bool(game.director and encounter.target in game.director.targets)
 
 
 def in_order(activity: Activity, now: float) -> Activity:
@@ -103,6 +137,8 @@ def drop_standings(records: Records, game: str, tags: Collection[int], now: floa
     def decide(record: Record[Activity]) -> None:
         activity = record.state or Activity(now)
         activity.standings = {tag: s for tag, s in activity.standings.items() if tag not in tags}
+        for tag in tags:
+            activity.skill_changes.pop(tag, None)
         activity.deleted_tags = [*activity.deleted_tags, *tags][-_KEPT_DELETED:]
         record.save(activity)
 
@@ -135,12 +171,14 @@ def _add(news: _News, now: float, record: Record[Activity]) -> None:
         for name, total in news.totals.items():
             period.totals[name] += total
     others = {tag: s for tag, s in activity.standings.items() if tag not in news.standings}
-    latest = [(tag, s) for tag, s in news.standings.items() if tag not in activity.deleted_tags]
+    latest = [
+        (tag, standing)
+        for tag, standing in news.standings.items()
+        if standing is not None and tag not in activity.deleted_tags
+    ]
     activity.standings = dict([*others.items(), *latest][-KEPT_PLAYERS:])
-    for content, (count, won) in news.contents.items():
-        played, wins = activity.contents.pop(content, (0, 0))
-        activity.contents[content] = (played + count, wins + won)
-    activity.contents = dict(list(activity.contents.items())[-KEPT_CONTENTS:])
+    changes = (activity.skill_changes | news.skill_changes).items()
+    activity.skill_changes = {tag: change for tag, change in changes if tag in activity.standings}
     record.save(activity)
 
 
@@ -149,8 +187,9 @@ def _open_period(activity: Activity, news: _News, now: float) -> Period:
     length_s = min(abs(now - activity.started_at) / PERIOD_COUNT, _LONGEST_PERIOD_S)
     for last in activity.periods[-1:]:
         is_short = last.count < _FEWEST_IN_PERIOD or abs(now - last.started_at) < length_s
-        if is_short and last.totals.keys() == news.totals.keys():  # An edit starts a new one.
+        is_alike = (last.targets, last.totals.keys()) == (news.targets, news.totals.keys())
+        if is_short and is_alike:  # An edit starts a new one.
             return last
-    period = Period(now, now, 0, dict.fromkeys(news.totals, 0.0))
+    period = Period(now, now, 0, dict.fromkeys(news.totals, 0.0), news.targets)
     activity.periods = [*activity.periods, period][-PERIOD_COUNT:]
     return period

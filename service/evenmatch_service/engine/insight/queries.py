@@ -8,16 +8,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from evenmatch_service import ids
-from evenmatch_service.director.insight import (
-    Estimate,
-    Extra,
-    compare,
-    estimate,
-    newcomer_win_chances,
-)
+from evenmatch_service.director.insight import Estimate, estimate, newcomer_win_chances
 from evenmatch_service.director.model import Model
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.admin.controls import Controls
+from evenmatch_service.engine.campaign.recorder import CampaignRecorder
 from evenmatch_service.engine.events import Events
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import ActivityRecorder, in_order
@@ -47,11 +42,11 @@ class Learned(NamedTuple):
     is_anonymous: bool
     curve: list[tuple[float, float]]
     """Opponent levels, with a newcomer's chance at each."""
-    contents: dict[str, Extra]
 
 
 class Insight:
     _activity: ActivityRecorder | None = None
+    _campaign: CampaignRecorder | None = None
     _histories: Histories | None = None
 
     def __init__(
@@ -72,13 +67,15 @@ class Insight:
 
     def listen(self, events: Events) -> list[Callable[[], Coroutine[Any, Any, None]]]:
         """Starts to collect what the console shows. Returns the tasks that store it."""
-        self._activity = ActivityRecorder(self._records, events, self._clock)
+        self._activity = ActivityRecorder(self._games, self._records, events, self._clock)
+        self._campaign = CampaignRecorder(self._games, self._records, events, self._clock)
         self._histories = Histories(self._store, self._records, events)
-        return [self._activity.watch, self._histories.watch]
+        return [self._activity.watch, self._campaign.watch, self._histories.watch]
 
     async def flush(self) -> None:
-        if self._activity and self._histories:
+        if self._activity and self._campaign and self._histories:
             self._activity.flush()
+            self._campaign.flush()
             await self._histories.flush()
 
     async def activities(self, game: Game) -> dict[str, Activity]:
@@ -106,15 +103,10 @@ class Insight:
         is_anonymous = taught.knowledge.lesson_count > known.knowledge.lesson_count
         return taught if is_anonymous else known, is_anonymous
 
-    async def learned(self, game: str, activity: Activity) -> Learned:
+    async def learned(self, game: str) -> Learned:
         model, is_anonymous = await self.model(game)
-        learning = self._encounters.learning(game, is_anonymous)
-        names = list(filter(None, activity.contents))
-        raters = await asyncio.gather(*(learning.rater(name, model) for name in names))
-        ratings = {name: rate(0.0) for name, rate in zip(names, raters, strict=True)}
-        counts = {name: played for name, (played, _) in activity.contents.items()}
         curve = zip(_CURVE_LEVELS, newcomer_win_chances(model, _CURVE_LEVELS), strict=True)
-        return Learned(model, is_anonymous, list(curve), compare(model, ratings, counts))
+        return Learned(model, is_anonymous, list(curve))
 
     async def player(self, name: PlayerName) -> tuple[Model, Estimate, list[PastEncounter]]:
         player = await self._controls.player(name)

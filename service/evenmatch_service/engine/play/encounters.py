@@ -21,6 +21,7 @@ from evenmatch_service.director.insight import estimate
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.player import Opening, Player
+from evenmatch_service.director.progress import NOWHERE, Progress
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.events import EncounterBegun, EncounterEnded, Events, PlayerEntered
 from evenmatch_service.engine.experiments.participants import (
@@ -92,6 +93,8 @@ class Opened(NamedTuple):
     """Into the experiment."""
     participation: Participation | None = None
     """Set if its row must be stored."""
+    progress: tuple[Progress, Progress] = (Progress(), Progress())
+    """Before it, and after it."""
 
 
 class Closed(NamedTuple):
@@ -394,7 +397,19 @@ class Encounters:
         tag, count = opened.player.tag, opened.player.skill.encounter_count
         presumed, effects = [each for each, _ in opened.presumed], model.knowledge.effects
         self._events.publish(
-            EncounterBegun(*name, tag, opened.encounter, count, presumed, effects, time, assignment)
+            EncounterBegun(
+                *name,
+                tag,
+                opened.encounter,
+                count,
+                presumed,
+                effects,
+                time,
+                assignment,
+                [lesson for _, lesson in opened.presumed],
+                opened.progress,
+                opened.player.skill.mean,
+            )
         )
 
     def _teach(
@@ -427,12 +442,25 @@ def opened_for(
     assignment: Assignment | None,
     evolution_share: float | None = None,
 ) -> Opened:
-    """Counts the beginning toward the experiment, if there is one."""
+    """Counts the beginning toward the player's progress, and the experiment if there is one."""
+    earlier = player.progress
+    player.progress = earlier.after_beginning(encounter.brief.content, int(time), player.skill)
+    if assignment and not assignment.adapts:  # The campaign is shown as the director steers it.
+        player.progress = player.progress._replace(content=NOWHERE)
     before = player.participation
     is_entry = count_beginning(player, assignment, time)
     changed = player.participation if player.participation != before else None
     return Opened(
-        player, encounter, False, presumed, evolution_share, time, assignment, is_entry, changed
+        player,
+        encounter,
+        False,
+        presumed,
+        evolution_share,
+        time,
+        assignment,
+        is_entry,
+        changed,
+        (earlier, player.progress),
     )
 
 

@@ -84,6 +84,7 @@ _OPEN_TO: dict[str, tuple[Role, ...]] = {
     "/evenmatch.v1.AdminService/ListContents": (Role.READER,),
     "/evenmatch.v1.AdminService/GetContent": (Role.READER,),
     "/evenmatch.v1.InsightService/GetGameInsight": (Role.READER,),
+    "/evenmatch.v1.InsightService/GetCampaign": (Role.READER,),
     "/evenmatch.v1.InsightService/GetPlayerInsight": (Role.READER,),
     "/evenmatch.v1.InsightService/GetPopulationInsight": (Role.READER,),
     "/evenmatch.v1.InsightService/GetAgent": (Role.READER,),

@@ -13,10 +13,8 @@ from itertools import starmap
 from tempfile import TemporaryFile
 
 from evenmatch.v1 import admin_pb2 as pb
-from evenmatch_service.director.content import Tally
 from evenmatch_service.director.player import Player
 from evenmatch_service.engine.admin import exporting
-from evenmatch_service.engine.admin.contents import ContentSummary
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
@@ -25,6 +23,7 @@ from evenmatch_service.evolution.population import Population
 from evenmatch_service.game.parsing import MAX_JSON_BYTES, GameFileError
 from evenmatch_service.records.games import Revision, Settings
 from evenmatch_service.server.access.grants import Grant, Role
+from evenmatch_service.server.handlers.contents import content_message
 from evenmatch_service.server.handlers.messages import (
     capped,
     optional,
@@ -34,11 +33,6 @@ from evenmatch_service.server.handlers.preview import preview_message, sample_me
 from evenmatch_service.store.contract import Key
 
 _CHUNK_BYTES = 1 << 19
-_SURE_RESULTS = {
-    None: pb.SURE_RESULT_UNSPECIFIED,
-    True: pb.SURE_RESULT_WIN,
-    False: pb.SURE_RESULT_LOSS,
-}
 
 
 @dataclass
@@ -185,14 +179,14 @@ class AdminHandlers:
             request.game, request.page_size, request.page_token
         )
         return pb.ListContentsResponse(
-            contents=starmap(_content, found.items()), next_page_token=token
+            contents=starmap(content_message, found.items()), next_page_token=token
         )
 
     async def get_content(
         self, request: pb.GetContentRequest, grant: Grant
     ) -> pb.GetContentResponse:
         summary = await self.engine.contents.get(request.game, request.content)
-        return pb.GetContentResponse(summary=_content(request.content, summary))
+        return pb.GetContentResponse(summary=content_message(request.content, summary))
 
     async def reset_content(
         self, request: pb.ResetContentRequest, grant: Grant
@@ -288,26 +282,3 @@ def _population(key: Key, population: Population | None) -> pb.PopulationSummary
         frozen=population.frozen,
         active_time=timestamp(population.active_at),
     )
-
-
-def _content(name: str, summary: ContentSummary | None) -> pb.ContentSummary:
-    if summary is None:
-        return pb.ContentSummary(content=name, unreadable=True)
-    extra_level, extra_level_sd = summary.extra or (None, None)
-    return pb.ContentSummary(
-        content=name,
-        tries=_tries(summary.tries),
-        first_tries=_tries(summary.first_tries),
-        extra_level=extra_level,
-        extra_level_sd=extra_level_sd,
-        sure_result=_SURE_RESULTS[summary.sure_result],
-        active_time=timestamp(summary.active_at),
-        of_anonymous_players=summary.is_anonymous,
-        in_starting_knowledge=summary.in_starting_knowledge,
-        target_win_rate=summary.target_win_rate,
-    )
-
-
-def _tries(tally: Tally) -> pb.Tries:
-    win_rate = tally.won / tally.played if tally.played else None
-    return pb.Tries(count=capped(tally.played), win_rate=win_rate)

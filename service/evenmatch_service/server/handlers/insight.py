@@ -10,24 +10,24 @@ from evenmatch.v1 import difficulty_pb2
 from evenmatch.v1 import insight_pb2 as pb
 from evenmatch_service.director.insight import Estimate
 from evenmatch_service.director.model import Model
-from evenmatch_service.director.worth import subject, worths
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.limits import MAX_PAGE_SIZE
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
 from evenmatch_service.evolution.inspection import Account
 from evenmatch_service.game.definition import Species
-from evenmatch_service.game.direction import Direction
 from evenmatch_service.game.family_names import family_parts
-from evenmatch_service.records.activity import Activity, Period, Standing, option_key
+from evenmatch_service.records.activity import Activity, Period, option_key
 from evenmatch_service.records.history import PastEncounter
 from evenmatch_service.server.access.grants import Grant
+from evenmatch_service.server.handlers.contents import campaign_message
 from evenmatch_service.server.handlers.messages import (
     agent_message,
     capped,
     named_values,
     timestamp,
 )
+from evenmatch_service.server.handlers.overview import director_message
 from evenmatch_service.server.handlers.plans import learned_message
 
 
@@ -42,10 +42,18 @@ class InsightHandlers:
     ) -> pb.GetGameInsightResponse:
         game = self.engine.games.game(request.game)
         activities = await self.engine.insight.activities(game)
+        director = None
+        if game.director:
+            director = await director_message(self.engine, game.name, activities[""])
         return pb.GetGameInsightResponse(
-            director=await self._director(game.name, activities[""]) if game.director else None,
+            director=director,
             species=[_species(name, each, activities[name]) for name, each in game.species.items()],
         )
+
+    async def get_campaign(
+        self, request: pb.GetCampaignRequest, grant: Grant
+    ) -> pb.GetCampaignResponse:
+        return await campaign_message(self.engine.contents, request)
 
     async def get_fallback(
         self, request: pb.GetFallbackRequest, grant: Grant
@@ -96,64 +104,6 @@ class InsightHandlers:
         found = await self.engine.insight.agent(request.game, request.population, request.agent_id)
         return pb.GetAgentResponse(account=_account(*found))
 
-    async def _director(self, game: str, activity: Activity) -> pb.DirectorInsight:
-        direction, learned = (
-            self.engine.games.direction(game),
-            await self.engine.insight.learned(game, activity),
-        )
-        standings = list(activity.standings.values())
-        return pb.DirectorInsight(
-            target_win_rate=sum(rates := direction.pacing or [direction.target_win_rate])
-            / len(rates),
-            has_ally=direction.ally,
-            min_opponent_level=direction.min_opponent_level,
-            max_opponent_level=direction.max_opponent_level,
-            periods=map(_win_period, activity.periods),
-            curve=[pb.CurvePoint(opponent_level=x, win_chance=y) for x, y in learned.curve],
-            learned_encounter_count=capped(learned.model.knowledge.lesson_count),
-            of_anonymous_players=learned.is_anonymous,
-            contents=[
-                pb.ContentInsight(
-                    name=name,
-                    extra_level=extra,
-                    extra_level_sd=sd,
-                    encounter_count=capped(activity.contents[name][0]),
-                    win_rate=activity.contents[name][1] / activity.contents[name][0],
-                    target_win_rate=self.engine.games.game(game).content_target(name),
-                )
-                for name, (extra, sd) in learned.contents.items()
-            ],
-            player_count=len(standings),
-            too_hard_count=standings.count(Standing.TOO_HARD),
-            too_easy_count=standings.count(Standing.TOO_EASY),
-            fixed_opponent_level=direction.opponent_level,
-            as_authored=not direction.adapt,
-            effects=_effects(learned.model, direction),
-        )
-
-
-def _effects(model: Model, direction: Direction) -> list[pb.EffectInsight]:
-    return [
-        pb.EffectInsight(
-            kind=worth.kind,
-            name=worth.name,
-            description=subject(worth, direction.conditions),
-            worth_level=worth.level,
-            worth_level_sd=worth.sd,
-        )
-        for worth in worths(model.knowledge.effects, direction.conditions, model.config)
-    ]
-
-
-def _win_period(period: Period) -> pb.WinPeriod:
-    return pb.WinPeriod(
-        end_time=timestamp(int(period.ended_at)),
-        encounter_count=capped(period.count),
-        win_rate=period.totals["won"] / period.count,
-        target_win_rate=period.totals["target"] / period.count,
-        predicted_win_rate=period.totals["predicted"] / period.count,
-    )
-
 
 def _species(name: str, species: Species, activity: Activity) -> pb.SpeciesInsight:
     def trend(key: str, trait: str, option: str, even: float) -> pb.TraitInsight:
@@ -172,6 +122,7 @@ def _species(name: str, species: Species, activity: Activity) -> pb.SpeciesInsig
             rivals=[rival for rival in groups.get(trait, ()) if rival != trait],
             even_position=even,
             periods=periods,
+            scale=() if option else species.traits[trait].scale,
         )
 
     groups = {trait: group for group in species.trade_offs for trait in group}
@@ -197,6 +148,7 @@ def _species(name: str, species: Species, activity: Activity) -> pb.SpeciesInsig
         stats=species.fitness,
         traits=traits,
         family_parts=parts,
+        follows_ally=species.follows == "ally",
     )
 
 
