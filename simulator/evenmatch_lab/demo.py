@@ -11,6 +11,7 @@ from evenmatch_client import Client
 from evenmatch_lab.experiments.both_loops.careers import EVERYONE, play_careers
 from evenmatch_lab.experiments.both_loops.chart import both_loops_chart
 from evenmatch_lab.experiments.both_loops.tables import print_careers
+from evenmatch_lab.experiments.predator_words import predator_words
 from evenmatch_service.cli.terminal import file_errors, out, print_table, progress_bar
 from evenmatch_sim.arena.bots import Style
 from evenmatch_sim.arena.family_types import FamilyType
@@ -24,15 +25,23 @@ _BATCH = 4
 
 
 def play_acts(
-    client: Client, name: str, death_count: int, encounter_count: int, seed: int, chart: Path
+    client: Client,
+    name: str,
+    death_count: int,
+    encounter_count: int,
+    seed: int,
+    chart: Path,
+    codes: bool,
 ) -> None:
     """`name` is the first act's population, and starts the id of each player in the second."""
-    _save(_evolution_act(client, name, death_count, seed), chart)
+    _save(_evolution_act(client, name, death_count, seed, codes), chart)
     second_chart = chart.with_stem(f"{chart.stem}-both-loops")
-    _save(_both_loops_act(client, name, encounter_count, seed), second_chart)
+    _save(_both_loops_act(client, name, encounter_count, seed, codes), second_chart)
 
 
-def _evolution_act(client: Client, population: str, death_count: int, seed: int) -> Figure:
+def _evolution_act(
+    client: Client, population: str, death_count: int, seed: int, codes: bool
+) -> Figure:
     out.print("\nAct 1: predators evolve, as their prey turn from fleeing to fighting.")
     with progress_bar("Predator deaths", death_count) as advance_to:
         history = play(
@@ -45,20 +54,25 @@ def _evolution_act(client: Client, population: str, death_count: int, seed: int)
             on_progress=advance_to,
         )
     for title, start, stop in (
-        ("Before the swap: prey flee", 0, history.swap_death),
-        ("After the swap: prey fight", history.swap_death or 0, None),
+        ("Before the swap, while prey flee", 0, history.swap_death),
+        ("After the swap, when prey fight", history.swap_death or 0, None),
     ):
-        leaders = history.leading_families(start, stop)
-        print_table(
-            [title, "Type", "Share of the living"],
-            [[name, FamilyType.of(name), f"{share:.0%}"] for name, share in leaders],
-        )
+        words = predator_words(dict(history.leading_families(start, stop, count=None)))
+        out.print(f"\n{title}: {words}.")
         attack = history.attack_share()[start:stop].mean()
-        out.print(f"All Attack families (CorAt): {attack:.0%}. Health (CorHe): {1 - attack:.0%}.")
-    return type_chart(history)
+        out.print(f"{attack:.0%} of the living favour attack, and {1 - attack:.0%} favour health.")
+        if codes:
+            leaders = history.leading_families(start, stop)
+            print_table(
+                ["Commonest families", "Type", "Share of the living"],
+                [[name, FamilyType.of(name), f"{share:.0%}"] for name, share in leaders],
+            )
+    return type_chart(history, codes=codes)
 
 
-def _both_loops_act(client: Client, prefix: str, encounter_count: int, seed: int) -> Figure:
+def _both_loops_act(
+    client: Client, prefix: str, encounter_count: int, seed: int, codes: bool
+) -> Figure:
     out.print("\nAct 2: predators evolve against simulated players, with the director and without.")
     # One runner is enough to show that it breeds other predators.
     entrants = [e for e in EVERYONE if e.style is Style.FIGHTER or e.skill == "average"]
@@ -75,8 +89,8 @@ def _both_loops_act(client: Client, prefix: str, encounter_count: int, seed: int
             executor=executor,
             on_progress=advance_to,
         )
-    print_careers(careers)
-    return both_loops_chart(careers)
+    print_careers(careers, codes=codes)
+    return both_loops_chart(careers, codes=codes)
 
 
 def _save(figure: Figure, path: Path) -> None:

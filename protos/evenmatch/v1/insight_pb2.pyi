@@ -113,25 +113,96 @@ class GetGameInsightResponse(_message.Message):
 
     DIRECTOR_FIELD_NUMBER: _builtins.int
     SPECIES_FIELD_NUMBER: _builtins.int
+    MIX_FIELD_NUMBER: _builtins.int
+    AUTHORED_ARMS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def director(self) -> Global___DirectorInsight:
         """Unset in a game without a director."""
 
     @_builtins.property
     def species(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpeciesInsight]: ...
+    @_builtins.property
+    def mix(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpeciesShare]:
+        """In the waves of all populations that evolve."""
+
+    @_builtins.property
+    def authored_arms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The arms of the running experiment whose agents are as authored. `species` and `mix` leave
+        those agents out.
+        """
+
     def __init__(
         self,
         *,
         director: Global___DirectorInsight | None = ...,
         species: _abc.Iterable[Global___SpeciesInsight] | None = ...,
+        mix: _abc.Iterable[Global___SpeciesShare] | None = ...,
+        authored_arms: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["director", b"director"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["director", b"director", "species", b"species"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["authored_arms", b"authored_arms", "director", b"director", "mix", b"mix", "species", b"species"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetGameInsightResponse: _TypeAlias = GetGameInsightResponse  # noqa: Y015
+
+@_typing.final
+class SpeciesShare(_message.Message):
+    """A species' part in the latest waves. An agent counts for half as much after every ten minutes.
+    A list of these has each species with a cost, most of the budget first. It is empty before any
+    wave. A game client's agents count once they are scored, whether or not they came in a wave.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPECIES_FIELD_NUMBER: _builtins.int
+    AGENT_SHARE_FIELD_NUMBER: _builtins.int
+    BUDGET_SHARE_FIELD_NUMBER: _builtins.int
+    species: _builtins.str
+    agent_share: _builtins.float
+    budget_share: _builtins.float
+    """At today's costs."""
+    def __init__(
+        self,
+        *,
+        species: _builtins.str = ...,
+        agent_share: _builtins.float = ...,
+        budget_share: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_share", b"agent_share", "budget_share", b"budget_share", "species", b"species"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SpeciesShare: _TypeAlias = SpeciesShare  # noqa: Y015
+
+@_typing.final
+class Description(_message.Message):
+    """What some agents are like on average, before any level scales them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    AGENT_COUNT_FIELD_NUMBER: _builtins.int
+    words: _builtins.str
+    """For people, such as "tough and slow; element: mostly fire". Empty if nothing stands out."""
+    agent_count: _builtins.int
+    """How many it rests on. With 0 it is too early to say."""
+    def __init__(
+        self,
+        *,
+        words: _builtins.str = ...,
+        agent_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_count", b"agent_count", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Description: _TypeAlias = Description  # noqa: Y015
 
 @_typing.final
 class DirectorInsight(_message.Message):
@@ -676,6 +747,7 @@ class SpeciesInsight(_message.Message):
     TRAITS_FIELD_NUMBER: _builtins.int
     FAMILY_PARTS_FIELD_NUMBER: _builtins.int
     FOLLOWS_ALLY_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     selection: _builtins.str
     follows_ally: _builtins.bool
@@ -691,6 +763,10 @@ class SpeciesInsight(_message.Message):
     def family_parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___FamilyPart]:
         """In the order that a family's name has them."""
 
+    @_builtins.property
+    def description(self) -> Global___Description:
+        """Of the last 1,000 or more that were bred with today's traits, once there are 200."""
+
     def __init__(
         self,
         *,
@@ -700,10 +776,11 @@ class SpeciesInsight(_message.Message):
         traits: _abc.Iterable[Global___TraitInsight] | None = ...,
         family_parts: _abc.Iterable[Global___FamilyPart] | None = ...,
         follows_ally: _builtins.bool = ...,
+        description: Global___Description | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["description", b"description"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["family_parts", b"family_parts", "follows_ally", b"follows_ally", "name", b"name", "selection", b"selection", "stats", b"stats", "traits", b"traits"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "family_parts", b"family_parts", "follows_ally", b"follows_ally", "name", b"name", "selection", b"selection", "stats", b"stats", "traits", b"traits"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -740,19 +817,23 @@ class FamilyCode(_message.Message):
 
     CODE_FIELD_NUMBER: _builtins.int
     MEANING_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
     code: _builtins.str
     """For example CaL."""
     meaning: _builtins.str
     """For people, such as "high caution_m". High and low are in the game's units."""
+    words: _builtins.str
+    """The same in plain words, such as "tough and slow". Empty for a trait that cannot vary."""
     def __init__(
         self,
         *,
         code: _builtins.str = ...,
         meaning: _builtins.str = ...,
+        words: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "meaning", b"meaning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "meaning", b"meaning", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -784,7 +865,7 @@ class TraitInsight(_message.Message):
 
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___TraitPeriod]:
-        """The last 60, oldest first."""
+        """The last 60, oldest first. Those with another range, other options or other rivals are left out."""
 
     @_builtins.property
     def scale(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
@@ -1025,7 +1106,15 @@ class GetPopulationInsightResponse(_message.Message):
     FROZEN_FIELD_NUMBER: _builtins.int
     PERIODS_FIELD_NUMBER: _builtins.int
     AGENTS_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    MIX_FIELD_NUMBER: _builtins.int
+    AS_AUTHORED_FIELD_NUMBER: _builtins.int
+    AUTHORED_ARM_FIELD_NUMBER: _builtins.int
     frozen: _builtins.bool
+    as_authored: _builtins.bool
+    """It spawns the designer's defaults just now, and learns nothing."""
+    authored_arm: _builtins.str
+    """Set if that is because of its player's arm in an experiment."""
     @_builtins.property
     def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___FamilyPeriod]:
         """Oldest first, over the last 2,300 spawns or so. An edit of the traits starts them again."""
@@ -1034,16 +1123,28 @@ class GetPopulationInsightResponse(_message.Message):
     def agents(self) -> _containers.RepeatedCompositeFieldContainer[Global___AgentAccount]:
         """The newest 32 that are open and the last 32 that were scored, newest first."""
 
+    @_builtins.property
+    def description(self) -> Global___Description:
+        """Of those agents."""
+
+    @_builtins.property
+    def mix(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpeciesShare]:
+        """In the waves of this population, with all of its species."""
+
     def __init__(
         self,
         *,
         frozen: _builtins.bool = ...,
         periods: _abc.Iterable[Global___FamilyPeriod] | None = ...,
         agents: _abc.Iterable[Global___AgentAccount] | None = ...,
+        description: Global___Description | None = ...,
+        mix: _abc.Iterable[Global___SpeciesShare] | None = ...,
+        as_authored: _builtins.bool = ...,
+        authored_arm: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["description", b"description"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "frozen", b"frozen", "periods", b"periods"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "as_authored", b"as_authored", "authored_arm", b"authored_arm", "description", b"description", "frozen", b"frozen", "mix", b"mix", "periods", b"periods"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1134,6 +1235,8 @@ class AgentAccount(_message.Message):
     LEVEL_FIELD_NUMBER: _builtins.int
     ODDS_FIELD_NUMBER: _builtins.int
     FITNESS_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    MAY_BE_FROM_DEVICE_FIELD_NUMBER: _builtins.int
     species: _builtins.str
     spawn_number: _builtins.int
     """From 1."""
@@ -1143,13 +1246,19 @@ class AgentAccount(_message.Message):
     """Unset if it was spawned unscaled."""
     odds: _builtins.float
     """The roulette's odds for the family that it was bred from. A mutation may have put it in another.
-    Unset if it is one of the designer's defaults.
+    Unset if it is one of the designer's defaults, or a device bred it.
     """
     fitness: _builtins.float
     """Unset until it is reported."""
+    words: _builtins.str
+    """For people, such as "tough and slow; element: fire". Empty if nothing known stands out."""
+    may_be_from_device: _builtins.bool
+    """The service did not breed it, and a game client plays its population, and may have."""
     @_builtins.property
     def agent(self) -> _difficulty_pb2.Agent:
-        """As it was spawned, unless the game's traits have been edited since."""
+        """As it was spawned. A trait that may have been edited since is left out, because its value is no
+        longer known. After an edit of any trait, the family is empty too.
+        """
 
     def __init__(
         self,
@@ -1161,10 +1270,12 @@ class AgentAccount(_message.Message):
         level: _builtins.float | None = ...,
         odds: _builtins.float | None = ...,
         fitness: _builtins.float | None = ...,
+        words: _builtins.str = ...,
+        may_be_from_device: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_fitness", b"_fitness", "_level", b"_level", "_odds", b"_odds", "agent", b"agent", "fitness", b"fitness", "level", b"level", "odds", b"odds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_fitness", b"_fitness", "_level", b"_level", "_odds", b"_odds", "agent", b"agent", "fate", b"fate", "fitness", b"fitness", "level", b"level", "odds", b"odds", "spawn_number", b"spawn_number", "species", b"species"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_fitness", b"_fitness", "_level", b"_level", "_odds", b"_odds", "agent", b"agent", "fate", b"fate", "fitness", b"fitness", "level", b"level", "may_be_from_device", b"may_be_from_device", "odds", b"odds", "spawn_number", b"spawn_number", "species", b"species", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__fitness: _TypeAlias = _typing.Literal["fitness"]  # noqa: Y015
     _WhichOneofArgType__fitness: _TypeAlias = _typing.Literal["_fitness", b"_fitness"]  # noqa: Y015

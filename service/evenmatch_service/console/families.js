@@ -1,12 +1,12 @@
-// Family names in words, and their colours.
+// Families in the service's words, and their colours.
 
-import { h, named } from "./dom.js";
+import { named } from "./dom.js";
 import { amount } from "./format.js";
 import { number, words } from "./widgets.js";
 
 export const SLOT_COUNT = 8;
 
-/** A function from a family's name to what each of its parts means. Codes hold no punctuation. */
+/** A function from a family's name to the FamilyCode of each of its parts. Codes hold no punctuation. */
 export function decoderOf({ familyParts }) {
   const groups = familyParts.map(
     ({ codes }) => `(?:NCor)??(${codes.map(({ code }) => code).join("|")})`,
@@ -14,30 +14,16 @@ export function decoderOf({ familyParts }) {
   const pattern = new RegExp(`^(?:Cor)??${groups.join("")}$`);
   return (family) => {
     const found = family.match(pattern)?.slice(1) ?? [];
-    return found.map(
-      (text, part) => familyParts[part].codes.find(({ code }) => code === text).meaning,
-    );
+    return found.map((text, part) => familyParts[part].codes.find(({ code }) => code === text));
   };
 }
 
-/** As "favours speed, sight; low caution_m; element: ice". */
-export function described(meanings) {
-  const clauses = new Map();
-  for (const meaning of meanings) {
-    const verb = meaning.match(/^(favours|low|high) /)?.[0] ?? meaning;
-    clauses.set(
-      verb,
-      clauses.has(verb) ? `${clauses.get(verb)}, ${meaning.slice(verb.length)}` : meaning,
-    );
-  }
-  return [...clauses.values()].join("; ");
-}
+/** Of some FamilyCodes, as "tough and slow; element: ice". */
+export const described = (codes) => codes.map(({ words, meaning }) => words || meaning).join("; ");
 
-export const meaningChips = (meanings) =>
-  h(
-    "span.chips",
-    meanings.map((meaning) => [h("bdi.chip", meaning), " "]),
-  );
+/** Of an AgentAccount. */
+export const agentWords = ({ words, agent }) =>
+  words || (agent.family ? "nothing stands out" : "no longer known");
 
 export const valueIn = (agent, trait) =>
   agent.choices.find(({ name }) => name === trait)?.choice ??

@@ -23,6 +23,7 @@ from evenmatch_service.director.progress import Progress
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import Fate, Outcome, Receipt
 from evenmatch_service.evolution.selection import Floats
+from evenmatch_service.evolution.waves.presence import Presence
 from evenmatch_service.experiment.allocation import Assignment
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.genes import Genomes, Layout
@@ -50,6 +51,9 @@ class AgentsSpawned(NamedTuple):
     """Older agents that these pushed past the cap."""
     odds: Floats | None
     """Of the population's families, now and then: they cost too much to work out each time."""
+    definition: Species
+    presence: Presence
+    """What they add to their species' part in waves."""
 
 
 class WaveChosen(NamedTuple):

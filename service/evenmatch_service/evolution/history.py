@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 
 from evenmatch_service.evolution.agents import Agents
 from evenmatch_service.evolution.outcomes import Fate
+from evenmatch_service.evolution.waves.presence import Presence
+from evenmatch_service.game.definition import Species
 from evenmatch_service.game.genes import FamilyKey, Layout
 
 CLOSED_AGENTS = 32
@@ -53,6 +55,10 @@ class History:
     """The family keys of the spawns since then."""
     closed: bytes = b""
     """Rows of `closed_row`, oldest first."""
+    downhill: list[str] | None = None
+    """The traits whose range runs from high to low. None if that is not known."""
+    presence: Presence = field(default_factory=Presence)
+    """In this population's waves."""
 
     def spawned(self, keys: list[FamilyKey]) -> None:
         self.latest += b"".join(keys)
@@ -79,9 +85,13 @@ class History:
             periods.append(Period(len(latest), Counter(latest)))
         return periods
 
-    def follow(self, layout: Layout) -> None:
-        """The families of an old layout have no names in the new, so their shares start again."""
-        if layout == self.layout:
+    def follow(self, species: Species) -> None:
+        """Shares start again after an edit that changes what a family's name means."""
+        layout = species.layout
+        downhill = sorted(name for name, (first, last) in species.ranges.items() if first > last)
+        is_same = layout == self.layout and self.downhill in (None, downhill)
+        self.downhill = downhill
+        if is_same:
             return
         before = self.closed_rows()
         rows = np.empty(len(before), closed_row(layout.width))

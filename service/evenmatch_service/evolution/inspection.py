@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from evenmatch_service import ids
+from evenmatch_service.evolution.editions import editions_since, unedited_traits
 from evenmatch_service.evolution.history import History
 from evenmatch_service.evolution.outcomes import Fate
 from evenmatch_service.evolution.population import Population
 from evenmatch_service.game.definition import Species
+from evenmatch_service.game.descriptions import Positions
 from evenmatch_service.game.expression import Agent, express
 from evenmatch_service.game.family_names import family_name
+from evenmatch_service.game.genes import Genomes
 
 
 class Shares(NamedTuple):
@@ -34,6 +37,10 @@ class Account(NamedTuple):
     level: float | None
     odds: float | None
     fitness: float | None
+    positions: Positions
+    """Like the agent's values, they leave out the traits that have been edited since."""
+    may_be_from_device: bool
+    """The service did not breed it, and a device plays this population."""
 
 
 def family_shares(population: Population, history: History) -> list[Shares]:
@@ -63,13 +70,34 @@ def account_of(
     serial, nonce = number
     for rows, genomes in ((open_agents.rows, open_agents.genomes), (closed, closed["genome"])):
         for row in np.flatnonzero((rows["serial"] == serial % 2**32) & (rows["nonce"] == nonce)):
-            level, odds, fitness = (
-                _known(rows[row][name]) for name in ("level", "odds", "fitness")
-            )
-            (agent,) = express(species, genomes[row : row + 1], [agent_id], level)
             fate = Fate(rows[row]["fate"]) if rows is closed else Fate.ALIVE
-            return Account(agent, serial, fate, level, odds, fitness)
+            genome = genomes[row : row + 1]
+            return _account(population, species, agent_id, serial, fate, rows[row], genome)
     return None
+
+
+def _account(
+    population: Population,
+    species: Species,
+    agent_id: str,
+    serial: int,
+    fate: Fate,
+    row: np.void,
+    genome: Genomes,
+) -> Account:
+    level, odds, fitness = (_known(row[name]) for name in ("level", "odds", "fitness"))
+    may_be_from_device = odds is None and bool(population.last_numbers)
+    # A device may have made it long before it was counted, under any edition.
+    editions = editions_since(population.editions, 0 if may_be_from_device else serial)
+    known = unedited_traits(editions, species)
+    (today,) = express(species, genome, [agent_id], level)
+    agent = today._replace(
+        family=today.family if len(editions) == 1 else "",
+        traits={name: value for name, value in today.traits.items() if name in known},
+        choices={name: option for name, option in today.choices.items() if name in known},
+    )
+    positions = {f: place for f, place in species.layout.totals(genome).items() if f.trait in known}
+    return Account(agent, serial, fate, level, odds, fitness, positions, may_be_from_device)
 
 
 def recent_agent_ids(population: Population, history: History, most_open: int) -> list[str]:

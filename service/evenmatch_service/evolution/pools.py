@@ -45,6 +45,7 @@ def breed_pool(population: Population, species: Species, count: int, seed: int, 
     """`nonce` is 16 random bits."""
     seed = ids.digest(seed, population.pool_count)
     population.pool_count += 1
+    population.pool_end = max(population.pool_end, population.spawn_count + count)
     offspring = population.breed(count, seed)
     steps = (offspring.odds.clip(0, 1) * _ODDS_STEPS).round().astype(int).tolist()
     genome_ids = [

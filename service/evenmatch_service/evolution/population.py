@@ -18,6 +18,7 @@ from evenmatch_service.evolution.adaptive.rule import Adaptive
 from evenmatch_service.evolution.adaptive.sharing import contribution_is_due
 from evenmatch_service.evolution.agents import ROW, Agents
 from evenmatch_service.evolution.config import DEFAULT_CONFIG, EvolutionConfig
+from evenmatch_service.evolution.editions import KEPT_EDITIONS, Edition
 from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Receipt
 from evenmatch_service.evolution.selection import Context, Offspring, Prior, Roulette, Selection
 from evenmatch_service.evolution.thesis.rule import Thesis
@@ -91,12 +92,16 @@ class Population:
     """If the species has a cost: its scores since it was last in a wave, and their sum."""
     pool_count: int = 0
     """How many times it has bred for a device."""
+    pool_end: int = 0
+    """No genome that was handed to a device has this serial, or a later one."""
     device_spawn_count: int = 0
     """How many agents a device last said that it had put into play."""
     last_numbers: dict[int, int] = field(default_factory=dict)
     """By device: the last of its events that was counted."""
     agent_marks: bytes = b""
     """Of the latest agents that were scored after being put in a save."""
+    editions: list[Edition] = field(default_factory=list)
+    """Of the traits, oldest first."""
     config: EvolutionConfig = DEFAULT_CONFIG
     """Not stored: `follow` sets it."""
 
@@ -123,6 +128,10 @@ class Population:
                 if agents is not None:
                     agents.genomes = self.layout.inherit(agents.genomes, old)
             self.selection = self.selection.inherit(self._context(), old)
+        if not self.editions or self.editions[-1].trait_digests != species.trait_digests:
+            first_serial = max(self.spawn_count, self.pool_end) if self.editions else 0
+            edition = Edition(first_serial, species.trait_digests)
+            self.editions = [*self.editions, edition][-KEPT_EDITIONS:]
         rule = SELECTIONS[species.selection]
         if type(self.selection) is not rule:
             roulette = self.roulette()

@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, WrapSerializer, model_validator
 
+from evenmatch_service import ids
 from evenmatch_service.game.contents import ContentName, ContentPlan, check_contents
 from evenmatch_service.game.direction import NO_ALLY, Direction, knob_value
 from evenmatch_service.game.experiment import Experiment
@@ -112,6 +113,22 @@ class Species(Table):
     @cached_property
     def formulas(self) -> Formulas:
         return Formulas(self.traits, self.layout)
+
+    @cached_property
+    def trait_digests(self) -> tuple[int, ...]:
+        """For each column of the layout, 32 bits that depend on all that gives its gene a value."""
+        rivals = {name: sorted(group) for group in self.trade_offs for name in group}
+
+        def digest(name: str) -> int:
+            trait = self.traits[name]
+            number = trait.range, trait.scale, trait.integer, rivals.get(name)
+            return ids.digest(name, number, sorted(trait.choices or ())) >> 32
+
+        return tuple(map(digest, self.layout.columns))
+
+    @cached_property
+    def ranges(self) -> dict[str, list[float]]:
+        return {name: trait.range for name, trait in self.traits.items() if trait.range}
 
     @cached_property
     def layout(self) -> Layout:

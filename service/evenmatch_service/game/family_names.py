@@ -18,6 +18,15 @@ def family_name(layout: Layout, key: FamilyKey) -> str:
     return "".join((["Cor", *traded] if traded else []) + (["NCor", *others] if others else []))
 
 
+def family_key(layout: Layout, name: str) -> FamilyKey:
+    """Raises ValueError if no family of this layout has the name."""
+    codes = _gene_names(layout)
+    pattern = "".join(f"(?:NCor)??({'|'.join(each)})" for each in codes)
+    if not (match := re.fullmatch(f"(?:Cor)??{pattern}", name)):
+        raise ValueError(f"{name} is not a family of this species")
+    return bytes(each.index(code) for each, code in zip(codes, match.groups(), strict=True))
+
+
 def family_parts(
     layout: Layout, traits: Mapping[str, Trait]
 ) -> list[tuple[str, list[tuple[str, str]]]]:

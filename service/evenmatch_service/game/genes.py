@@ -99,6 +99,22 @@ class Layout:
         numbers = map(Feature, self.columns[: self.choice_columns.start])
         return [*numbers, *(Feature(name, o) for name, options in self.choices for o in options)]
 
+    @cached_property
+    def even_positions(self) -> dict[Feature, float]:
+        """The mean of each feature, if nothing were favoured."""
+        sizes = {name: len(group) for group in self.trade_offs for name in group}
+        sizes |= {name: len(options) for name, options in self.choices}
+        return {feature: 1 / sizes.get(feature.trait, 2) for feature in self.features}
+
+    def leading_features(self, key: FamilyKey) -> list[Feature]:
+        """Those that are 1 in the family's purest genome. The rest are 0."""
+        states: list[Sequence[Feature | None]] = [
+            *([Feature(name) for name in group] for group in self.trade_offs),
+            *([None, Feature(name)] for name in self.free),
+            *([Feature(name, option) for option in options] for name, options in self.choices),
+        ]
+        return list(filter(None, (each[state] for each, state in zip(states, key, strict=True))))
+
     def totals(self, genomes: Genomes) -> dict[Feature, float]:
         totals = genomes[:, : self.choice_columns.start].sum(axis=0, dtype=float).tolist()
         for column, count in enumerate(self.option_counts, self.choice_columns.start):

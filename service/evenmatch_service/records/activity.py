@@ -6,6 +6,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from evenmatch_service.records.fields import Time
+
 
 class Standing(IntEnum):
     IN_RANGE = 0
@@ -21,6 +23,8 @@ class Period(Struct):
     totals: dict[str, float]
     targets: int = 0
     """A digest of the game's targets while its encounters were played. 0 if that is not known."""
+    ranges: dict[str, list[float]] = {}
+    """Of a species' traits, as they were then."""
 
 
 class Activity(Struct):
@@ -36,6 +40,8 @@ class Activity(Struct):
     """Of the latest players to be deleted, of whom a replica may still have news."""
     skill_changes: dict[int, int] = {}
     """For those of the latest players who have played long: hundredths since their early skill."""
+    presence: tuple[float, Time] = (0.0, 0)
+    """A species' `Presence` in the waves of populations that evolve."""
 
 
 def option_key(trait: str, option: str) -> str:

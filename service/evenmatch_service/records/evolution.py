@@ -12,6 +12,7 @@ from evenmatch_service.evolution.adaptive import terms
 from evenmatch_service.evolution.adaptive.rule import Adaptive
 from evenmatch_service.evolution.adaptive.sharing import Shared
 from evenmatch_service.evolution.agents import ROW, Agents
+from evenmatch_service.evolution.editions import Edition
 from evenmatch_service.evolution.population import Population
 from evenmatch_service.evolution.thesis.rule import Thesis
 from evenmatch_service.evolution.waves.mix import Account, Mix, Wave
@@ -77,6 +78,8 @@ class StoredPopulation(Struct):
     device_spawn_count: Count = 0
     last_numbers: dict[int, Count] = {}
     agent_marks: bytes = b""
+    pool_end: Count = 0
+    editions: list[tuple[Count, tuple[int, ...]]] = []
 
 
 class StoredShared(Struct):
@@ -136,6 +139,7 @@ def to_population(stored: StoredPopulation) -> Population:
         selection=rule(**unpack(stored.selection, sizes)),
         open_agents=Agents(**unpack(stored.open_agents, sizes)),
         frozen_with=Agents(**unpack(stored.frozen_with, sizes)) if stored.frozen_with else None,
+        editions=list(map(Edition._make, stored.editions)),
     )
     return Population(**fields)
 

@@ -11,9 +11,10 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from evenmatch_service.evolution.history import History, closed_row
+from evenmatch_service.evolution.waves.presence import Presence
 from evenmatch_service.records.arrays import pack, shape, unpack
 from evenmatch_service.records.evolution import StoredLayout, from_layout, to_layout
-from evenmatch_service.records.fields import Count
+from evenmatch_service.records.fields import Count, Time
 
 KEPT_ENCOUNTERS = 40
 _LONGEST_CONTENT = 40
@@ -76,6 +77,8 @@ class StoredPopulationHistory(Struct):
     counts: bytes
     latest: bytes
     closed: Annotated[bytes, Meta(description=f"rows such as {closed_row(1).descr}")]
+    downhill: list[str] | None = None
+    presence: tuple[float, Time] = (0.0, 0)
 
 
 def from_player_history(history: PlayerHistory) -> StoredPlayerHistory:
@@ -101,6 +104,7 @@ def from_population_history(history: History) -> StoredPopulationHistory:
 
 
 def to_population_history(stored: StoredPopulationHistory) -> History:
-    history = History(**unpack(stored, layout=to_layout(stored.layout)))
+    layout, presence = to_layout(stored.layout), Presence(*stored.presence)
+    history = History(**unpack(stored, layout=layout, presence=presence))
     history.closed_rows()  # Fails unless they are whole.
     return history

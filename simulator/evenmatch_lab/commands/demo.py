@@ -46,6 +46,9 @@ def demo(
     ] = 5000,
     encounters: Encounters = 300,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the players and the server.")] = 1,
+    details: Annotated[
+        bool, typer.Option("--details", help="Show the families' codes too, as the API has them.")
+    ] = False,
     watch: Annotated[
         bool,
         typer.Option("--watch", help="Instead, open the console and play slowly until Ctrl-C."),
@@ -76,11 +79,17 @@ def demo(
         if watch:
             _watch(store, seed)
         else:
-            _play(store, server, deaths, encounters, seed, chart)
+            _play(store, server, deaths, encounters, seed, chart, details)
 
 
 def _play(
-    store: str | None, server: str | None, deaths: int, encounters: int, seed: int, chart: Path
+    store: str | None,
+    server: str | None,
+    deaths: int,
+    encounters: int,
+    seed: int,
+    chart: Path,
+    details: bool,
 ) -> None:
     from evenmatch_client import Client
 
@@ -96,7 +105,7 @@ def _play(
         client.get_population(SPECIES, name)
         address = child.grpc if child else server
         out.print(f"Playing the arena against {address}, as the population {name}.")
-        play_acts(client, name, deaths, encounters, seed, chart)
+        play_acts(client, name, deaths, encounters, seed, chart, details)
 
 
 def _watch(store: str | None, seed: int) -> None:

@@ -71,7 +71,7 @@ class History:
         return float(gap / fitness.std()) if gap else 0.0
 
     def leading_families(
-        self, start: int = 0, stop: int | None = None, *, count: int = 3
+        self, start: int = 0, stop: int | None = None, *, count: int | None = 3
     ) -> list[tuple[str, float]]:
         """The commonest families over deaths [start:stop], with their mean share of the living."""
         living = self.living[start:stop].ravel()

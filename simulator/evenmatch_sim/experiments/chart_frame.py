@@ -67,8 +67,8 @@ class Frame:
         return self._figure
 
 
-def type_label(family_type: FamilyType) -> str:
-    return f"{_LABELS[family_type]} ({family_type})"
+def type_label(family_type: FamilyType, *, codes: bool = True) -> str:
+    return _LABELS[family_type] + (f" ({family_type})" if codes else "")
 
 
 def _mark_prey(axes: Axes, history: History) -> None:

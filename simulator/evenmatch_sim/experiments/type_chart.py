@@ -15,7 +15,7 @@ def save_type_chart(history: History, path: Path, *, title: str | None = None) -
     type_chart(history, title=title).savefig(path, dpi=DPI)
 
 
-def type_chart(history: History, *, title: str | None = None) -> Figure:
+def type_chart(history: History, *, title: str | None = None, codes: bool = True) -> Figure:
     """Stacks each type's share of the living over the deaths, Attack below and Health above."""
     frame = Frame(history)
     shares = history.type_shares()
@@ -23,7 +23,7 @@ def type_chart(history: History, *, title: str | None = None) -> Figure:
         frame.deaths,
         [frame.smooth(share) for share in shares.values()],
         colors=[TYPE_COLOURS[family_type] for family_type in shares],
-        labels=[type_label(family_type) for family_type in shares],
+        labels=[type_label(family_type, codes=codes) for family_type in shares],
         linewidth=0,
     )
     frame.axes.plot(frame.deaths, frame.smooth(history.attack_share()), color=INK, linewidth=1.2)

@@ -131,6 +131,7 @@ def test_players_and_populations_are_steered_and_deleted(run, connect):
     for group, name in (("players", [player]), ("populations", ["crow", player])):
         assert "frozen" in run(group, "freeze", "forest", *name)
         assert "frozen" not in run(group, "thaw", "forest", *name)
+    assert re.search("on average: [a-z]", run("populations", "show", "forest", "crow", player))
     listing = "populations", "list", "forest", "--species=crow", "--page-size=2"
     option = run(*listing).split()[-1]
     assert len(json.loads(run(*listing, option, "--json"))["populations"]) == 1

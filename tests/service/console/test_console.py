@@ -66,7 +66,7 @@ def test_odd_names_stay_text_and_their_links_can_be_pasted(page, service):
     expect(rows(page, "Recent encounters")).to_have_count(3)
     assert page.locator("#view h1").text_content() == ODD_ID
     page.get_by_role("link", name="Their").click()
-    follow(page, agent["id"])
+    follow(page, "No.\xa024")
     expect(rows(page, "Traits")).to_have_count(2)
     link = page.url
     assert re.fullmatch(r"[\w:/#?&=%.+-]+\w", link, re.ASCII)
@@ -132,12 +132,10 @@ def test_a_population_explains_its_families_and_agents(page, forest):
     for family in families:
         agent = family["representative"]
         values = {trait["name"]: trait["value"] for trait in agent["traits"]}
-        favourite = "health" if values["health"] > 120 else "attack"
+        build = "tough and light-hitting" if values["health"] > 120 else "hard-hitting and frail"
         caution = "high" if values["caution_m"] > 16 else "low"
-        words = (
-            f"favours {favourite}; {caution} caution_m; element: {agent['choices'][0]['choice']}"
-        )
-        text = rows(page, "Families").filter(has_text=family["name"]).text_content()
+        words = f"{build}; {caution} caution; element: {agent['choices'][0]['choice']}"
+        text = rows(page, "Families").filter(has_text=words).text_content()
         assert f"{words}{family['probability']:.1%}" in text
     page.get_by_label("Group by").select_option(label="element")
     expect(page.locator(".legend bdi")).to_have_text(

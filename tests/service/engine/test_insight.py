@@ -104,10 +104,13 @@ async def test_one_unusual_content_does_not_put_a_player_beyond_the_other_end(
             '"health", "attack", "caution_m"]',
             {"health", "attack", "caution_m"},
         ),
-        ("[5, 40]", "[5, 50]", set()),
+        ("[5, 40]", "[5, 50]", {"attack"}),
+        ("[5, 40], scale = [0.5, 1.5]", "[5, 40], scale = [1, 2]", set()),
     ],
 )
-async def test_shares_among_other_options_or_rivals_are_left_out(start_replica, old, new, edited):
+async def test_history_with_another_range_options_or_rivals_is_left_out(
+    start_replica, old, new, edited
+):
     replica = await start_replica()
     await replica.evolve(species="wolf", wave_count=10)
     await game_insight(replica)
@@ -212,7 +215,7 @@ async def test_an_agent_is_explained_while_open_and_for_a_while_after(start_repl
     await replica.call(
         "PutGame", text=FOREST_TEXT.replace("traits]", "traits]\nnew.range = [0, 1]")
     )
-    assert (await account(agent))["agent"]["traits"][1:] == agent["traits"]
+    assert (await account(agent))["agent"]["traits"] == agent["traits"]
     await replica.evolve(species=species, wave_count=1)
     with pytest.raises(RefusedError, match="no longer kept"):
         await account(agent)

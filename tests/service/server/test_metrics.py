@@ -5,6 +5,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from evenmatch_client import Client, Fate, Outcome, Result
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.events import AgentsSpawned
+from evenmatch_service.evolution.waves.presence import Presence
 from evenmatch_service.game.definition import Game
 from evenmatch_service.local import LocalClient
 from evenmatch_service.server.metrics.page import Metrics
@@ -26,7 +27,9 @@ class EditedGame:
 
     def spawn(self, species, *genomes, odds=None):
         genomes = np.array(genomes, np.float32)
-        event = AgentsSpawned("g", "wolf", "p", 0, species.layout, genomes, True, 0, odds)
+        event = AgentsSpawned(
+            "g", "wolf", "p", 0, species.layout, genomes, True, 0, odds, species, Presence()
+        )
         self.engine.events.publish(event)
 
     def values(self, name, label="game"):

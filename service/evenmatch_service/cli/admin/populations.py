@@ -12,7 +12,7 @@ from evenmatch_service.cli.admin.remote import DEFAULT_SERVER, Game, Json, Serve
 from evenmatch_service.cli.terminal import fail, out, print_table
 from evenmatch_service.game.wording import show
 
-populations = typer.Typer(help="List, freeze and reset populations.", no_args_is_help=True)
+populations = typer.Typer(help="List, show, freeze and reset populations.", no_args_is_help=True)
 
 Species = Annotated[str, typer.Argument(metavar="SPECIES")]
 Population = Annotated[str, typer.Argument(metavar="POPULATION")]
@@ -34,6 +34,34 @@ def list_populations(
         return remote.print_json(page)
     _print(page.populations)
     remote.print_next_page(page)
+
+
+@populations.command("show")
+def show_population(
+    game: Game,
+    species: Species,
+    population: Population,
+    server: Server = DEFAULT_SERVER,
+    json: Json = False,
+) -> None:
+    """Say what a population's agents are like, and show the mix of species in its waves."""
+    name = {"game": game, "species": species, "population": population}
+    insight = remote.call(server, "GetPopulationInsight", **name)
+    if json:
+        return remote.print_json(insight)
+    if count := insight.description.agent_count:
+        words = insight.description.words or "nothing stands out"
+        out.print(f"The latest agents ({count}), on average: {words}.")
+    else:
+        out.print("No agent with today's traits is in play or has been scored.")
+    if insight.as_authored:
+        arm = f", in the arm {show(insight.authored_arm)}" if insight.authored_arm else ""
+        out.print(f"It now spawns enemies as authored{arm}.")
+    if insight.mix:
+        print_table(
+            ["In the latest waves", "Of the budget", "Of the agents"],
+            ([s.species, f"{s.budget_share:.0%}", f"{s.agent_share:.0%}"] for s in insight.mix),
+        )
 
 
 @populations.command()

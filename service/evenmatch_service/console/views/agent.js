@@ -2,7 +2,7 @@
 
 import { asAnswer, insight } from "../api.js";
 import { h, named, update } from "../dom.js";
-import { decoderOf, meaningChips, valueIn } from "../families.js";
+import { agentWords, decoderOf, valueIn } from "../families.js";
 import { amount, count, level, odds } from "../format.js";
 import { go, linkTo } from "../routes.js";
 import {
@@ -26,8 +26,10 @@ export const FATES = {
 };
 
 function reasons(account, species) {
+  if (account.mayBeFromDevice)
+    return "The service did not breed it. It is as authored, or the player's device bred it while offline.";
   if (account.odds === undefined)
-    return "It is one of the designer's defaults, so evolution had no part in it.";
+    return "It is as authored, so evolution had no part in it. That happens in an experiment's control arm, and whenever the game does not adapt.";
   const mutation =
     species.selection === "thesis" ? " A mutation may then have put it in another family." : "";
   const frequency =
@@ -37,22 +39,56 @@ function reasons(account, species) {
   return `The roulette drew the family that it was bred from at odds of ${odds(account.odds)}${frequency}. Families that do well against this player get better odds, and the rest still get a turn now and then.${mutation}`;
 }
 
-function explanation(account, species, { game, population }) {
-  const { agent } = account;
-  const href = linkTo("population", { game, species: species.name, id: population });
+function traitsCard({ agent, level }, species) {
+  const isKnown = (name) => [...agent.traits, ...agent.choices].some((each) => each.name === name);
+  const names = [...new Set(species.traits.map(({ name }) => name))];
   const domain = (name) => {
     const entries = species.traits.filter((trait) => trait.name === name);
-    return entries[0]?.option
+    return entries[0].option
       ? named(entries.map(({ option }) => option).join(", "))
-      : entries[0]?.range.map(amount).join(" to ");
+      : entries[0].range.map(amount).join(" to ");
   };
   const columns = [
-    words("Trait", ({ name }) => named(name)),
-    number("Value", ({ name }) => h("b", named(valueIn(agent, name)))),
-    words("Defined as", ({ name }) => domain(name)),
+    words("Trait", named),
+    number("Value", (name) =>
+      isKnown(name) ? h("b", named(valueIn(agent, name))) : h("span.note", "no longer known"),
+    ),
+    words("Defined now as", domain),
   ];
-  const scaling = account.level === undefined ? "" : " The level may scale a trait past its range.";
+  const note = [
+    "As it was spawned.",
+    level !== undefined && " The level may scale a trait past its range.",
+    !names.every(isKnown) &&
+      " A value is no longer known if its trait may have been edited or added since.",
+  ];
+  return card("Traits", note, table("Traits", columns, names));
+}
+
+function familyDetails({ agent }, species) {
+  if (!agent.family)
+    return h("p", "Its family is no longer known, since the traits have been edited.");
+  const codes = decoderOf(species)(agent.family);
+  const columns = [
+    words("Code", ({ code }) => h("code", code)),
+    words("Means", ({ meaning }) => named(meaning)),
+  ];
   return [
+    h("p", "Its family's name in the API is ", h("code", agent.family), "."),
+    table("Parts of the family's name", columns, codes),
+  ];
+}
+
+function explanation(account, species, { game, population }) {
+  const href = linkTo("population", { game, species: species.name, id: population });
+  return [
+    h("div.pair", [
+      card(["Why this ", named(species.name)], "", [
+        h("p.lead", "Among its species: ", h("b", named(agentWords(account))), "."),
+        h("p", reasons(account, species)),
+        h("p", h("a", { href }, "See its population")),
+      ]),
+      traitsCard(account, species),
+    ]),
     h("dl.tiles", [
       tile("Drawn at odds", odds(account.odds), `spawn number ${count(account.spawnNumber)}`),
       tile(
@@ -65,19 +101,6 @@ function explanation(account, species, { game, population }) {
         "Fitness",
         amount(account.fitness),
         account.fitness === undefined ? "not reported yet" : "from its reported stats",
-      ),
-    ]),
-    h("div.pair", [
-      card(["Why this ", named(species.name)], "", [
-        h("p", reasons(account, species)),
-        h("p", "Its family is ", h("code", agent.family), ":"),
-        h("p", meaningChips(decoderOf(species)(agent.family))),
-        h("p", h("a", { href }, "See its population")),
-      ]),
-      card(
-        "Traits",
-        `As it was spawned, unless the traits have been edited since.${scaling}`,
-        table("Traits", columns, [...agent.traits, ...agent.choices]),
       ),
     ]),
   ];
@@ -95,15 +118,20 @@ export function agentView({ game, fields }) {
   );
   const note =
     "Give the population and the agent's id, as Spawn returned it. An agent is kept while it is in play, and then among the last 32 that were scored.";
-  const result = h("div.stack");
+  const [result, family] = [h("div.stack"), h("div")];
+  const details = h("details.card", { hidden: true }, h("summary", "Details for programmers"), family);
   const request = { game: game.name, population: fields.population, agentId: fields.id };
-  let found;
+  let seen;
 
   async function refresh() {
     if (!fields.id) return;
     const { account, refusal } = await insight("GetAgent", request).catch(asAnswer);
+    const { revision } = game.summary;
     // In a busy population an agent is forgotten within seconds, perhaps while someone reads of it.
-    found = account ?? found;
+    // One that was deleted or reset must go, and so must one whose species may have been edited.
+    const stays = seen?.revision === revision && refusal?.message.includes("is no longer kept");
+    if (!stays) seen = { account, revision };
+    const found = seen.account;
     const species = game.shape.species.find(({ name }) => name === found?.species);
     const gone =
       species &&
@@ -113,6 +141,8 @@ export function agentView({ game, fields }) {
       result,
       species ? [explanation(found, species, request), gone] : empty(refusal?.message),
     );
+    details.hidden = !species;
+    update(family, species && familyDetails(found, species));
   }
 
   const title = "Why this enemy?";
@@ -121,7 +151,7 @@ export function agentView({ game, fields }) {
     node: h(
       "div",
       heading("", title),
-      h("div.stack", h("section.card", h("p.note", note), finder), result),
+      h("div.stack", h("section.card", h("p.note", note), finder), result, details),
     ),
     refresh,
   };

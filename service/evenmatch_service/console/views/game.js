@@ -7,7 +7,7 @@ import { findingsOf } from "../findings.js";
 import { card, heading } from "../widgets.js";
 import { directorCards } from "./director.js";
 import { firstRun } from "./first_run.js";
-import { traitsCard } from "./traits.js";
+import { enemyCards } from "./traits.js";
 
 const TONES = { warn: "Look", good: "Good", info: "Note", early: "Early" };
 
@@ -66,7 +66,7 @@ export function gameView(context) {
       ),
     );
     director.show(answer.director);
-    update(species, answer.species.map(traitsCard));
+    update(species, enemyCards(answer));
   }
 
   const node = h(

@@ -1,15 +1,16 @@
-// One population: its families now, how they came to be, and its latest agents.
+// One population: what it is like, its families now, how they came to be, and its latest agents.
 
 import { asAnswer, difficulty, insight } from "../api.js";
 import { letterMark } from "../chart.js";
 import { h, named, update } from "../dom.js";
-import { decoderOf, described, traitColumns } from "../families.js";
-import { amount, count, level, odds } from "../format.js";
+import { agentWords, decoderOf, described, traitColumns } from "../families.js";
+import { amount, count, counted, level, odds } from "../format.js";
 import { linkTo } from "../routes.js";
 import { bar, card, empty, heading, number, table, tile, words } from "../widgets.js";
 import { FATES } from "./agent.js";
 import { populationControls } from "./controls.js";
 import { stateTags } from "./lists.js";
+import { mixCard } from "./mix.js";
 import { sharesCard } from "./shares.js";
 
 const MEANS = {
@@ -23,40 +24,75 @@ const MEANS = {
   ],
 };
 
-const familyName = (name, mark) =>
-  h("span.family", mark ? letterMark(mark) : h("span.letter"), h("code", name));
+const marked = (text, mark) =>
+  h("span.family", mark ? letterMark(mark) : h("span.letter"), named(text));
 
-function familiesCard(families, species, markOf) {
-  const [meanTitle, meanNote] = MEANS[species.selection];
-  const decode = decoderOf(species);
-  const ranked = families.toSorted((a, b) => b.probability - a.probability);
-  const fine = species.selection === "adaptive" ? (value) => value.toFixed(3) : amount;
-  const columns = [
-    words("Family", ({ name }) =>
-      h("div.wide", familyName(name, markOf(name)), h("bdi.note", described(decode(name)))),
-    ),
-    number("Odds", ({ probability }) => [
-      odds(probability),
-      bar(0, probability / ranked[0].probability),
-    ]),
-    number(meanTitle, ({ meanFitness }) => fine(meanFitness)),
-    number("δ", ({ delta }) => fine(delta)),
-    number("In play", ({ openCount }) => count(openCount)),
-    ...(ranked.length
-      ? traitColumns(ranked[0].representative, (family) => family.representative)
-      : []),
-  ];
-  const note =
-    `Odds are the chance that the next agent is bred from a family. ${meanNote} δ grows while a family waits, so that each gets a turn. ` +
-    "The traits are those of the representative that it breeds from, before any level scales them.";
-  return card("Families now", note, table("Families", columns, ranked));
+function whyAsAuthored({ authoredArm }, game) {
+  if (game.summary.useDefaults) return "the game is switched to its defaults";
+  if (!authoredArm) return ["the game file has ", h("code", "adapt = false"), " for it"];
+  return ["this player is in the arm ", h("b", named(authoredArm)), " of the experiment"];
 }
 
-function agentsCard(accounts, { game, population }, markOf) {
+function summaryCard(detail, game) {
+  const { words, agentCount } = detail.description;
+  const agents = `The latest ${counted(agentCount, "agent")}`;
+  const lead = words
+    ? [`${agents}, on average: `, h("b", named(words)), "."]
+    : `Nothing stands out in the latest ${counted(agentCount, "agent")}.`;
+  return card(
+    "What they are like",
+    "",
+    h("p.lead", agentCount ? lead : "No agent with today's traits is in play or has been scored."),
+    detail.asAuthored &&
+      h("p", "It now spawns enemies as authored, since ", whyAsAuthored(detail, game), "."),
+  );
+}
+
+function familiesCard() {
+  const [list, numbers] = [h("div"), h("div")];
+
+  function show(families, species, markOf) {
+    const [meanTitle, meanNote] = MEANS[species.selection];
+    const decode = decoderOf(species);
+    const ranked = families.toSorted((a, b) => b.probability - a.probability);
+    const fine = species.selection === "adaptive" ? (value) => value.toFixed(3) : amount;
+    const family = words("Family", ({ name }) => marked(described(decode(name)), markOf(name)));
+    const columns = [
+      family,
+      number("Odds", ({ probability }) => [
+        odds(probability),
+        bar(0, probability / ranked[0].probability),
+      ]),
+      number("In play", ({ openCount }) => count(openCount)),
+      ...(ranked.length
+        ? traitColumns(ranked[0].representative, (each) => each.representative)
+        : []),
+    ];
+    update(list, table("Families", columns, ranked));
+    const detailColumns = [
+      family,
+      words("Code", ({ name }) => h("code", name)),
+      number(meanTitle, ({ meanFitness }) => fine(meanFitness)),
+      number("δ", ({ delta }) => fine(delta)),
+    ];
+    const note = `The code is the family's name in the API. Selection is ${species.selection}. ${meanNote} δ grows while a family waits, so that each gets a turn.`;
+    update(numbers, h("p.note", note), table("Details of families", detailColumns, ranked));
+  }
+
+  const note =
+    "Odds are the chance that the next agent is bred from a family. " +
+    "The traits are those of the representative that it breeds from, before any level scales them.";
+  const details = h("details", h("summary", "Details for programmers"), numbers);
+  return { node: card("Families now", note, list, details), show };
+}
+
+function agentsCard(accounts, { game, population }) {
   const href = ({ id }) => linkTo("agent", { game, population, id });
   const columns = [
-    words("Agent", ({ agent }) => h("a", { href: href(agent) }, h("code", agent.id))),
-    words("Family", ({ agent }) => familyName(agent.family, markOf(agent.family))),
+    words("Agent", ({ agent, spawnNumber }) =>
+      h("a", { href: href(agent) }, `No.\u00a0${count(spawnNumber)}`),
+    ),
+    words("What it is like", (account) => named(agentWords(account))),
     words("Fate", ({ fate }) => FATES[fate]),
     number("Level", (account) => level(account.level)),
     number("Drawn at odds", (account) => odds(account.odds)),
@@ -75,16 +111,14 @@ export function populationView(context) {
     isAdmin,
   } = context;
   const request = { game: game.name, species: speciesName, population: id };
-  const [tags, absence, tiles, families, agents] = [
-    h("div.row"),
-    h("div"),
-    h("dl.tiles"),
-    h("div"),
-    h("div"),
-  ];
-  const shares = sharesCard(context);
+  const [tags, tiles] = [h("div.row"), h("dl.tiles")];
+  const [absence, summary, agents] = [h("div"), h("div.stack"), h("div")];
+  const [shares, families] = [sharesCard(context), familiesCard()];
   const controls = isAdmin ? populationControls(context, request) : undefined;
-  const body = h("div.stack", tiles, shares.node, families, agents);
+  const evolution = h("div.stack", tiles, shares.node, families.node);
+  const body = h("div.stack", summary, evolution, agents);
+  const speciesLink = (species) =>
+    h("a", { href: linkTo("population", { game: game.name, species, id }) }, named(species));
 
   async function refresh() {
     const both = Promise.all([
@@ -104,21 +138,26 @@ export function populationView(context) {
     update(tags, detail && [stateTags(detail), playerLink]);
     controls?.show(detail, refusal);
     if (body.hidden) return;
+    update(
+      summary,
+      summaryCard(detail, game),
+      mixCard(detail.mix, "The latest waves of this population.", speciesLink),
+    );
+    update(agents, agentsCard(detail.agents, request));
+    // In such an arm no family is ever drawn, so their odds would mislead.
+    evolution.hidden = Boolean(detail.authoredArm);
+    if (evolution.hidden) return;
     update(tiles, [
-      tile("Families", count(census.families.length), `under ${species.selection} selection`),
+      tile("Families", count(census.families.length), "kinds of enemy"),
       tile(
         "Likeliest family",
         odds(Math.max(0, ...census.families.map((each) => each.probability))),
-        game.summary.useDefaults || game.shape.director?.asAuthored
-          ? "odds once the game adapts again"
-          : "odds at the next spawn",
+        detail.asAuthored ? "odds once the game adapts again" : "odds at the next spawn",
       ),
       tile("In play", count(census.openCount), "agents not yet closed"),
       tile("Scored", count(census.scoredCount), "agents that died or survived"),
     ]);
-    const markOf = shares.show(species, detail.periods);
-    update(families, familiesCard(census.families, species, markOf));
-    update(agents, agentsCard(detail.agents, request, markOf));
+    families.show(census.families, species, shares.show(species, detail.periods));
   }
 
   const top = heading(["Population of ", named(speciesName)], id, tags);

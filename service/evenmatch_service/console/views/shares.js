@@ -16,7 +16,7 @@ const fits = (familyParts) =>
 function allGroups({ familyParts }, parts) {
   const chosen = parts.map((part) => familyParts[part]);
   const extend = (groups, { codes }) =>
-    groups.flatMap((group) => codes.map(({ meaning }) => [...group, meaning]));
+    groups.flatMap((group) => codes.map((code) => [...group, code]));
   return fits(chosen) ? chosen.reduce(extend, [[]]).map(described) : undefined;
 }
 
@@ -90,7 +90,7 @@ export function sharesCard({ signal, refresh }) {
     patch(picker, options(groupings.map(({ label }, index) => [index, label])));
     const [decode, { parts }] = [decoderOf(species), groupings[picker.value]];
     const groupOf = (family) =>
-      described(decode(family).filter((meaning, part) => parts.includes(part))) || family;
+      described(decode(family).filter((code, part) => parts.includes(part))) || family;
     // The newest period is still filling, and a few agents would draw a cliff.
     const periods = allPeriods.filter(
       ({ spawnCount }) => spawnCount * 2 >= allPeriods[0].spawnCount,

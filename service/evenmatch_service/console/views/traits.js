@@ -1,9 +1,10 @@
-// Which of a species' traits are winning, over all of its populations.
+// What each species is like over all of its populations, and which of its traits are winning.
 
 import { h, named } from "../dom.js";
 import { leanOf, recentTrait, valueAt } from "../findings.js";
-import { NONE, amount, percent } from "../format.js";
+import { NONE, amount, count, percent } from "../format.js";
 import { card, empty, number, sparkline, table, tag, words } from "../widgets.js";
+import { mixCard } from "./mix.js";
 
 const valueText = (trait, position) =>
   position === undefined
@@ -36,10 +37,18 @@ function trend({ periods, evenPosition, range }) {
   );
 }
 
-export function traitsCard({ name, traits }) {
+function lead({ words, agentCount }) {
+  if (!agentCount) return h("p.lead", "Too early to say what they are like.");
+  const agents = `The last ${count(agentCount)} that were bred`;
+  return words
+    ? h("p.lead", `${agents}, on average: `, h("b", named(words)), ".")
+    : h("p.lead", `${agents} lean no one way. Each population may still have its own favourite.`);
+}
+
+function speciesCard({ name, traits, description }, leftOut) {
   const heading = ["Traits of ", named(name)];
   if (!traits.some(({ periods }) => periods.length))
-    return card(heading, "", empty("None has been bred with these traits yet."));
+    return card(heading, "", empty("None has been bred with these traits yet.", leftOut));
   const columns = [
     words("Trait", title),
     words("Standing", standing),
@@ -52,7 +61,28 @@ export function traitsCard({ name, traits }) {
     words("Over time", trend),
   ];
   const note =
-    "The average agent bred in all populations, in today's ranges, before any level scales it. " +
-    "The dashes are where it would be if nothing were favoured.";
-  return card(heading, note, table(`Traits of ${name}`, columns, traits));
+    "The average agent bred in all populations, before any level scales it. " +
+    "The dashes are where it would be if nothing were favoured. " +
+    "An edit of a trait's range, options or rivals starts its history again.";
+  return card(
+    heading,
+    "",
+    lead(description),
+    h("p.note", note, leftOut),
+    table(`Traits of ${name}`, columns, traits),
+  );
+}
+
+const leftOut = (arms) =>
+  arms.length > 0 && [
+    arms.length > 1 ? " The arms " : " The arm ",
+    named(arms.join(", ")),
+    arms.length > 1 ? " meet" : " meets",
+    " enemies as authored, and those are left out.",
+  ];
+
+/** Of a GetGameInsight. */
+export function enemyCards({ species, mix, authoredArms }) {
+  const note = ["The latest waves of all populations that evolve.", leftOut(authoredArms)];
+  return [mixCard(mix, note), species.map((each) => speciesCard(each, leftOut(authoredArms)))];
 }

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Collection
-from functools import partial
+from collections.abc import Collection, Sequence
+from functools import partial, reduce
 from typing import NoReturn
 
 import numpy as np
@@ -26,8 +26,8 @@ from evenmatch_service.engine.events import (
     is_late,
 )
 from evenmatch_service.engine.games.served import Games
+from evenmatch_service.evolution.waves.presence import Presence
 from evenmatch_service.game.definition import Game
-from evenmatch_service.game.genes import Genomes, Layout
 from evenmatch_service.records.activity import Activity, Period, Standing, option_key
 from evenmatch_service.records.registry import ACTIVITY
 from evenmatch_service.store.decisions import Clock, Record, Records
@@ -52,6 +52,8 @@ class _News:
         self.standings: dict[int, Standing | None] = {}
         """None for a player who no longer counts."""
         self.skill_changes: dict[int, int] = {}
+        self.ranges: dict[str, list[float]] = {}
+        self.presence = Presence()
 
 
 class ActivityRecorder:
@@ -60,7 +62,7 @@ class ActivityRecorder:
         self._records = records
         self._clock = clock
         self._encounters: defaultdict[tuple[str, int], _News] = defaultdict(_News)
-        self._bred: defaultdict[tuple[str, str, Layout], list[Genomes]] = defaultdict(list)
+        self._bred: defaultdict[tuple[object, ...], list[AgentsSpawned]] = defaultdict(list)
         self._subscription = events.subscribe(self._listen)
 
     def flush(self) -> None:
@@ -72,9 +74,9 @@ class ActivityRecorder:
         for (game, targets), news in encounters.items():
             news.targets = targets
             all_news.append((ACTIVITY.key(game), news))
-        for (game, species, layout), batches in bred.items():
-            news = _news_of(layout, np.concatenate(batches))
-            all_news.append((ACTIVITY.key(game, name=species), news))
+        for events in bred.values():
+            key = ACTIVITY.key(events[0].game, name=events[0].species)
+            all_news.append((key, _news_of(events)))
         for key, news in all_news:
             self._records.decide_later(key, ACTIVITY, partial(_add, news, now))
 
@@ -86,7 +88,7 @@ class ActivityRecorder:
     def _listen(self, event: Event) -> None:
         match event:
             case AgentsSpawned(is_bred=True):
-                self._bred[event.game, event.species, event.layout].append(event.genomes)
+                self._bred[event.game, event.species, event.definition.trait_digests].append(event)
             case EncounterBegun() if event.encounter_count >= SETTLED_AFTER_ENCOUNTERS:
                 self._note_player(event)
             case EncounterEnded(result=EndResult(encounter=encounter, score=score)):
@@ -152,10 +154,13 @@ def _standing(encounter: Encounter) -> Standing:
     return Standing.TOO_HARD if encounter.too_hard else Standing.TOO_EASY
 
 
-def _news_of(layout: Layout, genomes: Genomes) -> _News:
-    news = _News()
-    news.count = len(genomes)
-    for (trait, option), total in layout.totals(genomes).items():
+def _news_of(events: Sequence[AgentsSpawned]) -> _News:
+    """They are of one species, with no edit of its traits between them."""
+    news, species = _News(), events[0].definition
+    genomes = np.concatenate([event.genomes for event in events])
+    news.count, news.ranges = len(genomes), species.ranges
+    news.presence = reduce(Presence.plus, (event.presence for event in events))
+    for (trait, option), total in species.layout.totals(genomes).items():
         news.totals[option_key(trait, option) if option else trait] = total
     return news
 
@@ -170,6 +175,7 @@ def _add(news: _News, now: float, record: Record[Activity]) -> None:
         period.ended_at, period.count = now, period.count + news.count
         for name, total in news.totals.items():
             period.totals[name] += total
+    activity.presence = Presence(*activity.presence).plus(news.presence)
     others = {tag: s for tag, s in activity.standings.items() if tag not in news.standings}
     latest = [
         (tag, standing)
@@ -187,9 +193,9 @@ def _open_period(activity: Activity, news: _News, now: float) -> Period:
     length_s = min(abs(now - activity.started_at) / PERIOD_COUNT, _LONGEST_PERIOD_S)
     for last in activity.periods[-1:]:
         is_short = last.count < _FEWEST_IN_PERIOD or abs(now - last.started_at) < length_s
-        is_alike = (last.targets, last.totals.keys()) == (news.targets, news.totals.keys())
-        if is_short and is_alike:  # An edit starts a new one.
-            return last
-    period = Period(now, now, 0, dict.fromkeys(news.totals, 0.0), news.targets)
+        is_alike = (last.targets, last.ranges) == (news.targets, news.ranges)
+        if is_short and is_alike and last.totals.keys() == news.totals.keys():
+            return last  # An edit starts a new one.
+    period = Period(now, now, 0, dict.fromkeys(news.totals, 0.0), news.targets, news.ranges)
     activity.periods = [*activity.periods, period][-PERIOD_COUNT:]
     return period

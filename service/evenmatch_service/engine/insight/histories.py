@@ -119,9 +119,10 @@ def _add_agents(events: list[AgentsSpawned | AgentsScored], record: Record[Histo
     for event in events:
         if history is None or history.tag != event.tag:
             history = History(event.tag, event.layout)
-        history.follow(event.layout)
+        history.follow(event.definition)
         if isinstance(event, AgentsSpawned):
             history.spawned(event.layout.family_keys(event.genomes))
+            history.presence = history.presence.plus(event.presence)
         else:
             history.close(event.agents, event.fates)
         record.save(history)

@@ -25,6 +25,8 @@ from evenmatch_service.evolution import inspection
 from evenmatch_service.evolution.history import CLOSED_AGENTS, History
 from evenmatch_service.evolution.inspection import Account, Shares
 from evenmatch_service.evolution.population import Population
+from evenmatch_service.evolution.waves.mix import prices_of
+from evenmatch_service.evolution.waves.presence import Presence, Share, mix_of
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.wording import show
 from evenmatch_service.records.activity import Activity
@@ -121,24 +123,49 @@ class Insight:
         species = self._games.species(name.game, name.species)
         if (population := await self._population(name, species)) is None:
             raise never_spawned(name)
-        history = await self._history(name, population)
+        history = await self._history(name, population, species)
         agent_ids = inspection.recent_agent_ids(population, history, _MOST_OPEN_LISTED)
         accounts = map(partial(inspection.account_of, population, history, species), agent_ids)
         shares = inspection.family_shares(population, history)
         return population, shares, list(filter(None, accounts))
 
-    async def agent(self, game: str, population: str, agent_id: str) -> tuple[str, Account]:
+    async def mix(self, game: str, population: str) -> dict[str, Share]:
+        """Of the population's latest waves. A damaged species counts as absent."""
+        served = self._games.game(game)
+
+        async def presence_of(species: str) -> Presence:
+            key = PopulationName(game, species, population).key
+            try:
+                tag = await self._records.peek(key, POPULATION, lambda state: state and state.tag)
+            except RefusalError as refusal:
+                if refusal.reason is not Reason.RECORD_UNREADABLE:
+                    raise
+                tag = None
+            history = tag and self._histories and await self._histories.read(key, tag)
+            return history.presence if history else Presence()
+
+        prices = prices_of(served)
+        presences = await asyncio.gather(*map(presence_of, prices))
+        return mix_of(dict(zip(prices, presences, strict=True)), prices)
+
+    async def agent(
+        self, game: str, population: str, agent_id: str
+    ) -> tuple[str, Account, Species]:
         """Every species is searched, so a bug report need not name one."""
         all_species = self._games.game(game).species
         limits.check_id("agent_id", agent_id := agent_id.strip())
-        message = f"no species of population {show(population)} issued {show(agent_id)}"
+        message = (
+            f"no species of population {show(population)} issued {show(agent_id)}. An agent is no "
+            "longer known once its species is renamed or removed, or its population is reset or "
+            "deleted"
+        )
         for name, species in all_species.items():
             found = await self._population(PopulationName(game, name, population), species)
             if not found:
                 continue
-            history = await self._history(PopulationName(game, name, population), found)
+            history = await self._history(PopulationName(game, name, population), found, species)
             if account := inspection.account_of(found, history, species, agent_id):
-                return name, account
+                return name, account, species
             if ids.recognise(found.secret, agent_id):
                 message = (
                     f"this {show(name)} is no longer kept: it was never played, or is older than "
@@ -155,8 +182,10 @@ class Insight:
         limits.check_id("population", name.population)
         return await self._records.decide(name.key, POPULATION, decide)
 
-    async def _history(self, name: PopulationName, population: Population) -> History:
+    async def _history(
+        self, name: PopulationName, population: Population, species: Species
+    ) -> History:
         stored = self._histories and await self._histories.read(name.key, population.tag)
         history: History = stored or History(population.tag, population.layout)
-        history.follow(population.layout)
+        history.follow(species)
         return history

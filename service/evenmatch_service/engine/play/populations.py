@@ -29,6 +29,7 @@ from evenmatch_service.evolution.population import (
     not_issued,
 )
 from evenmatch_service.evolution.selection import Floats, Offspring
+from evenmatch_service.evolution.waves.presence import Presence
 from evenmatch_service.evolution.waves.scores import Tally
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.expression import Agent
@@ -253,8 +254,11 @@ class Populations:
                 population.recent_count, population.recent_total = 0, 0.0
             self._save(record, population)
             odds = sampled_odds(population, count) if evolves else None
+            presence = Presence(count, population.active_at) if in_wave else Presence()
             tag, layout, genomes = population.tag, species.layout, offspring.genomes
-            return agents, AgentsSpawned(*name, tag, layout, genomes, evolves, expired_count, odds)
+            return agents, AgentsSpawned(
+                *name, tag, layout, genomes, evolves, expired_count, odds, species, presence
+            )
 
         return decide
 

@@ -29,6 +29,7 @@ from evenmatch_service.evolution.outcomes import SCORED_FATES, Fate, Outcome, Re
 from evenmatch_service.evolution.pools import Pool, Score, breed_pool, take_scores
 from evenmatch_service.evolution.population import Population
 from evenmatch_service.evolution.selection import Floats
+from evenmatch_service.evolution.waves.presence import Presence
 from evenmatch_service.game.definition import Species
 from evenmatch_service.game.fitness import InvalidStatsError, Scorer
 from evenmatch_service.game.wording import show, suggest
@@ -62,7 +63,9 @@ class ScoredAgents:
         name: PlayerName,
         device: str,
         notices: Notices,
+        time: int,
     ) -> None:
+        self._time = time
         self._game = games.game(name.game)
         self._evolves = games.evolves(name.game, games.arm_of(*name))
         self._populations = populations
@@ -160,7 +163,10 @@ class ScoredAgents:
         layout, publish = species.layout, self._events.publish
         outcomes = [Outcome(score.id, fate) for *_, fate, score in counted]
         receipts = [Receipt(score.id, Status.RECORDED, "", score.fitness) for *_, score in counted]
-        publish(AgentsSpawned(*name, tag, layout, agents.genomes, self._evolves, 0, odds))
+        # A device makes its own waves, and does not say which agents were in one.
+        presence = Presence(len(agents), self._time) if species.cost else Presence()
+        genomes, evolves = agents.genomes, self._evolves
+        publish(AgentsSpawned(*name, tag, layout, genomes, evolves, 0, odds, species, presence))
         publish(AgentsReported(*name, outcomes, receipts))
         fates, agent_ids = [each.fate for each in counted], [each.score.id for each in counted]
         keys = [f"{each.tag:08x}-{each.number}" for each in counted]

@@ -66,8 +66,9 @@ class Syncing:
         limits.check_id(
             "device", request.device, required=bool(request.encounters or request.agents)
         )
+        now = int(self._clock())
         agents = ScoredAgents(
-            self._games, self._populations, self._events, name, request.device, notices
+            self._games, self._populations, self._events, name, request.device, notices, now
         )
         plan, share, share_has_news = None, 1.0, False
         if game.director:

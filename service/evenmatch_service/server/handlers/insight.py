@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from evenmatch.v1 import difficulty_pb2
@@ -14,21 +13,24 @@ from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.limits import MAX_PAGE_SIZE
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName
-from evenmatch_service.evolution.inspection import Account
-from evenmatch_service.game.definition import Species
-from evenmatch_service.game.family_names import family_parts
-from evenmatch_service.records.activity import Activity, Period, option_key
+from evenmatch_service.evolution.waves.mix import prices_of
+from evenmatch_service.evolution.waves.presence import Presence, mix_of
+from evenmatch_service.game.descriptions import Describer, mean_positions
 from evenmatch_service.records.history import PastEncounter
 from evenmatch_service.server.access.grants import Grant
 from evenmatch_service.server.handlers.contents import campaign_message
 from evenmatch_service.server.handlers.messages import (
-    agent_message,
     capped,
-    named_values,
     timestamp,
 )
 from evenmatch_service.server.handlers.overview import director_message
 from evenmatch_service.server.handlers.plans import learned_message
+from evenmatch_service.server.handlers.species import (
+    account_message,
+    family_period,
+    mix_messages,
+    species_message,
+)
 
 
 @dataclass
@@ -45,9 +47,13 @@ class InsightHandlers:
         director = None
         if game.director:
             director = await director_message(self.engine, game.name, activities[""])
+        presences = {name: Presence(*each.presence) for name, each in activities.items()}
+        arms = game.experiment.arms if game.experiment else ()
         return pb.GetGameInsightResponse(
             director=director,
-            species=[_species(name, each, activities[name]) for name, each in game.species.items()],
+            species=[species_message(n, each, activities[n]) for n, each in game.species.items()],
+            mix=mix_messages(mix_of(presences, prices_of(game))),
+            authored_arms=[arm for arm in arms if not game.under(arm).adapts],
         )
 
     async def get_campaign(
@@ -85,85 +91,30 @@ class InsightHandlers:
         self, request: pb.GetPopulationInsightRequest, grant: Grant
     ) -> pb.GetPopulationInsightResponse:
         name = PopulationName(request.game, request.species, request.population)
+        games = self.engine.games
+        species = games.species(name.game, name.species)
         population, shares, accounts = await self.engine.insight.population(name)
-        periods = [
-            pb.FamilyPeriod(
-                last_spawn=capped(period.last_spawn),
-                spawn_count=period.spawn_count,
-                shares=named_values({f: n / period.spawn_count for f, n in period.counts.items()}),
-            )
-            for period in shares
-        ]
+        evolves = await self.engine.populations.evolves(name.game, name.population)
+        is_by_arm = not evolves and games.evolves(name.game)
+        describer = Describer(species)
+        known = [account.positions for account in accounts if account.positions]
         return pb.GetPopulationInsightResponse(
             frozen=population.frozen,
-            periods=periods,
-            agents=[_account(name.species, account) for account in accounts],
+            periods=map(family_period, shares),
+            agents=[account_message(name.species, account, describer) for account in accounts],
+            description=pb.Description(
+                words=describer.agents(mean_positions(known)), agent_count=len(known)
+            ),
+            mix=mix_messages(await self.engine.insight.mix(name.game, name.population)),
+            as_authored=not evolves,
+            authored_arm=games.arm_of(name.game, name.population) if is_by_arm else "",
         )
 
     async def get_agent(self, request: pb.GetAgentRequest, grant: Grant) -> pb.GetAgentResponse:
-        found = await self.engine.insight.agent(request.game, request.population, request.agent_id)
-        return pb.GetAgentResponse(account=_account(*found))
-
-
-def _species(name: str, species: Species, activity: Activity) -> pb.SpeciesInsight:
-    def trend(key: str, trait: str, option: str, even: float) -> pb.TraitInsight:
-        periods = [
-            pb.TraitPeriod(
-                end_time=timestamp(int(period.ended_at)),
-                agent_count=capped(period.count),
-                position=period.totals[key] / period.count,
-            )
-            for period in comparable[trait]
-        ]
-        return pb.TraitInsight(
-            name=trait,
-            option=option,
-            range=species.traits[trait].range,
-            rivals=[rival for rival in groups.get(trait, ()) if rival != trait],
-            even_position=even,
-            periods=periods,
-            scale=() if option else species.traits[trait].scale,
+        name, account, species = await self.engine.insight.agent(
+            request.game, request.population, request.agent_id
         )
-
-    groups = {trait: group for group in species.trade_offs for trait in group}
-    comparable = {
-        trait: [p for p in activity.periods if _is_comparable(p, trait, each.choices or (), groups)]
-        for trait, each in species.traits.items()
-    }
-    traits = []
-    for trait, definition in species.traits.items():
-        if options := definition.choices:
-            traits += [trend(option_key(trait, o), trait, o, 1 / len(options)) for o in options]
-        else:
-            traits.append(
-                trend(trait, trait, "", 1 / len(groups[trait]) if trait in groups else 0.5)
-            )
-    parts = [
-        pb.FamilyPart(name=part, codes=[pb.FamilyCode(code=c, meaning=m) for c, m in codes])
-        for part, codes in family_parts(species.layout, species.traits)
-    ]
-    return pb.SpeciesInsight(
-        name=name,
-        selection=species.selection,
-        stats=species.fitness,
-        traits=traits,
-        family_parts=parts,
-        follows_ally=species.follows == "ally",
-    )
-
-
-def _is_comparable(
-    period: Period, trait: str, options: Sequence[str], groups: Mapping[str, Sequence[str]]
-) -> bool:
-    """Whether the trait had today's options or rivals. A share among others is not a lead now."""
-    if options:
-        prefix = option_key(trait, "")
-        had = {key.removeprefix(prefix) for key in period.totals if key.startswith(prefix)}
-        return had == set(options)
-    if trait not in groups:
-        return trait in period.totals
-    budget = sum(period.totals.get(each, math.nan) for each in groups[trait])
-    return math.isclose(budget, period.count, rel_tol=1e-3)
+        return pb.GetAgentResponse(account=account_message(name, account, Describer(species)))
 
 
 def _skill(skill: Estimate, model: Model) -> pb.Skill:
@@ -191,15 +142,3 @@ def _past_encounter(played: PastEncounter, model: Model) -> pb.PastEncounter:
 
 def _unless_nan(number: float) -> float | None:
     return None if math.isnan(number) else number
-
-
-def _account(species: str, account: Account) -> pb.AgentAccount:
-    return pb.AgentAccount(
-        species=species,
-        agent=agent_message(account.agent._replace(species=species)),
-        spawn_number=capped(account.serial + 1),
-        fate=difficulty_pb2.Fate.ValueType(account.fate),
-        level=account.level,
-        odds=account.odds,
-        fitness=account.fitness,
-    )

@@ -17,6 +17,7 @@ from evenmatch_lab.experiments.both_loops.careers import (
     family_shares,
     type_shares,
 )
+from evenmatch_lab.experiments.predator_words import predator_words
 from evenmatch_sim.arena.bot_loop import AUTHORED_LEVEL
 from evenmatch_sim.arena.bots import Style
 from evenmatch_sim.experiments.chart_frame import INK, TYPE_COLOURS, type_label
@@ -29,7 +30,7 @@ _SMOOTHING_SHARE = 0.2
 """The width of the moving average of wins, as a share of the career."""
 
 
-def both_loops_chart(careers: Sequence[Career]) -> Figure:
+def both_loops_chart(careers: Sequence[Career], *, codes: bool = True) -> Figure:
     """`careers` are of one seed. The lines are the fighters', and the bars are for each style."""
     figure = Figure(figsize=(9.6, 7.6), layout=ConstrainedLayoutEngine(hspace=0.06))
     (both, alone), (levels, bred) = figure.subplots(2, 2)
@@ -39,7 +40,7 @@ def both_loops_chart(careers: Sequence[Career]) -> Figure:
     _draw_wins(alone, unsteered, "Evolution alone")
     both.legend(loc="lower right", frameon=False, reverse=True, handlelength=3)
     _draw_levels(levels, steered)
-    _draw_types(bred, careers)
+    _draw_types(bred, careers, codes)
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     title = "Simulated players of three skills, against predators that evolve"
@@ -80,16 +81,17 @@ def _mark(axes: Axes, height: float, label: str) -> None:
     axes.text(1.01, height, label, transform=transform, verticalalignment="center", fontsize=9)
 
 
-def _draw_types(axes: Axes, careers: Sequence[Career]) -> None:
+def _draw_types(axes: Axes, careers: Sequence[Career], codes: bool) -> None:
     for row, style in enumerate(Style):
         group, left = directed(careers, style), 0.0
         for kind, share in type_shares(group).items():
-            label = None if row else type_label(kind)
+            label = None if row else type_label(kind, codes=codes)
             axes.barh(-row, share, 0.45, left, color=TYPE_COLOURS[kind], label=label)
             left += share
-        commonest = next(iter(family_shares(group)))
+        shares = family_shares(group)
+        caption = f"Commonest family: {next(iter(shares))}" if codes else predator_words(shares)
         axes.text(0.01, 0.44 - row, _STYLE_LABELS[style], fontweight="bold")
-        axes.text(0.01, 0.29 - row, f"Commonest family: {commonest}", fontsize=8.5)
+        axes.text(0.01, 0.29 - row, caption, fontsize=8.5, in_layout=False, wrap=True)
     axes.set_title("What each style bred", loc="left", pad=10)
     axes.set(xlim=(0, 1), ylim=(-2.2, 0.62), yticks=[], xlabel="Share of the predators that it met")
     axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -14,11 +14,12 @@ from evenmatch_lab.experiments.both_loops.careers import (
     family_gaps,
     family_shares,
 )
+from evenmatch_lab.experiments.predator_words import predator_words
 from evenmatch_service.cli.terminal import out, print_table
 from evenmatch_sim.arena.bots import Style
 
 
-def print_careers(careers: Sequence[Career]) -> None:
+def print_careers(careers: Sequence[Career], *, codes: bool = True) -> None:
     """Win rates and levels, as a range where there are several seeds, then what was bred."""
 
     def row(entrant: Entrant) -> list[str]:
@@ -45,7 +46,12 @@ def print_careers(careers: Sequence[Career]) -> None:
         f"The target is {TARGET_WIN_RATE}. Figures are for each player's last "
         f"{len(careers[0].settled):,} encounters of {len(careers[0].encounters):,}."
     )
-    print_table(["Bred by a", "Attack", "Health", "Commonest family"], map(bred, Style))
+    out.print()
+    for style in Style:
+        words = predator_words(family_shares(directed(careers, style)))
+        out.print(f"A {style} bred these predators: {words}.")
+    if codes:
+        print_table(["Bred by a", "Attack", "Health", "Commonest family"], map(bred, Style))
 
 
 def print_gaps(careers: Sequence[Career]) -> None:
