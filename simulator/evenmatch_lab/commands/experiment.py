@@ -119,9 +119,9 @@ def orthogonal(
     from evenmatch_service.cli.game_files import read_game
     from evenmatch_service.local import LocalClient
     from evenmatch_sim.experiments.chart_frame import DPI
-    from evenmatch_sim.swarm.browser_game import GAME_FILE
+    from evenmatch_sim.swarm.browser_game import TWO_AXES_FILE
 
-    game, stem = read_game(GAME_FILE), f"orthogonal-seed{seed}"
+    game, stem = read_game(TWO_AXES_FILE), f"orthogonal-seed{seed}"
     assert game.director
     with file_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)

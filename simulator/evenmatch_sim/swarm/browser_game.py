@@ -10,11 +10,20 @@ from evenmatch_sim.swarm import shipped
 
 _FOLDER = Path(__file__).parent
 GAME_FILE = _FOLDER / "swarm.toml"
+TWO_AXES_FILE = _FOLDER / "two-axes.toml"
+KNOWLEDGE_FILE = _FOLDER / "swarm.knowledge.json"
 PAGE_FOLDER = _FOLDER / "page"
 SDK_FOLDER = (
     _FOLDER / "sdk" if (_FOLDER / "sdk").is_dir() else _FOLDER.parents[2] / "clients/js/src"
 )
 """The JavaScript client's source. Building the wheel copies it in from the checkout."""
+SWARM_RUNGS = {"resting": 0, "flocking": -1}
+"""Those of the swarm's ladder that a player may choose."""
+
+
+def swarm_levels() -> dict[str, float]:
+    rungs = shipped.ladder("swarm")
+    return {name: rungs[index].level for name, index in SWARM_RUNGS.items()}
 
 
 def ancestors() -> dict[str, dict[str, object]]:

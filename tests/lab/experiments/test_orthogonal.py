@@ -15,7 +15,7 @@ from evenmatch_service.cli.game_files import read_game
 from evenmatch_service.cli.main import app
 from evenmatch_service.local import LocalClient
 from evenmatch_sim.swarm import plain, rules, shipped
-from evenmatch_sim.swarm.browser_game import GAME_FILE
+from evenmatch_sim.swarm.browser_game import TWO_AXES_FILE
 from evenmatch_sim.swarm.players import SKILLS, escape
 from evenmatch_sim.swarm.rounds import PLAYER, STEP_COUNT, Round, play_round, steer
 
@@ -113,7 +113,7 @@ def test_axes_that_fill_each_others_gaps_count_in_full(monkeypatch):
 
 def test_the_director_eases_the_game_for_a_novice_and_presses_an_expert(monkeypatch):
     monkeypatch.setattr(careers, "SERVICE_COUNT", 2)
-    new_service = partial(LocalClient, read_game(GAME_FILE))
+    new_service = partial(LocalClient, read_game(TWO_AXES_FILE))
     played = careers.play_careers(in_turn, new_service, 60, 1)
     novice, expert = (careers.settled(played, skill) for skill in ("novice", "expert"))
     assert novice.win_rate.mean == pytest.approx(0.7, abs=0.2)

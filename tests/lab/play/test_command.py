@@ -7,7 +7,7 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from evenmatch_service.cli.main import app
-from evenmatch_sim.swarm.browser_game import GAME_FILE, PAGE_FOLDER, SDK_FOLDER
+from evenmatch_sim.swarm.browser_game import GAME_FILE, KNOWLEDGE_FILE, PAGE_FOLDER, SDK_FOLDER
 from tests.support.processes import free_port, needs_posix, require, wait_for
 
 ROOT = Path(__file__).parents[3]
@@ -48,6 +48,7 @@ def test_the_wheel_has_the_page_and_the_clients_own_source(tmp_path):
     swarm = zipfile.Path(next(tmp_path.glob("*.whl")), "evenmatch_sim/swarm/")
     assert SDK_FOLDER == ROOT / "clients/js/src"
     assert (swarm / GAME_FILE.name).exists()
+    assert (swarm / KNOWLEDGE_FILE.name).exists()
     for folder, name in ((PAGE_FOLDER, "page"), (SDK_FOLDER, "sdk")):
         for file in folder.rglob("*.*"):
             packed = swarm / name / file.relative_to(folder).as_posix()
