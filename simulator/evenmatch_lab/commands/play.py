@@ -98,16 +98,19 @@ def _if_free(port: int) -> int:
 def _pages(game: Game, player: str) -> Pages:
     from evenmatch_service.server.fallback import fallback_document
     from evenmatch_service.server.http.pages import page_of, pages_in
-    from evenmatch_sim.swarm.browser_game import PAGE_FOLDER, SDK_FOLDER, ancestors
+    from evenmatch_sim.swarm.browser_game import PAGE_FOLDER, SDK_FOLDER, ancestors, swarm_levels
 
     setup = {
         "game": game.name,
         "player": player,
         "fallback": fallback_document(game),
         "ancestors": ancestors(),
+        "swarmLevels": swarm_levels(),
     }
+    pages = pages_in(PAGE_FOLDER, _PATH)
     return {
-        **pages_in(PAGE_FOLDER, _PATH),
+        **pages,
+        _PATH.removesuffix("/"): pages[_PATH],
         **pages_in(SDK_FOLDER, f"{_PATH}evenmatch/"),
         f"{_PATH}setup.json": page_of(json.dumps(setup).encode(), ".json"),
     }

@@ -8,6 +8,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
+from tests.lab.play.tab import Tab
 from tests.support.processes import EVENMATCH
 from tests.support.replicas import path_of
 
@@ -57,3 +58,15 @@ def start_playing(tmp_path_factory):
     yield start
     for playing in started:
         playing.kill()
+
+
+@pytest.fixture(scope="module")
+def playing(start_playing):
+    return start_playing("--no-browser", "--port=0")
+
+
+@pytest.fixture
+def tab(tabs, playing, player):
+    opened = Tab(tabs, playing, player)
+    yield opened
+    assert opened.console == []

@@ -1,4 +1,4 @@
-"""The game in Chromium, against the real command. The numba world says how each round must go."""
+"""The game in Chromium, against the real command."""
 
 import base64
 import re
@@ -9,24 +9,10 @@ import pytest
 from evenmatch_sim.markov.network import Brain, make_gates
 from evenmatch_sim.swarm import plain, rules, shipped
 from evenmatch_sim.swarm.browser_game import brain_document
+from tests.lab.play.tab import LEFT, RIGHT, STEP_COUNT, YOU, Tab, unharmed
 from tests.support.browser import browser, tabs  # noqa: F401
 from tests.support.processes import wait_for
 
-YOU, STEP_COUNT = 25, 3600
-LEFT, RIGHT = rules.SUBTRACT_TURN, rules.ADD_TURN
-CLOCK = """{
-  let [nowMs, next] = [0, undefined];
-  performance.now = () => nowMs;
-  window.setTimeout = () => 0;
-  window.requestAnimationFrame = (callback) => (next = callback);
-  window.runFrames = (count, frameMs) => {
-    while (count--) next?.((nowMs += frameMs));
-  };
-}"""
-WORLD = """async () => {
-  const { step, x, y, headingDeg } = (await import("./main.js")).scene.round.world;
-  return { step, x: [...x], y: [...y], heading_deg: [...headingDeg] };
-}"""
 DRAWN = """async () => {
   const { x, y, angle } = (await import("./main.js")).scene;
   return [[...x], [...y], [...angle]];
@@ -37,116 +23,6 @@ SET_HIDDEN = """(value) => {
 }"""
 
 
-class Tab:
-    """Its clock moves only when it is told to."""
-
-    def __init__(self, context, playing, player):
-        self.playing, self.player, self.console, self.calls = playing, player, [], []
-        self.page = page = context.new_page()
-        page.set_viewport_size({"width": 400, "height": 760})
-        page.add_init_script(CLOCK)
-        page.on("console", lambda message: self.console.append(message.text))
-        page.on("response", lambda response: self.calls.append(response))
-        page.goto(f"{playing.url}?player={player}")
-        self.wait_for_menu()
-        self.run(0.25)
-
-    def wait_for_menu(self):
-        self.page.wait_for_selector("#menu[aria-busy=false]")
-
-    def text(self, name):
-        return self.page.text_content(f"#{name}")
-
-    @property
-    def screen(self):
-        return self.page.get_attribute("body", "data-screen")
-
-    def syncs(self):
-        return [call for call in self.calls if call.url.endswith("/Sync")]
-
-    def endings(self):
-        """The results that the page sent, each with its margin."""
-        events = (e for call in self.syncs() for e in call.request.post_data_json["events"])
-        played = {event["number"]: event["encounter"] for event in events}.values()
-        return [(each["result"].removeprefix("RESULT_"), each.get("margin")) for each in played]
-
-    def rungs(self):
-        """Those that the latest answer's levels name, by side."""
-        levels = self.syncs()[-1].json()["levels"]
-        setup = self.page.request.get(f"{self.playing.url}setup.json").json()
-        return {
-            {"opponent": "predator", "ally": "swarm"}[row["axis"]]: row["rung"]
-            for row in setup["fallback"]["rungs"]
-            if row["level"] == pytest.approx(levels[f"{row['axis']}Level"], abs=1e-4)
-        }
-
-    def brains(self):
-        """Those of the rungs that the menu shows."""
-        return [
-            shipped.ladder(side)[int(self.text(f"{side}-rung").split()[0]) - 1].brain
-            for side in ("predator", "swarm")
-        ]
-
-    def run(self, seconds, frame_ms=250):
-        self.page.evaluate(f"runFrames({round(1000 * seconds / frame_ms)}, {frame_ms})")
-
-    def start(self, seed):
-        self.page.evaluate(f"history.replaceState(null, '', '?player={self.player}&seed={seed}')")
-        self.page.click("#start")
-        self.run(2.75)
-        assert (self.screen, self.text("banner"), self.text("time")) == ("countdown", "1", "2:00")
-        self.run(0.25)
-        assert self.screen == "playing"
-
-    def circle(self, brains, *, to_win):
-        """Plays a whole round, holding left. Returns the numba world at its end."""
-        fields = (circled(seed, brains, STEP_COUNT if to_win else 600) for seed in range(2000))
-        field = next(field for field in fields if field["is_alive"][YOU] == to_win)
-        self.start(field["seed"])
-        self.page.keyboard.down("ArrowLeft")
-        self.run(field["step"] / 30 + 0.5)
-        self.page.keyboard.up("ArrowLeft")
-        assert self.text("banner") == ("Survived!" if to_win else "Caught")
-        assert self.text("allies") == str(field["living_count"] - to_win)
-        self.assert_world_is(field)
-        self.run(2)
-        return field
-
-    def assert_world_is(self, field):
-        world = self.page.evaluate(WORLD)
-        assert world == {name: field[name].tolist() for name in world}
-
-
-def circled(seed, brains, step_count):
-    field = plain.new_field(seed)
-    while field["is_alive"][YOU] and field["step"] < step_count and field["living_count"] > 2:
-        plain.advance(field, *brains, YOU, LEFT)
-    return field
-
-
-def unharmed(brains, actions):
-    """A seed at which these actions are survived."""
-    for seed in range(100):
-        field = plain.new_field(seed)
-        for action in actions:
-            plain.advance(field, *brains, YOU, action)
-        if field["is_alive"][YOU]:
-            return seed
-    raise AssertionError("always caught")
-
-
-@pytest.fixture(scope="module")
-def playing(start_playing):
-    return start_playing("--no-browser", "--port=0")
-
-
-@pytest.fixture
-def tab(tabs, playing, player):  # noqa: F811
-    opened = Tab(tabs, playing, player)
-    yield opened
-    assert opened.console == []
-
-
 def test_a_loss_and_a_win_reach_the_director_and_the_menu_tells_its_answers(tab):
     tab.page.check("[value='0.5']")
     tab.wait_for_menu()
@@ -155,9 +31,9 @@ def test_a_loss_and_a_win_reach_the_director_and_the_menu_tells_its_answers(tab)
     caught_at = f"{lost['step'] // 3 / 10} s"
     assert tab.text("headline") == f"Caught at {caught_at}"
     assert tab.text("best") == f"Best: {caught_at}"
-    assert caught_at in tab.text("history")
+    assert tab.text("history").startswith("You lost your last matched round. The predator is")
 
-    before = tab.rungs()
+    before = tab.rung
     won = tab.circle(tab.brains(), to_win=True)
     tab.wait_for_menu()
     assert tab.text("headline") == "You survived!"
@@ -168,19 +44,17 @@ def test_a_loss_and_a_win_reach_the_director_and_the_menu_tells_its_answers(tab)
     ]
     assert tab.playing.results(tab.player) == ["LOST", "WON"]
 
-    call, after = tab.syncs()[-1], tab.rungs()
-    chance = call.json()["levels"]["winChance"]
+    call = tab.syncs()[-1]
+    levels, rung = call.json()["levels"], shipped.ladder("predator")[tab.rung]
     assert call.request.post_data_json["brief"]["targetWinRate"] == 0.5
-    assert re.findall(r"(\d+)%", tab.text("forecast")) == [f"{100 * chance:.0f}", "50"]
-    for side, up, down in (("predator", "stronger", "weaker"), ("swarm", "higher", "lower")):
-        rung, rise = after[side], after[side]["index"] - before[side]["index"]
-        assert tab.text(f"{side}-rung") == f"{rung['index'] + 1} of {rung['rungCount']}"
-        assert tab.text(f"{side}-name") == rung["name"]
-        moved = f"{side} is {abs(rise)} rungs? {up if rise > 0 else down}"
-        assert re.search(moved if rise else f"{side} stays|Both rungs stay", tab.text("history"))
+    assert re.search(r"(\d+)%", tab.text("forecast"))[1] == f"{100 * levels['winChance']:.0f}"
+    assert rung.level == pytest.approx(levels["opponentLevel"], abs=1e-4)
+    assert tab.text("predator-pace") == f"{1 - rung.brain.skip_chance:.0%} of full speed"
+    rise = tab.rung - before
+    moved = f"is {abs(rise)} levels? {'stronger' if rise > 0 else 'weaker'}"
+    assert re.search(moved if rise else "is the same", tab.text("history"))
 
-    tab.page.reload()
-    tab.page.check("[value='0.5']")
+    tab.reload()
     assert tab.text("best") == f"Best: 120 s, {won['living_count'] - 1} left"
 
 
@@ -191,11 +65,11 @@ def test_the_menu_says_when_the_ladders_cannot_reach_the_target(tab):
             ending = {"encounterId": begun["encounterId"], "result": result}
             tab.playing.call("EndEncounter", player=tab.player, **ending)
 
-    for result, target, end in (("RESULT_WON", 0.3, "harder"), ("RESULT_LOST", 0.7, "easier")):
+    for result, target, end in (("RESULT_WON", 0.3, "stronger"), ("RESULT_LOST", 0.7, "weaker")):
         say(result)
         tab.page.check(f"[value='{target}']")
         tab.wait_for_menu()
-        assert tab.text("forecast").endswith(f"{target:.0%}, but knows no {end} mix.")
+        assert tab.text("forecast").endswith(f"but there is no {end} predator.")
 
 
 def test_a_game_that_was_edited_to_have_no_ladder_says_so(tab):
@@ -207,12 +81,7 @@ def test_a_game_that_was_edited_to_have_no_ladder_says_so(tab):
 
 
 def test_keys_and_touches_steer_at_any_frame_rate(tab):
-    keyboard, devtools = tab.page.keyboard, tab.page.context.new_cdp_session(tab.page)
-
-    def touch(kind, *places):
-        points = [{"x": x, "y": 650} for x in places]
-        devtools.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-
+    keyboard, touch = tab.page.keyboard, tab.touch
     ahead = [rules.ADVANCE] * 15
     script = [
         (lambda: keyboard.down("ArrowLeft"), [LEFT] * 15),
@@ -221,9 +90,9 @@ def test_keys_and_touches_steer_at_any_frame_rate(tab):
         (lambda: keyboard.up("ArrowLeft"), ahead),
         (lambda: keyboard.press("ArrowRight"), [RIGHT, *ahead[1:]]),
         (lambda: keyboard.press("a"), [LEFT, *ahead[1:]]),
-        (lambda: touch("Start", 60), [LEFT] * 15),
+        (lambda: touch("Start", (0, 60, 650)), [LEFT] * 15),
         (lambda: touch("End"), ahead),
-        (lambda: touch("Start", 340), [RIGHT] * 15),
+        (lambda: touch("Start", (0, 340, 650)), [RIGHT] * 15),
         (lambda: touch("End"), ahead),
     ]
     brains = tab.brains()
@@ -242,10 +111,6 @@ def test_a_hidden_tab_pauses_and_only_leaving_mid_round_is_a_quit(tab):
     def server_has(*results):
         wait_for(lambda: tab.playing.results(tab.player) == list(results), "the server")
 
-    def play_a_second():
-        tab.start(unharmed(tab.brains(), [rules.ADVANCE] * 60))
-        tab.run(1)
-
     tab.page.reload()
     tab.wait_for_menu()
     tab.page.evaluate(SET_HIDDEN, True)
@@ -253,7 +118,7 @@ def test_a_hidden_tab_pauses_and_only_leaving_mid_round_is_a_quit(tab):
     tab.wait_for_menu()
     tab.run(0.25)
 
-    play_a_second()
+    tab.play_a_second()
     for is_hidden in (True, False):
         tab.page.evaluate(SET_HIDDEN, is_hidden)
         tab.run(5)
@@ -267,7 +132,7 @@ def test_a_hidden_tab_pauses_and_only_leaving_mid_round_is_a_quit(tab):
     assert "counts as a loss" in tab.text("history")
     server_has("QUIT")
 
-    play_a_second()
+    tab.play_a_second()
     tab.page.goto(f"{tab.playing.url}icon.svg")
     server_has("QUIT", "QUIT")
 

@@ -1,23 +1,16 @@
-// The best round of each kind, kept in this browser.
+// The player's best round of each kind.
 
 import { ROUND_S } from "./round.js";
+import { load, save, takeSharedBests } from "./saved.js";
 import { seconds } from "./words.js";
 
-const KEY = "evenmatch-play-bests";
-const FORMAT_VERSION = 1;
-
-const bests = load();
+for (const [kind, best] of Object.entries(takeSharedBests())) recordBest(kind, { ...best });
 
 /** Whether it beat an earlier best. Of two wins, the one with more allies left is better. */
 export function recordBest(kind, { survivedS, allyCount }) {
   const old = bestOf(kind);
   if (old && (survivedS - old.survivedS || allyCount - old.allyCount) <= 0) return false;
-  bests[kind] = { survivedS, allyCount };
-  try {
-    localStorage.setItem(KEY, JSON.stringify({ format_version: FORMAT_VERSION, bests }));
-  } catch {
-    // Where storage is blocked, bests last as long as the page.
-  }
+  save(`best ${kind}`, { survivedS, allyCount });
   return Boolean(old);
 }
 
@@ -28,14 +21,6 @@ export function describeBest(kind) {
 }
 
 function bestOf(kind) {
-  return Number.isFinite(bests[kind]?.survivedS) ? bests[kind] : undefined;
-}
-
-function load() {
-  try {
-    const saved = JSON.parse(localStorage.getItem(KEY));
-    return saved.format_version === FORMAT_VERSION ? { ...saved.bests } : {};
-  } catch {
-    return {};
-  }
+  const best = load(`best ${kind}`);
+  return Number.isFinite(best?.survivedS) ? best : undefined;
 }

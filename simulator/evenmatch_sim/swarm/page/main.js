@@ -1,41 +1,49 @@
-// Joins the game to the director: an encounter is begun for the menu, and ended with its round.
+// The game's screens, and what moves it from one to the next.
 
 import { recordBest } from "./bests.js";
-import { Brain, createClient } from "./evenmatch/browser.js";
+import * as director from "./director.js";
+import { Brain } from "./evenmatch/browser.js";
 import { Painter } from "./painter.js";
 import { isCalm } from "./palette.js";
-import { element, readMenu, showChoice, showMenu, showMissingLadder, showResult, showRound } from "./panels.js";
+import * as panels from "./panels.js";
+import { element } from "./panels.js";
 import { Round, YOU } from "./round.js";
+import { load, onSaveElsewhere, save } from "./saved.js";
 import { Scene } from "./scene.js";
-import { Steering } from "./steering.js";
+import { asked, player, setup } from "./setup.js";
+import { pressButtonsWithAnyFinger, Steering } from "./steering.js";
 import { NOBODY } from "./world.js";
 
 const COUNTDOWN_S = 3;
 const RESUME_S = 1;
 const ENDING_S = 1.6;
+/** How soon a menu that may be out of date asks again. */
+const REFRESH_S = 1;
 /** After a stall the game slows down, instead of playing on unseen. */
 const LONGEST_FRAME_S = 0.25;
 
-const asked = (name) => new URLSearchParams(location.search).get(name);
-const { game, fallback, ancestors, ...setup } = await (await fetch("setup.json")).json();
-const player = asked("player") || setup.player;
-const client = createClient({ game, player, fallback, url: location.origin });
 const painter = new Painter(element("arena"));
 const steering = new Steering(element("stage"), () => screen === "countdown" || screen === "playing");
 
 /** One of menu, countdown, playing, paused and ending. */
 let screen = "menu";
-/** Until a countdown or an ending is over. */
+/** Until a countdown or an ending is over, or the menu asks again. */
 let waitS = 0;
-/** The brains of the coming or current round, with its encounter if it has one. */
+/** The choices and brains of the coming or current round, with its encounter if it has one. */
 let match;
-/** The latest round that counts. */
-let last;
 export let scene;
 
-function enter(name, seconds = 0) {
+/** Whether leaving now would count as a loss. */
+const isAtStake = () => screen !== "menu" && screen !== "ending" && Boolean(match.encounter && scene.round.world.step);
+const warnOfLoss = (event) => isAtStake() && event.preventDefault();
+
+function enter(name, seconds = Infinity) {
   document.body.dataset.screen = screen = name;
   waitS = seconds;
+  element("stake").hidden = !isAtStake();
+  // Only during a round, since this listener can keep a page out of the back-forward cache.
+  if (name === "menu") removeEventListener("beforeunload", warnOfLoss);
+  else addEventListener("beforeunload", warnOfLoss);
   element("menu").scrollTop = 0;
   element({ menu: "start", paused: "resume" }[name] ?? "stage").focus({ preventScroll: true });
 }
@@ -45,38 +53,39 @@ function newScene(you) {
   scene = new Scene(new Round(seed, match.predator, match.swarm, you));
 }
 
-/** An encounter that was only shown must not count as a quit. */
 function withdraw() {
-  client.endEncounter("cancelled");
+  director.withdraw();
   match = undefined;
 }
 
 async function prepare() {
+  const shown = scene?.round.you === NOBODY ? match : undefined;
+  const choices = panels.readMenu();
   withdraw();
-  const { isDirected, target, kind } = readMenu();
-  showMenu(false);
+  waitS = Infinity;
+  panels.showMenu(false);
   if (document.hidden) return;
-  if (isDirected) {
-    const encounter = await client.beginEncounter({ targetWinRate: target });
+  if (choices.isDirected) {
+    const encounter = await director.ask(choices);
     if (!encounter) return; // The menu has changed meanwhile.
-    if (!encounter.opponentBrain || !encounter.allyBrain) return showMissingLadder();
-    match = { kind, encounter, predator: encounter.opponentBrain, swarm: encounter.allyBrain };
-    showChoice(encounter, target, last);
+    if (!director.isOnline(encounter)) waitS = REFRESH_S;
+    if (!encounter.opponentBrain || !encounter.allyBrain) return panels.showMissingLadder();
+    match = { choices, encounter, predator: encounter.opponentBrain, swarm: encounter.allyBrain };
+    panels.showChoice(encounter, choices);
   } else {
-    const [predator, swarm] = kind.split(" ");
-    match = { kind, predator: new Brain(ancestors.predator[predator]), swarm: new Brain(ancestors.swarm[swarm]) };
+    const [predator, swarm] = choices.kind.split(" ");
+    const { ancestors } = setup;
+    match = { choices, predator: new Brain(ancestors.predator[predator]), swarm: new Brain(ancestors.swarm[swarm]) };
   }
-  showMenu(true);
-  newScene(NOBODY);
+  panels.showMenu(true);
+  if (match.predator !== shown?.predator || match.swarm !== shown.swarm) newScene(NOBODY);
 }
 
 function finish() {
   const { round } = scene;
   if (!round.world.step) return withdraw();
-  if (round.isOver) client.endEncounter(round.isWon ? "won" : "lost", { margin: round.margin });
-  else client.endEncounter("quit");
-  if (match.encounter) last = { encounter: match.encounter, round };
-  showResult(round, round.isOver && recordBest(match.kind, round));
+  if (match.encounter) director.report(match, round);
+  panels.showResult(round, round.isOver && recordBest(match.choices.kind, round));
 }
 
 function leaveRound() {
@@ -93,7 +102,6 @@ function resume() {
 }
 
 function pass(seconds) {
-  waitS -= seconds;
   if (screen === "playing" || (screen === "menu" && scene.round.you === NOBODY && !isCalm())) {
     scene.round.pass(seconds, steering.take, scene.onStep);
   }
@@ -117,14 +125,25 @@ function frame(nowMs) {
   requestAnimationFrame(frame);
   const seconds = Math.min((nowMs - (lastFrameMs ?? nowMs)) / 1000, LONGEST_FRAME_S);
   lastFrameMs = nowMs;
+  waitS -= seconds;
+  if (screen === "menu" && waitS <= 0) void prepare();
   if (!scene) return;
   pass(seconds);
   painter.draw(scene, screen === "countdown");
   const banners = { countdown: String(Math.ceil(waitS)), ending: scene.round.isWon ? "Survived!" : "Caught" };
-  if (screen !== "menu") showRound(scene, banners[screen] ?? "");
+  if (screen !== "menu") panels.showRound(scene, banners[screen] ?? "");
 }
 
-element("menu").addEventListener("change", prepare);
+element("menu").addEventListener("change", () => {
+  save("choices", panels.controls());
+  element("new-best").hidden = true;
+  void prepare();
+});
+// Not at once, so that the other tab's result can reach the service first.
+onSaveElsewhere(() => {
+  element("new-best").hidden = true;
+  if (screen === "menu") waitS = REFRESH_S;
+});
 element("menu").addEventListener("submit", (event) => {
   event.preventDefault();
   if (!match || screen !== "menu") return;
@@ -145,15 +164,17 @@ addEventListener("blur", pause);
 document.addEventListener("visibilitychange", () => {
   pause();
   if (screen === "menu") void prepare();
-  void client.flush();
+  director.flush();
 });
 addEventListener("pagehide", () => {
   leaveRound();
   withdraw();
-  void client.flush();
+  director.flush();
 });
 addEventListener("pageshow", (event) => event.persisted && prepare());
 
+pressButtonsWithAnyFinger();
+panels.setControls(load("choices"));
 element("player").textContent = player;
 enter("menu");
 void prepare();

@@ -1,8 +1,9 @@
 // The page's text and controls: the menu between rounds, and the display during one.
 
 import { describeBest } from "./bests.js";
+import { isOnline, lastRound, refusal } from "./director.js";
 import { ROUND_S } from "./round.js";
-import { headline, reasons, recap } from "./words.js";
+import { forecast, headline, history, outage, pace, recap, SWARMS } from "./words.js";
 
 export const element = (id) => document.getElementById(id);
 
@@ -11,49 +12,58 @@ function write(id, text) {
   if (element(id).textContent !== text) element(id).textContent = text;
 }
 
-/** What the menu's controls say. `kind` names the round among the bests. */
+/** The value of each group of radio buttons. */
+export const controls = () => Object.fromEntries(new FormData(element("menu")));
+
+/** A value that no button has is ignored. */
+export function setControls(values) {
+  for (const input of element("menu").querySelectorAll("input")) {
+    if (values?.[input.name] === input.value) input.checked = true;
+  }
+}
+
+/** What the player has chosen. `kind` names the round among the bests. */
 export function readMenu() {
-  const { mode, target, condition } = element("menu").elements;
-  const isDirected = mode.value === "director";
-  return { isDirected, target: Number(target.value), kind: isDirected ? `target ${target.value}` : condition.value };
+  const { mode, target, swarm, condition } = controls();
+  const isDirected = mode === "director";
+  return { isDirected, target: Number(target), swarm, kind: isDirected ? `target ${target}` : condition };
 }
 
 export function showMenu(isReady) {
-  const { isDirected, kind } = readMenu();
-  element("directed").hidden = !isDirected;
+  const { isDirected, swarm, kind } = readMenu();
+  element("directed").hidden = element("rule").hidden = !isDirected;
   element("fixed").hidden = isDirected;
   element("menu").ariaBusy = String(!isReady);
-  write("start", isReady ? "Play" : "Asking the director…");
+  write("start", isReady ? "Play" : "Choosing a predator…");
+  write("swarm-note", SWARMS[swarm]);
   write("best", isDirected ? describeBest(kind) : "");
   for (const input of element("menu").elements.condition) {
     input.parentElement.querySelector("small").textContent = describeBest(input.value);
   }
 }
 
-export function showChoice(encounter, target, last) {
-  const isOnline = encounter.source === "service";
-  write("chooser", isOnline ? "The director chose" : "Playing offline");
-  showLadder("predator", encounter.opponentRung, last?.encounter.opponentRung);
-  showLadder("swarm", encounter.allyRung, last?.encounter.allyRung);
-  const [history, forecast] = reasons(encounter, target, last);
-  write("history", history);
-  write("forecast", forecast);
+export function showChoice(encounter, choices) {
+  const last = lastRound();
+  write("chooser", isOnline(encounter) ? "Next round" : "Playing offline");
+  showPredator(encounter, last?.rung);
+  write("history", refusal ? "" : history(encounter, choices, last));
+  write("forecast", isOnline(encounter) ? forecast(encounter, choices.target) : outage(refusal));
 }
 
 export function showMissingLadder() {
   write("start", "The stored game has lost a ladder");
 }
 
-function showLadder(side, { index, rungCount, name }, before) {
-  write(`${side}-rung`, `${index + 1} of ${rungCount}`);
-  write(`${side}-name`, name);
+function showPredator({ opponentRung: { index, rungCount }, opponentBrain }, lastIndex) {
+  write("predator-rung", `${index + 1} of ${rungCount}`);
+  write("predator-pace", pace(opponentBrain));
   const bars = Array.from({ length: rungCount }, (_, n) => {
     const bar = document.createElement("i");
     bar.style.height = `${25 + (75 * (n + 1)) / rungCount}%`;
-    bar.className = n === index ? "chosen" : n === before?.index ? "before" : "";
+    bar.className = n === index ? "chosen" : n === lastIndex ? "before" : "";
     return bar;
   });
-  element(`${side}-ladder`).replaceChildren(...bars);
+  element("ladder").replaceChildren(...bars);
 }
 
 export function showResult(round, isBest) {

@@ -5,6 +5,18 @@ import { ADD_TURN, ADVANCE, SUBTRACT_TURN } from "./world.js";
 // The screen's y points down, so adding to a heading turns right. Codes are places, not letters.
 const KEYS = { ArrowLeft: SUBTRACT_TURN, KeyA: SUBTRACT_TURN, ArrowRight: ADD_TURN, KeyD: ADD_TURN };
 
+/** A browser makes no click of a tap while another finger is down, as one that steers is. */
+export function pressButtonsWithAnyFinger() {
+  addEventListener("touchend", (event) => {
+    for (const { target, clientX, clientY } of event.changedTouches) {
+      const button = target.closest("button");
+      if (!event.cancelable || !button?.contains(document.elementFromPoint(clientX, clientY))) continue;
+      event.preventDefault(); // Or a lone finger would click twice.
+      button.click();
+    }
+  });
+}
+
 export class Steering {
   /** By key or finger. The latest wins. */
   #held = new Map();

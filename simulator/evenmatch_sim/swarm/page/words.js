@@ -18,40 +18,41 @@ export function recap(round) {
   return alone + allies + spared + (escapeCount ? ` ${counted(escapeCount, "attack", "attacks")} on you missed.` : "");
 }
 
-/** `last` is the latest encounter that was reported from this page, with its round. */
-export function reasons(encounter, target, last) {
-  if (encounter.source !== "service") {
-    return [
-      "The director did not answer, so the page chose this round from what it already knew.",
-      "Its result will be sent when the director is back.",
-    ];
-  }
-  const history = last
-    ? `${lastResult(last.round)} ${changes(last.encounter, encounter)}`
-    : "The director goes by any rounds that you have played here before, and learns from each new one.";
-  return [history, forecast(encounter, target)];
+export const SWARMS = {
+  resting: "They stay put, so cover is easy to find.",
+  flocking: "Keep up, or you are the easy target.",
+};
+
+/** A brain stands still for the moves that it skips. */
+export const pace = ({ skipChance }) => (skipChance ? `${percent(1 - skipChance)} of full speed` : "Full speed");
+
+/** All that has happened since `last`, the latest round that counted, and what the predator did. */
+export function history({ opponentRung }, { target, swarm }, last) {
+  if (!last) return "The predator is matched to you after every round.";
+  const changes = [
+    target !== last.target && `asked to win ${target > last.target ? "more" : "less"}`,
+    swarm !== last.swarm && "changed your allies",
+  ].filter(Boolean);
+  const since = changes.length ? `, then ${changes.join(" and ")}` : "";
+  const told = last.result === "quit" ? "You left a round, which counts as a loss" : `You ${last.result} your last matched round`;
+  return `${told}${since}. ${change(opponentRung.index - last.rung)}`;
 }
 
-function lastResult(round) {
-  if (round.isWon) return "You survived the last round that counted.";
-  if (round.isCaught) return `You were caught at ${seconds(round.survivedS)} in the last round that counted.`;
-  return "You left a round, which counts as a loss.";
+function change(rise) {
+  if (!rise) return "The predator is the same.";
+  return `The predator is ${counted(Math.abs(rise), "level", "levels")} ${rise > 0 ? "stronger" : "weaker"}.`;
 }
 
-function changes(before, now) {
-  const [predator, swarm] = ["opponentRung", "allyRung"].map((rung) => now[rung].index - before[rung].index);
-  if (!predator && !swarm) return "Both rungs stay.";
-  const moved = (by, up, down) => (by ? `is ${counted(Math.abs(by), "rung", "rungs")} ${by > 0 ? up : down}` : "stays");
-  // Not "stronger", which would promise help: a higher swarm is harder for a player who strays.
-  return `The predator ${moved(predator, "stronger", "weaker")}, and the swarm ${moved(swarm, "higher", "lower")}.`;
+export function forecast({ winChance, opponentRung: { index, rungCount } }, target) {
+  const chance = `Your chance is about ${percent(winChance)}`;
+  if (Math.abs(winChance - target) < 0.025) return `${chance}.`;
+  if (winChance > target && index === rungCount - 1) return `${chance}, but there is no stronger predator.`;
+  if (winChance < target && index === 0) return `${chance}, but there is no weaker predator.`;
+  return `${chance}. Easier and harder rounds are mixed to average ${percent(target)}.`;
 }
 
-function forecast({ winChance, saturated }, target) {
-  const chance = `It puts your chance of surviving at ${percent(winChance)}`;
-  if (saturated) {
-    const end = winChance < target ? "easier" : "harder";
-    return `${chance}. It aims for ${percent(target)}, but knows no ${end} mix.`;
-  }
-  if (Math.abs(winChance - target) < 0.025) return `${chance}, and aims for ${percent(target)}.`;
-  return `${chance}. Rungs are steps, so it mixes easier and harder rounds to average ${percent(target)}.`;
+/** It gives no chance, since the client's own is for a level between two rungs. */
+export function outage(refusal) {
+  if (refusal) return `The service refused this page: ${refusal} For now, only this browser counts your rounds.`;
+  return "The service is not answering. Your results will be sent when it is back.";
 }
