@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from evenmatch.v1 import difficulty_pb2 as _difficulty_pb2
+from evenmatch.v1 import explanation_pb2 as _explanation_pb2
 from evenmatch.v1 import preview_pb2 as _preview_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -773,6 +774,9 @@ class PlayerSummary(_message.Message):
     ACTIVE_TIME_FIELD_NUMBER: _builtins.int
     UNREADABLE_FIELD_NUMBER: _builtins.int
     ARM_FIELD_NUMBER: _builtins.int
+    NEXT_FIELD_NUMBER: _builtins.int
+    PARTY_ENCOUNTER_COUNT_FIELD_NUMBER: _builtins.int
+    OFFLINE_ENCOUNTER_COUNT_FIELD_NUMBER: _builtins.int
     player: _builtins.str
     counted_encounter_count: _builtins.int
     """Encounters that counted as a win or a loss."""
@@ -787,9 +791,16 @@ class PlayerSummary(_message.Message):
     """The record is damaged or too new, so only the name is set."""
     arm: _builtins.str
     """Their arm of the game's experiment, if it has one."""
+    party_encounter_count: _builtins.int
+    """Of the encounters that they have begun: those with teammates, and those that a device chose offline."""
+    offline_encounter_count: _builtins.int
     @_builtins.property
     def active_time(self) -> _timestamp_pb2.Timestamp:
-        """When they last played."""
+        """When they last played. Unset if they never have, as when they were only pinned."""
+
+    @_builtins.property
+    def next(self) -> _explanation_pb2.NextEncounter:
+        """With pins, ladders, their arm and the off switch. Unset if the game no longer has a director."""
 
     def __init__(
         self,
@@ -805,10 +816,13 @@ class PlayerSummary(_message.Message):
         active_time: _timestamp_pb2.Timestamp | None = ...,
         unreadable: _builtins.bool = ...,
         arm: _builtins.str = ...,
+        next: _explanation_pb2.NextEncounter | None = ...,
+        party_encounter_count: _builtins.int = ...,
+        offline_encounter_count: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_opponent_level", b"_opponent_level", "_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "active_time", b"active_time", "ally_level", b"ally_level", "opponent_level", b"opponent_level", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_opponent_level", b"_opponent_level", "_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "active_time", b"active_time", "ally_level", b"ally_level", "next", b"next", "opponent_level", b"opponent_level", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_opponent_level", b"_opponent_level", "_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "active_time", b"active_time", "ally_level", b"ally_level", "arm", b"arm", "counted_encounter_count", b"counted_encounter_count", "frozen", b"frozen", "open_count", b"open_count", "opponent_level", b"opponent_level", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level", "player", b"player", "unreadable", b"unreadable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_opponent_level", b"_opponent_level", "_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "active_time", b"active_time", "ally_level", b"ally_level", "arm", b"arm", "counted_encounter_count", b"counted_encounter_count", "frozen", b"frozen", "next", b"next", "offline_encounter_count", b"offline_encounter_count", "open_count", b"open_count", "opponent_level", b"opponent_level", "party_encounter_count", b"party_encounter_count", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level", "player", b"player", "unreadable", b"unreadable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ally_level: _TypeAlias = _typing.Literal["ally_level"]  # noqa: Y015
     _WhichOneofArgType__ally_level: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level"]  # noqa: Y015

@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from evenmatch.v1 import admin_pb2 as _admin_pb2
 from evenmatch.v1 import difficulty_pb2 as _difficulty_pb2
+from evenmatch.v1 import explanation_pb2 as _explanation_pb2
 from evenmatch.v1 import sync_pb2 as _sync_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -946,25 +947,122 @@ class GetPlayerInsightResponse(_message.Message):
 
     SKILL_FIELD_NUMBER: _builtins.int
     ENCOUNTERS_FIELD_NUMBER: _builtins.int
+    OPEN_ENCOUNTERS_FIELD_NUMBER: _builtins.int
+    EVOLVING_SPECIES_FIELD_NUMBER: _builtins.int
+    EVOLUTION_SHARE_FIELD_NUMBER: _builtins.int
+    evolution_share: _builtins.float
+    """From 0 to 1. Below 1, the director has had no easier level to give, and evolution gives way."""
     @_builtins.property
     def skill(self) -> Global___Skill: ...
     @_builtins.property
     def encounters(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastEncounter]:
         """The last 40 that ended, oldest first. Their numbers keep three digits."""
 
+    @_builtins.property
+    def open_encounters(self) -> _containers.RepeatedCompositeFieldContainer[Global___OpenEncounter]:
+        """Those that BeginEncounter opened, oldest first. A game client's are heard of once they end."""
+
+    @_builtins.property
+    def evolving_species(self) -> _containers.RepeatedCompositeFieldContainer[Global___EvolvingSpecies]:
+        """The species of opponents that evolve for this player. Skill is measured against them, so it
+        falls as they get better.
+        """
+
     def __init__(
         self,
         *,
         skill: Global___Skill | None = ...,
         encounters: _abc.Iterable[Global___PastEncounter] | None = ...,
+        open_encounters: _abc.Iterable[Global___OpenEncounter] | None = ...,
+        evolving_species: _abc.Iterable[Global___EvolvingSpecies] | None = ...,
+        evolution_share: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encounters", b"encounters", "skill", b"skill"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["encounters", b"encounters", "evolution_share", b"evolution_share", "evolving_species", b"evolving_species", "open_encounters", b"open_encounters", "skill", b"skill"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetPlayerInsightResponse: _TypeAlias = GetPlayerInsightResponse  # noqa: Y015
+
+@_typing.final
+class OpenEncounter(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
+    ALLY_LEVEL_FIELD_NUMBER: _builtins.int
+    WIN_CHANCE_FIELD_NUMBER: _builtins.int
+    TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
+    PARTY_SIZE_FIELD_NUMBER: _builtins.int
+    PRESUMED_LOST_FIELD_NUMBER: _builtins.int
+    EXPLANATION_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """Its place among those that the player has begun, from 1."""
+    content: _builtins.str
+    opponent_level: _builtins.float
+    ally_level: _builtins.float
+    win_chance: _builtins.float
+    target_win_rate: _builtins.float
+    party_size: _builtins.int
+    presumed_lost: _builtins.bool
+    """It was passed over, and counts as a loss unless it is ended after all."""
+    @_builtins.property
+    def explanation(self) -> _explanation_pb2.Explanation:
+        """Unset if it began before explanations were kept."""
+
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        content: _builtins.str = ...,
+        opponent_level: _builtins.float = ...,
+        ally_level: _builtins.float | None = ...,
+        win_chance: _builtins.float = ...,
+        target_win_rate: _builtins.float = ...,
+        party_size: _builtins.int = ...,
+        presumed_lost: _builtins.bool = ...,
+        explanation: _explanation_pb2.Explanation | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "ally_level", b"ally_level", "explanation", b"explanation"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "ally_level", b"ally_level", "content", b"content", "explanation", b"explanation", "number", b"number", "opponent_level", b"opponent_level", "party_size", b"party_size", "presumed_lost", b"presumed_lost", "target_win_rate", b"target_win_rate", "win_chance", b"win_chance"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__ally_level: _TypeAlias = _typing.Literal["ally_level"]  # noqa: Y015
+    _WhichOneofArgType__ally_level: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ally_level) -> _WhichOneofReturnType__ally_level | None: ...
+
+Global___OpenEncounter: _TypeAlias = OpenEncounter  # noqa: Y015
+
+@_typing.final
+class EvolvingSpecies(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SCORED_COUNT_FIELD_NUMBER: _builtins.int
+    SCALED_TRAITS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    scored_count: _builtins.int
+    """In the population that has the player's id. It is 0 if there is none."""
+    @_builtins.property
+    def scaled_traits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its traits that have a `scale`."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        scored_count: _builtins.int = ...,
+        scaled_traits: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "scaled_traits", b"scaled_traits", "scored_count", b"scored_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EvolvingSpecies: _TypeAlias = EvolvingSpecies  # noqa: Y015
 
 @_typing.final
 class Skill(_message.Message):
@@ -1013,6 +1111,9 @@ class PastEncounter(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     COUNTED_AS_FIELD_NUMBER: _builtins.int
     PARTY_SIZE_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    EXPLANATION_FIELD_NUMBER: _builtins.int
+    ARRIVAL_TIME_FIELD_NUMBER: _builtins.int
     content: _builtins.str
     """Its first 40 characters."""
     opponent_level: _builtins.float
@@ -1032,11 +1133,21 @@ class PastEncounter(_message.Message):
     """
     party_size: _builtins.int
     """The player and their teammates."""
+    number: _builtins.int
+    """Its place among those that the player has begun, from 1. It is 0 if that is not known."""
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def skill(self) -> Global___Skill:
         """Just after it."""
+
+    @_builtins.property
+    def explanation(self) -> _explanation_pb2.Explanation:
+        """Unset if it began before explanations were kept."""
+
+    @_builtins.property
+    def arrival_time(self) -> _timestamp_pb2.Timestamp:
+        """When the service heard of it. For one that a game client reported, `end_time` is when it began."""
 
     def __init__(
         self,
@@ -1054,10 +1165,13 @@ class PastEncounter(_message.Message):
         score: _builtins.float | None = ...,
         counted_as: _builtins.float | None = ...,
         party_size: _builtins.int = ...,
+        number: _builtins.int = ...,
+        explanation: _explanation_pb2.Explanation | None = ...,
+        arrival_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_counted_as", b"_counted_as", "_score", b"_score", "ally_level", b"ally_level", "counted_as", b"counted_as", "end_time", b"end_time", "score", b"score", "skill", b"skill"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_counted_as", b"_counted_as", "_score", b"_score", "ally_level", b"ally_level", "arrival_time", b"arrival_time", "counted_as", b"counted_as", "end_time", b"end_time", "explanation", b"explanation", "score", b"score", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_counted_as", b"_counted_as", "_score", b"_score", "ally_level", b"ally_level", "assisted", b"assisted", "content", b"content", "counted", b"counted", "counted_as", b"counted_as", "end_time", b"end_time", "opponent_level", b"opponent_level", "party_size", b"party_size", "result", b"result", "score", b"score", "skill", b"skill", "target_win_rate", b"target_win_rate", "win_chance", b"win_chance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_counted_as", b"_counted_as", "_score", b"_score", "ally_level", b"ally_level", "arrival_time", b"arrival_time", "assisted", b"assisted", "content", b"content", "counted", b"counted", "counted_as", b"counted_as", "end_time", b"end_time", "explanation", b"explanation", "number", b"number", "opponent_level", b"opponent_level", "party_size", b"party_size", "result", b"result", "score", b"score", "skill", b"skill", "target_win_rate", b"target_win_rate", "win_chance", b"win_chance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ally_level: _TypeAlias = _typing.Literal["ally_level"]  # noqa: Y015
     _WhichOneofArgType__ally_level: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level"]  # noqa: Y015

@@ -252,6 +252,7 @@ class PlayedEncounter(_message.Message):
     MARGIN_FIELD_NUMBER: _builtins.int
     ASSISTED_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Made by the device. One that is among the player's last 64 is not counted again, as when an
     old save is loaded on another device.
@@ -266,6 +267,8 @@ class PlayedEncounter(_message.Message):
     margin: _builtins.float
     assisted: _builtins.bool
     score: _builtins.float
+    source: _builtins.str
+    """Where its levels came from: "service", or "saved" or "fallback" if the device chose them."""
     @_builtins.property
     def brief(self) -> Global___Brief: ...
     def __init__(
@@ -280,10 +283,11 @@ class PlayedEncounter(_message.Message):
         margin: _builtins.float | None = ...,
         assisted: _builtins.bool = ...,
         score: _builtins.float | None = ...,
+        source: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "_score", b"_score", "brief", b"brief", "margin", b"margin", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "_score", b"_score", "ally_level", b"ally_level", "assisted", b"assisted", "began_at_s", b"began_at_s", "brief", b"brief", "id", b"id", "margin", b"margin", "opponent_level", b"opponent_level", "result", b"result", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_margin", b"_margin", "_score", b"_score", "ally_level", b"ally_level", "assisted", b"assisted", "began_at_s", b"began_at_s", "brief", b"brief", "id", b"id", "margin", b"margin", "opponent_level", b"opponent_level", "result", b"result", "score", b"score", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__margin: _TypeAlias = _typing.Literal["margin"]  # noqa: Y015
     _WhichOneofArgType__margin: _TypeAlias = _typing.Literal["_margin", b"_margin"]  # noqa: Y015

@@ -55,10 +55,14 @@ class Encounter(NamedTuple):
     """How much easier than wanted the opponent could be made, in logits. It may be negative."""
     is_capped: bool = False
     """The opponent was fixed, or at the ceiling."""
+    steps: bytes = b""
+    """How the opponent level came about, as `explanation` packs it. Older ones have none."""
     context: Context | None = None
     """None for a player alone, with no conditions."""
     presumed_lost: bool = False
     """It was passed over, and has been counted as a loss unless it is ended after all."""
+    arm: str = ""
+    """The host's, whose settings were played."""
 
     @property
     def party_size(self) -> int:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.content import Rating, Tally
+from evenmatch_service.director.explanation import level_at
 from evenmatch_service.director.forecast import forecast
 from evenmatch_service.director.mix import UNNAMED
 from evenmatch_service.director.model import Model
@@ -34,10 +35,8 @@ class Estimate(NamedTuple):
 
         They go on past 0 and 1 for a player who is beyond the game's range.
         """
-        low, middle, high = (
-            model.curve.opponent_level_for(threat) if 0 < threat < 1 else threat
-            for threat in (self.mean - self.sd, self.mean, self.mean + self.sd)
-        )
+        threats = self.mean - self.sd, self.mean, self.mean + self.sd
+        low, middle, high = (level_at(threat, model.curve) for threat in threats)
         return low, middle, high
 
 

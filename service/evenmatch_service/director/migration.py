@@ -19,9 +19,10 @@ from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.margins import MarginSample
 from evenmatch_service.director.maths import attenuation, clip, dot, logit, sigmoid
 from evenmatch_service.director.mix import UNNAMED, Mix, MixEntry
+from evenmatch_service.director.opening import Levels
 from evenmatch_service.director.parameters import FIRST_SEGMENT, LOG_DRIFT_SD, LOG_SLOPE, NAMES
 from evenmatch_service.director.player import Player
-from evenmatch_service.director.policy import Levels, Steering
+from evenmatch_service.director.policy import Steering
 from evenmatch_service.director.skill import Skill
 
 GRID_NAMES = (
@@ -206,7 +207,8 @@ def _skill(old: GridSkill, config: DirectorConfig) -> Skill:
 
 def _encounter(old: GridEncounter, config: DirectorConfig) -> Encounter:
     rating = rating_from_grid(*old.content_estimate, config) if old.brief.content else None
-    return Encounter._make((*old[:4], rating, *old[4:9], old.too_hard, 0.0, False, None, False))
+    fields: tuple[Any, ...] = (*old[:4], rating, *old[4:9], old.too_hard)
+    return Encounter(*fields)
 
 
 def _mix(weights: NDArray[Any]) -> Mix:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from evenmatch_service import ids
 from evenmatch_service.director.carried import Carried
@@ -14,18 +13,18 @@ from evenmatch_service.director.content import SLOT_COUNT, Rating, tag_of
 from evenmatch_service.director.context import Member, Party, gather
 from evenmatch_service.director.encounter import (
     NOT_ISSUED,
-    Brief,
     Encounter,
     EndRequest,
     EndResult,
     Result,
 )
 from evenmatch_service.director.endings import margin_of, mistake_in, score_of
+from evenmatch_service.director.explanation import Steps, add_context, for_teammate
 from evenmatch_service.director.forecast import forecast
 from evenmatch_service.director.lesson import Lesson
-from evenmatch_service.director.maths import clip
 from evenmatch_service.director.model import Model
-from evenmatch_service.director.policy import Levels, Steering, choose, either
+from evenmatch_service.director.opening import Levels, Opening
+from evenmatch_service.director.policy import Steering, choose
 from evenmatch_service.director.progress import Progress
 from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Skill
@@ -35,20 +34,6 @@ from evenmatch_service.game.direction import Direction
 from evenmatch_service.ids import Status
 
 MAX_OPEN_ENCOUNTERS = 64
-
-
-class Opening(NamedTuple):
-    """A call to begin an encounter, with what the service adds to it."""
-
-    direction: Direction
-    brief: Brief
-    request: int
-    nonce: int
-    now: float
-    use_defaults: bool = False
-    roster: int = 0
-    played_levels: tuple[float, float] | None = None
-    """Of an encounter that a device has played already. They stand in for those chosen."""
 
 
 @dataclass(slots=True)
@@ -64,6 +49,9 @@ class Player:
     encounters: list[Encounter] = field(default_factory=list)
     """The open ones, oldest first."""
     begin_count: int = 0
+    party_count: int = 0
+    offline_count: int = 0
+    """Of those begun: how many had teammates, and how many had levels that a device chose."""
     latest_played: int = 0
     """The highest serial that has been ended with a result."""
     begun_at_result: int = 0
@@ -135,28 +123,27 @@ class Player:
         direction, brief, serial = opening.direction, opening.brief, self.begin_count
         self._bring_up_to_date(self.skill, opening, model, rating)
         steering, party_id = self.steering, 0
+        odds = alone = forecast(self.skill, model, rating)
+        steps = Steps(model.curve, alone.strength + self.skill.hold)
         if party:
             steering = replace(steering, last_levels=self.party_levels)
             party_id = self._party_id(serial, opening.nonce)
         elif brief.conditions:
-            alone = Member(forecast(self.skill, model, rating), self.skill.usuals)
-            party = gather([alone], brief.conditions, direction.conditions, model)
-        odds = party.odds if party else forecast(self.skill, model, rating)
-        context = party.context_of(0, model, opening.roster, party_id) if party else None
+            member = Member(alone, self.skill.usuals)
+            party = gather([member], brief.conditions, direction.conditions, model)
+        context = None
+        if party:
+            odds, context = party.odds, party.context_of(0, model, opening.roster, party_id)
+            add_context(steps, party, brief.conditions, self.skill.hold, model)
 
-        asked = brief if opening.use_defaults else self._pinned(brief)
-        if opening.use_defaults or not direction.adapt:
-            asked = _as_authored(direction, asked)
         lost = self._try_before(brief.content)
         if lost:
             lost = lost.allowing_for(brief, context, model.curve)
-        choice = choose(
-            self.skill, steering, model, direction, asked, odds, lost, opening.played_levels
-        )
+        choice = choose(self.skill, steering, model, opening, self.pinned_levels, odds, lost, steps)
         if party_id:
             self.party_levels = steering.last_levels
         encounter = Encounter(
-            serial, opening.nonce, opening.request, brief, rating, *choice, context
+            serial, opening.nonce, opening.request, brief, rating, *choice, context, arm=opening.arm
         )
         return self._open(encounter, opening)
 
@@ -165,7 +152,9 @@ class Player:
         self._bring_up_to_date(self.skill, opening, model, hosted.rating)
         if not hosted.is_capped:
             self.party_levels = hosted.opponent_level, hosted.ally_level
-        copy = hosted._replace(serial=self.begin_count, request=0, presumed_lost=False)
+        own = forecast(self.skill, model, hosted.rating).strength + self.skill.hold
+        steps = for_teammate(hosted.steps, own, model.curve)
+        copy = hosted._replace(serial=self.begin_count, request=0, presumed_lost=False, steps=steps)
         return self._open(copy, opening)
 
     def begun_for(self, request: int) -> Encounter | None:
@@ -247,6 +236,8 @@ class Player:
         """Past the cap, the oldest expires."""
         self.encounters = [*self.encounters, encounter][-MAX_OPEN_ENCOUNTERS:]
         self.begin_count += 1
+        self.party_count += encounter.party_size > 1
+        self.offline_count += bool(opening.played and opening.played.is_offline)
         self.played_at, self.carried = opening.now, None
         return encounter
 
@@ -299,25 +290,3 @@ class Player:
         weight = min(credit / config.taper_credit, 1.0)
         self.credit = credit - weight
         return weight
-
-    def _pinned(self, brief: Brief) -> Brief:
-        if self.pinned_levels == (None, None):
-            return brief
-        opponent_pin, ally_pin = self.pinned_levels
-        return brief._replace(
-            opponent_level=either(opponent_pin, brief.opponent_level),
-            ally_level=either(ally_pin, brief.ally_level),
-        )
-
-
-def _as_authored(direction: Direction, brief: Brief) -> Brief:
-    """What the game itself fixes or narrows is part of how it was authored, so that stays."""
-    level = direction.default_level
-    level = clip(
-        level, either(brief.min_opponent_level, 0.0), either(brief.max_opponent_level, 1.0)
-    )
-    level = clip(level, direction.min_opponent_level, direction.max_opponent_level)
-    return brief._replace(
-        opponent_level=either(brief.opponent_level, either(direction.opponent_level, level)),
-        ally_level=either(brief.ally_level, either(direction.ally_level, direction.default_level)),
-    )

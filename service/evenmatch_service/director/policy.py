@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from evenmatch_service.director import mix
 from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.curve import NEUTRAL_ALLY
-from evenmatch_service.director.encounter import Brief, Encounter
+from evenmatch_service.director.encounter import Encounter
+from evenmatch_service.director.explanation import Cause, Steps
 from evenmatch_service.director.forecast import Forecast
 from evenmatch_service.director.levels import Span, balanced_allies, levels_for, reach, sweep
 from evenmatch_service.director.maths import attenuation, clip, logit
 from evenmatch_service.director.model import Model
+from evenmatch_service.director.opening import Levels, Opening, either
 from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Skill
 from evenmatch_service.game.direction import Direction
-
-T = TypeVar("T")
-Levels = tuple[float | None, float | None]
-"""An opponent level and an ally level, either of which may be unset."""
 
 
 class Choice(NamedTuple):
@@ -35,6 +34,7 @@ class Choice(NamedTuple):
     too_hard: bool
     slack: float
     is_capped: bool
+    steps: bytes
 
 
 @dataclass(slots=True)
@@ -76,41 +76,49 @@ def choose(
     skill: Skill,
     steering: Steering,
     model: Model,
-    direction: Direction,
-    brief: Brief,
+    opening: Opening,
+    pins: Levels,
     odds: Forecast,
     lost: LostTry | None,
-    played: tuple[float, float] | None = None,
+    steps: Steps,
 ) -> Choice:
-    """Picks the levels for the content in hand, and notes in `steering` where they leave off."""
-    curve = model.curve
-    target = either(brief.target_win_rate, direction.target(skill.encounter_count))
+    """Picks the levels for the content in hand, and notes in `steering` where they leave off.
+
+    `steps` has come as far as the player's strength, with their party and conditions.
+    """
+    curve, direction, brief = model.curve, opening.direction, opening.brief
+    targets = opening.targets(skill.encounter_count)
+    _, target = targets[-1]
     if skill.hold:
         odds = odds._replace(
             lead=odds.lead + model.slope * skill.hold, strength=odds.strength + skill.hold
         )
-    wanted = _difficulty_for(target, steering, model, direction, odds)
+    wanted = _difficulty_for(targets, steering, model, direction, odds, steps)
 
     game_opponents, all_allies = _spans(direction)
     floor, ceiling = either(brief.min_opponent_level, 0.0), either(brief.max_opponent_level, 1.0)
-    all_opponents = game_opponents.narrowed(floor, ceiling).on_rungs()
+    requested = game_opponents.narrowed(floor, ceiling)
+    all_opponents = requested.on_rungs()
     easiest, hardest = reach(curve, all_opponents, all_allies)
     helped = wanted - _help(target, model, direction, odds)
     # One hard content does not put a player beyond the range, unless they have never won at all.
     too_hard, too_easy = (wanted if skill.win_count else helped) < easiest, wanted > hardest
+    if helped != wanted:
+        steps.move_threat(Cause.HELP, helped)
 
     wanted = helped
-    allowed = all_opponents.fixed_at(either(brief.opponent_level, direction.opponent_level))
-    allies = all_allies
+    fixed_by, fixed_level = opening.fixed_opponent(pins[0]) or (None, None)
+    allowed = all_opponents.fixed_at(fixed_level)
+    allies, imposed_ally = all_allies, opening.imposed_ally(pins[1])
     if direction.ally:
-        allies = allies.fixed_at(either(brief.ally_level, direction.ally_level))
+        allies = allies.fixed_at(either(imposed_ally, direction.ally_level))
     ally = allies.low
     if allies.high > ally:
         balanced = balanced_allies(curve, wanted, allowed, allies)
         ally = sweep(balanced, steering.ally_phase, model.config.ally_span)
 
     last_opponent, last_ally = steering.last_levels
-    opponents = allowed.near(last_opponent, direction.max_step)
+    opponents = within_step = allowed.near(last_opponent, direction.max_step)
     allies = allies.near(last_ally, direction.max_step)
     if lost and target >= lost.target:
         # Nothing proves that another ally would help this player, so only the opponent eases.
@@ -120,17 +128,32 @@ def choose(
     chance_at = partial(odds.win_chance, model=model)
     turn = skill.encounter_count
     opponent, ally = levels_for(curve, wanted, opponents, allies, ally, chance_at, turn)
-    if played:
-        opponent, ally = played[0], played[1] if direction.ally else ally
 
-    if brief.opponent_level is None:
+    if direction.ally:
+        steps.move_threat(Cause.ALLY, wanted + curve.support(ally))
+    if fixed_by and fixed_level is not None:
+        steps.set(fixed_by, fixed_level)
+    else:
+        steps.limit(game_opponents, Cause.FLOOR, Cause.CEILING)
+        steps.limit(requested, Cause.REQUEST_FLOOR, Cause.REQUEST_CEILING)
+    if not opponents.low <= steps.level <= opponents.high:
+        steps.limit(allowed, Cause.RUNG, Cause.RUNG)
+        steps.limit(within_step, Cause.MAX_STEP, Cause.MAX_STEP)
+        steps.limit(opponents, Cause.RETRY, Cause.RETRY)
+    if opponents.rungs:
+        steps.move(Cause.RUNG, opponent)
+    if played := opening.played:
+        opponent, ally = played.opponent_level, played.ally_level if direction.ally else ally
+        steps.add_played(played.opponent_level, played.is_offline)
+
+    if fixed_by is None or (fixed_by is Cause.FIXED_LEVEL and opening.adapts):
         last_opponent = opponent
         if direction.max_step and opponent in (allowed.low, allowed.high):
             # A request's floor or ceiling must not drag the encounters after it along.
             free = game_opponents.on_rungs().near(steering.last_levels[0], direction.max_step)
             free = free.fixed_at(direction.opponent_level)
             last_opponent = free.clip(curve.opponent_level_for(wanted + curve.support(ally)))
-    is_ally_free = direction.ally and brief.ally_level is None
+    is_ally_free = direction.ally and imposed_ally is None
     steering.last_levels = (last_opponent, ally if is_ally_free else last_ally)
     return Choice(
         target,
@@ -141,27 +164,41 @@ def choose(
         too_hard,
         model.slope * (wanted - curve.difficulty(allowed.low, ally)),
         opponent >= allowed.high,
+        steps.packed,
     )
 
 
-def either(asked: float | None, otherwise: T) -> float | T:
-    return otherwise if asked is None else asked
-
-
 def _difficulty_for(
-    target: float, steering: Steering, model: Model, direction: Direction, odds: Forecast
+    targets: Sequence[tuple[Cause, float]],
+    steering: Steering,
+    model: Model,
+    direction: Direction,
+    odds: Forecast,
+    steps: Steps,
 ) -> float:
     config, least = model.config, model.config.least_chance
-    target = clip((target - least) / (1.0 - 2.0 * least), least, 1.0 - least)
-    if odds.meeting is None or direction.content == "equalise":
-        lead = logit(target) / attenuation(odds.variance + odds.felt_variance)
-        return (odds.lead - odds.felt - lead) / model.slope
-    # The level must not depend on this content, or it would cancel the designer's ordering.
-    k = attenuation(odds.strength_variance + odds.felt_variance)
+    # Under `preserve` the level must not depend on this content, or it would cancel their order.
+    is_preserved = odds.meeting is not None and direction.content == "preserve"
+    variance = odds.strength_variance if is_preserved else odds.variance
+    k = attenuation(variance + odds.felt_variance)
+    for cause, rate in targets:
+        target = clip((rate - least) / (1.0 - 2.0 * least), least, 1.0 - least)
+        lead = logit(target) / k
+        steps.move_threat(cause, odds.strength - (odds.felt + lead) / model.slope)
+    if not is_preserved:
+        difficulty = (odds.lead - odds.felt - lead) / model.slope
+        if odds.meeting:
+            steps.move_threat(Cause.CONTENT, difficulty)
+        return difficulty
     lead = mix.lead_for(model.mix_bands, target, k)
+    difficulty = odds.strength - (odds.felt + lead) / model.slope
+    steps.move_threat(Cause.CONTENT_MIX, difficulty)
     # The mix is of what has been played so far, and at a launch all of a campaign lies beyond it.
-    lead += config.shortfall_logits * max(steering.shortfall - config.allowed_shortfall, 0.0)
-    return odds.strength - (odds.felt + lead) / model.slope
+    if (shortfall := steering.shortfall - config.allowed_shortfall) > 0.0:
+        lead += config.shortfall_logits * shortfall
+        difficulty = odds.strength - (odds.felt + lead) / model.slope
+        steps.move_threat(Cause.SHORTFALL, difficulty)
+    return difficulty
 
 
 def _help(target: float, model: Model, direction: Direction, odds: Forecast) -> float:

@@ -12,8 +12,8 @@ from evenmatch_service.director.curve import NEUTRAL_ALLY
 from evenmatch_service.director.encounter import Brief, Encounter, EndRequest, Result
 from evenmatch_service.director.maths import sigmoid
 from evenmatch_service.director.model import Model
-from evenmatch_service.director.player import Opening, Player
-from evenmatch_service.director.policy import either
+from evenmatch_service.director.opening import Opening, either
+from evenmatch_service.director.player import Player
 from evenmatch_service.game.direction import Direction
 
 NEWCOMER_SHARES = (0.1, 0.5, 0.9)

@@ -123,6 +123,8 @@ class EncounterEnded(NamedTuple):
     result: EndResult
     skill: Estimate | None
     assignment: Assignment | None = None
+    delay_s: int = 0
+    """For one that a device played: `time` is when it began, and it arrived so much later."""
 
     @property
     def is_steered(self) -> bool:

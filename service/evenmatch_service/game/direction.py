@@ -190,6 +190,10 @@ class Direction(Table):
         known = self.conditions
         return {name: known[name].share(x) for name, x in conditions.items() if name in known}
 
+    @property
+    def mean_target(self) -> float:
+        return sum(self.pacing) / len(self.pacing) if self.pacing else self.target_win_rate
+
     def target(self, encounter_count: int) -> float:
         """For a player who has had this many encounters counted."""
         return (

@@ -147,6 +147,8 @@ class StoredEncounter(Struct, omit_defaults=True):
     is_capped: bool = False
     presumed_lost: bool = False
     context: StoredContext | None = None
+    steps: bytes = b""
+    arm: str = ""
 
 
 class StoredCarried(Struct):
@@ -171,7 +173,7 @@ class StoredParticipation(Struct, omit_defaults=True):
     losses_in_a_row: Annotated[int, Meta(ge=0, lt=256)] = 0
 
 
-class StoredPlayer(Struct):
+class StoredPlayer(Struct, omit_defaults=True):
     secret: bytes
     slot: Annotated[int, Meta(ge=0, lt=16)]
     credit: float
@@ -193,6 +195,8 @@ class StoredPlayer(Struct):
     last_numbers: dict[int, Count] = {}
     hosts_last_numbers: dict[int, Count] = {}
     encounter_marks: bytes = b""
+    party_count: Count = 0
+    offline_count: Count = 0
     participation: StoredParticipation | None = None
     progress: tuple[Count, Time, Count, Count, float | None] = (0, 0, 0, 0, None)
 

@@ -25,8 +25,13 @@ ENCOUNTER_ROW = np.dtype(
         *[("target", "<f2"), ("skill_mean", "<f2"), ("skill_sd", "<f2")],
     ]
 )
-SCORE_ROW = np.dtype([("score", "<f2"), ("counted_as", "<f2"), ("party_size", "u1")])
-_NO_SCORES = (math.nan, math.nan, 1)
+DETAIL_ROW = np.dtype(
+    [
+        *[("score", "<f2"), ("counted_as", "<f2"), ("party_size", "u1"), ("is_hosted", "?")],
+        *[("number", "<u4"), ("delay_s", "<u4")],
+    ]
+)
+_NO_DETAILS = (math.nan, math.nan, 1, True, 0, 0)
 
 
 class PastEncounter(NamedTuple):
@@ -49,6 +54,13 @@ class PastEncounter(NamedTuple):
     counted_as: float
     """A share of a win. NaN if it did not count, or comes from format 2."""
     party_size: int
+    is_hosted: bool
+    number: int
+    """Its place among those that the player has begun, from 1. It is 0 from format 2."""
+    delay_s: int
+    """If a device played it, `ended_at` is when it began, and it arrived so much later."""
+    steps: bytes
+    arm: str
 
 
 @dataclass
@@ -63,8 +75,10 @@ class StoredPlayerHistory(Struct):
     tag: int
     rows: Annotated[bytearray, shape(ENCOUNTER_ROW, "encounters")]
     contents: list[str]
-    score_rows: Annotated[bytearray, shape(SCORE_ROW, "scores")] = bytearray()
-    """One for each row, or none."""
+    details: Annotated[bytearray, shape(DETAIL_ROW, "details")] = bytearray()
+    steps: list[bytes] = []
+    arms: list[str] = []
+    """Each of these three has one for each row, or none."""
 
 
 class StoredPopulationHistory(Struct):
@@ -83,19 +97,30 @@ class StoredPopulationHistory(Struct):
 
 def from_player_history(history: PlayerHistory) -> StoredPlayerHistory:
     kept = history.encounters[-KEPT_ENCOUNTERS:]
-    rows, score_rows = (
+    rows, details = (
         bytearray(np.array(list(map(attrgetter(*row.names or ()), kept)), row).tobytes())
-        for row in (ENCOUNTER_ROW, SCORE_ROW)
+        for row in (ENCOUNTER_ROW, DETAIL_ROW)
     )
     contents = [each.content[:_LONGEST_CONTENT] for each in kept]
-    return StoredPlayerHistory(history.tag, rows, contents, score_rows)
+    steps, arms = [each.steps for each in kept], [each.arm for each in kept]
+    return StoredPlayerHistory(
+        history.tag, rows, contents, details, steps, arms if any(arms) else []
+    )
 
 
 def to_player_history(stored: StoredPlayerHistory) -> PlayerHistory:
-    fields = unpack(stored)
-    scores = fields["score_rows"].tolist() or [_NO_SCORES] * len(stored.contents)
-    parts = zip(fields["rows"].tolist(), stored.contents, scores, strict=True)
-    encounters = [PastEncounter._make((*row, name, *rest)) for row, name, rest in parts]
+    fields, count = unpack(stored), len(stored.contents)
+    columns = (
+        fields["rows"].tolist(),
+        stored.contents,
+        fields["details"].tolist() or [_NO_DETAILS] * count,
+        stored.steps or [b""] * count,
+        stored.arms or [""] * count,
+    )
+    encounters = [
+        PastEncounter._make((*row, content, *details, steps, arm))
+        for row, content, details, steps, arm in zip(*columns, strict=True)
+    ]
     return PlayerHistory(stored.tag, encounters)
 
 

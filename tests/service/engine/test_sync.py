@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from evenmatch_service.director.explanation import Cause, parts_of
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.sync import ledger
 from evenmatch_service.errors import Reason, RefusalError
@@ -51,6 +52,12 @@ async def records(replica):
     return dict(zip(keys, await replica.store.load(keys), strict=True))
 
 
+def fields(past):
+    """With what each cause added, in place of the packed steps."""
+    added = dict.fromkeys(Cause, 0) | parts_of(past.steps, past.opponent_level)
+    return past._asdict() | {"steps": None} | added
+
+
 async def damage(replica, key):
     (old,) = await replica.store.load([key])
     await replica.store.commit([Write(key, old.version, Snapshot.new(b"damaged"))])
@@ -82,7 +89,7 @@ async def test_synced_play_has_the_levels_of_begin_and_end(
         *_, expected = await first.engine.insight.player(name)
         *_, past = await second.engine.insight.player(name)
         for each, other in zip(past, expected, strict=True):
-            assert each._asdict() == pytest.approx(other._asdict(), abs=tolerance, nan_ok=True)
+            assert fields(each) == pytest.approx(fields(other), abs=tolerance, nan_ok=True)
     contents = [await each.engine.contents.get("forest", "boss") for each in (first, second)]
     assert contents[0].figures == contents[1].figures
 
@@ -270,7 +277,7 @@ async def test_dates_are_corrected_and_bounded(replica, device, clock):
     for age_s in (7 * DAY_S, 9 * DAY_S, DAY_S, 5000 * DAY_S, -DAY_S):
         device.play("WON", age_s=age_s)
     await device.sync()
-    _, _, past = await replica.engine.insight.player(PlayerName("forest", "p"))
+    *_, past = await replica.engine.insight.player(PlayerName("forest", "p"))
     assert [(clock.now - each.ended_at) / DAY_S for each in past] == [9, 7, 1, 0, 0]
 
 

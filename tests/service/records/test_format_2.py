@@ -65,6 +65,7 @@ async def test_every_kind_of_record_opens_and_play_goes_on(opened, clock, caplog
     ending = {"encounter_id": EXPECTED["open_encounter"], "result": "RESULT_WON"}
     assert (await opened.call("EndEncounter", player="p", **ending))["status"] == "STATUS_RECORDED"
     past = (await opened.call("GetPlayerInsight", player="p"))["encounters"]
+    assert not any("explanation" in each for each in past)
     assert [(each["party_size"], "score" in each) for each in past] == [(1, False)] * 7
     assert (await opened.play("WON", content="den"))["opponent_level"] == 1, "the pin"
 

@@ -88,9 +88,9 @@ export class Play {
     }
     if (!encounter || result === "cancelled") return false;
     if (encounter.source === "none" || !this.#counts(encounter.id)) return true;
-    const { id, brief, beganAtS, opponentLevel, allyLevel } = encounter.saved();
+    const { id, brief, beganAtS, opponentLevel, allyLevel, source } = encounter.saved();
     /** @type {Doc} */
-    const played = { id, brief, beganAtS, opponentLevel, allyLevel, result: `RESULT_${result.toUpperCase()}` };
+    const played = { id, brief, beganAtS, opponentLevel, allyLevel, source, result: `RESULT_${result.toUpperCase()}` };
     if (isNumber(details[key])) played[key] = clip(details[key]);
     if (details.assisted) played.assisted = true;
     this.director.learn(played);

@@ -20,7 +20,7 @@ from evenmatch_client.model import Fate, Result
 
 MOST_IN_PLAY = 1024
 MOST_SUSPENDED = 2048
-_PLAYED_FIELDS = ("id", "brief", "beganAtS", "opponentLevel", "allyLevel")
+_PLAYED_FIELDS = ("id", "brief", "beganAtS", "opponentLevel", "allyLevel", "source")
 
 
 class Play:

@@ -86,7 +86,7 @@ namespace Evenmatch
                 return false;
             }
             if (result == Result.Cancelled || ended.Source == Source.None || !Counts(ended.Id)) return result != Result.Cancelled;
-            Document played = ended.Document.Only("id", "brief", "beganAtS", "opponentLevel", "allyLevel")
+            Document played = ended.Document.Only("id", "brief", "beganAtS", "opponentLevel", "allyLevel", "source")
                 .With(result == Result.Scored ? "score" : "margin", measure);
             played["result"] = "RESULT_" + result.ToString().ToUpperInvariant();
             if (assisted) played["assisted"] = true;

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
@@ -56,7 +56,11 @@ def pin(
     if opponent_level is None and ally_level is None:
         fail("Give --opponent-level, --ally-level or both.")
     levels = {"opponent_level": opponent_level, "ally_level": ally_level}
-    _print([remote.call(server, "PinPlayer", game=game, player=player, **levels).summary])
+    summary = remote.call(server, "PinPlayer", game=game, player=player, **levels).summary
+    _print([summary])
+    if not summary.active_time.seconds:
+        spaces = " The id has a space at one end." if player != player.strip() else ""
+        out.print(f"{show(player)} has never played, so the pin waits until they do.{spaces}")
 
 
 @players.command()
@@ -94,14 +98,15 @@ def delete(game: Game, player: Player, server: Server = DEFAULT_SERVER, yes: Yes
     out.print(f"Records of {show(player)} deleted: {count}.")
 
 
-def _print(summaries: Iterable[Any]) -> None:
+def _print(summaries: Sequence[Any]) -> None:
+    has_arms = any(each.arm for each in summaries)
     print_table(
-        ["Player", "Encounters", "Opponent", "Ally", "Last played", "State"],
+        ["Player", *["Arm"] * has_arms, "Encounters", "Opponent", "Ally", "Last played", "State"],
         (
             [
-                *(each.player, str(each.counted_encounter_count)),
+                *(each.player, *[each.arm] * has_arms, str(each.counted_encounter_count)),
                 *(_level(each, "opponent_level"), _level(each, "ally_level")),
-                remote.when(each.active_time),
+                remote.when(each.active_time) or ("" if each.unreadable else "never"),
                 remote.state(each),
             ]
             for each in summaries
@@ -111,6 +116,11 @@ def _print(summaries: Iterable[Any]) -> None:
 
 
 def _level(summary: Any, field: str) -> str:
-    if summary.HasField(f"pinned_{field}"):
-        return f"{getattr(summary, f'pinned_{field}'):.2f} pinned"
-    return f"{getattr(summary, field):.2f}" if summary.HasField(field) else ""
+    """What they would get next, which a ladder or the off switch can keep from being their pin."""
+    if not (summary.HasField("next") and (field != "ally_level" or summary.next.HasField(field))):
+        return ""
+    level = f"{getattr(summary.next, field):.2f}"
+    if not summary.HasField(f"pinned_{field}"):
+        return level
+    pin = f"{getattr(summary, f'pinned_{field}'):.2f}"
+    return f"{level} pinned" if pin == level else f"{level} (pin {pin})"

@@ -161,6 +161,11 @@ def _past_encounter(event: EncounterEnded) -> PastEncounter:
         score=_or_nan(event.request.score),
         counted_as=_or_nan(event.result.score),
         party_size=encounter.party_size,
+        is_hosted=encounter.is_hosted,
+        number=(encounter.serial + 1) % 2**32,
+        delay_s=event.delay_s,
+        steps=encounter.steps,
+        arm=encounter.arm,
     )
 
 

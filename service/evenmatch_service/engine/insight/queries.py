@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from evenmatch_service import ids
 from evenmatch_service.director.insight import Estimate, estimate, newcomer_win_chances
 from evenmatch_service.director.model import Model
+from evenmatch_service.director.player import Player
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.admin.controls import Controls
 from evenmatch_service.engine.campaign.recorder import CampaignRecorder
@@ -17,6 +18,7 @@ from evenmatch_service.engine.events import Events
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import ActivityRecorder, in_order
 from evenmatch_service.engine.insight.histories import Histories
+from evenmatch_service.engine.insight.players import Evolving, evolving_opponents
 from evenmatch_service.engine.play.encounters import Encounters
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName, never_spawned
@@ -44,6 +46,14 @@ class Learned(NamedTuple):
     is_anonymous: bool
     curve: list[tuple[float, float]]
     """Opponent levels, with a newcomer's chance at each."""
+
+
+class PlayerInsight(NamedTuple):
+    player: Player
+    model: Model
+    skill: Estimate
+    evolving: list[Evolving]
+    past: list[PastEncounter]
 
 
 class Insight:
@@ -110,12 +120,13 @@ class Insight:
         curve = zip(_CURVE_LEVELS, newcomer_win_chances(model, _CURVE_LEVELS), strict=True)
         return Learned(model, is_anonymous, list(curve))
 
-    async def player(self, name: PlayerName) -> tuple[Model, Estimate, list[PastEncounter]]:
+    async def player(self, name: PlayerName) -> PlayerInsight:
         player = await self._controls.player(name)
-        learning = self._encounters.learning(name.game, ids.is_anonymous(name.player))
-        model = await learning.model()
+        model = await self._encounters.model_for(name)
         history = self._histories and await self._histories.read(name.key, player.tag)
-        return model, estimate(player.skill, model), history.encounters if history else []
+        evolving = await evolving_opponents(self._games, self._records, name)
+        past = history.encounters if history else []
+        return PlayerInsight(player, model, estimate(player.skill, model), evolving, past)
 
     async def population(
         self, name: PopulationName

@@ -20,7 +20,8 @@ from evenmatch_service.director.encounter import NOT_ISSUED, Brief, Encounter, E
 from evenmatch_service.director.insight import estimate
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.model import Model
-from evenmatch_service.director.player import Opening, Player
+from evenmatch_service.director.opening import Opening
+from evenmatch_service.director.player import Player
 from evenmatch_service.director.progress import NOWHERE, Progress
 from evenmatch_service.engine import limits
 from evenmatch_service.engine.events import EncounterBegun, EncounterEnded, Events, PlayerEntered
@@ -212,6 +213,9 @@ class Encounters:
             self._clock(),
             self._games.uses_defaults(name.game),
             ids.roster_of(name.player, teammates) if teammates else 0,
+            usual=self._games.direction(name.game) if arm or target else None,
+            has_content_target=target is not None,
+            arm=arm,
         )
         return Setting(opening, model, rate, game, assignments)
 

@@ -118,8 +118,8 @@ class PlayedEncounters:
         with self._notices.instead_of_refusal(_TOPIC, _LOSS):
             check_brief(brief, direction)
             limits.check_id("id", event.ending.encounter_id, required=False)
-            limits.check_fraction("opponent_level", event.opponent_level)
-            limits.check_fraction("ally_level", event.ally_level if direction.ally else None)
+            limits.check_fraction("opponent_level", event.played.opponent_level)
+            limits.check_fraction("ally_level", event.played.ally_level if direction.ally else None)
             if mistake := mistake_in(event.ending):
                 raise RefusalError(Reason.FIELD_INVALID, mistake)
             return event._replace(brief=brief)
@@ -129,7 +129,7 @@ class PlayedEncounters:
         setting = await self._encounters.setting(self._name, event.brief, teammates)
         opening = setting.opening._replace(
             now=self._now - event.age_s if 0 < event.age_s < OLDEST_AGE_S else self._now,
-            played_levels=(event.opponent_level, event.ally_level),
+            played=event.played,
         )
         allocation = self._games.allocation(self._name.game)
         if allocation and opening.now < allocation.started_at:
@@ -227,7 +227,9 @@ class PlayedEncounters:
         skill = estimate(player.skill, model)
         count_ending(player, assignment, step.ending, self._games.game(name.game).director)
         time = int(played_at)
-        event = EncounterEnded(*name, player.tag, time, step.ending, result, skill, assignment)
+        event = EncounterEnded(
+            *name, player.tag, time, step.ending, result, skill, assignment, int(self._now) - time
+        )
         return opened._replace(participation=None), Closed(event, None)
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from evenmatch_service.director.encounter import Brief, EndRequest
+from evenmatch_service.director.opening import Played
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.evolution.outcomes import Fate, Outcome
 from evenmatch_service.game.direction import Direction
@@ -31,8 +32,7 @@ class PlayedEncounter(NamedTuple):
     brief: Brief
     age_s: float
     """How long ago it began, by the device's clock. NaN if that is not known."""
-    opponent_level: float
-    ally_level: float
+    played: Played
     ending: EndRequest
     """With the id that the device made."""
 

@@ -13,7 +13,6 @@ from itertools import starmap
 from tempfile import TemporaryFile
 
 from evenmatch.v1 import admin_pb2 as pb
-from evenmatch_service.director.player import Player
 from evenmatch_service.engine.admin import exporting
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.play.players import PlayerName
@@ -29,10 +28,12 @@ from evenmatch_service.server.handlers.messages import (
     optional,
     timestamp,
 )
+from evenmatch_service.server.handlers.players import player_summary
 from evenmatch_service.server.handlers.preview import preview_message, sample_messages
 from evenmatch_service.store.contract import Key
 
 _CHUNK_BYTES = 1 << 19
+_SUMMARIES_AT_ONCE = 25
 
 
 @dataclass
@@ -138,13 +139,18 @@ class AdminHandlers:
         found, token = await self.engine.controls.list_players(
             request.game, request.page_size, request.page_token
         )
-        return pb.ListPlayersResponse(players=starmap(self._player, found), next_page_token=token)
+        page = pb.ListPlayersResponse(next_page_token=token)
+        for place, (key, player) in enumerate(found, 1):
+            name = PlayerName(key.game, key.owner)
+            page.players.append(await player_summary(self.engine, name, player))
+            if not place % _SUMMARIES_AT_ONCE:
+                await asyncio.sleep(0)  # Lets players' calls through.
+        return page
 
     async def get_player(self, request: pb.GetPlayerRequest, grant: Grant) -> pb.GetPlayerResponse:
         name = PlayerName(request.game, request.player)
-        return pb.GetPlayerResponse(
-            summary=self._player(name.key, await self.engine.controls.player(name))
-        )
+        player = await self.engine.controls.player(name)
+        return pb.GetPlayerResponse(summary=await player_summary(self.engine, name, player))
 
     async def freeze_player(
         self, request: pb.FreezePlayerRequest, grant: Grant
@@ -152,13 +158,13 @@ class AdminHandlers:
         name = PlayerName(request.game, request.player)
         frozen = request.frozen or not request.HasField("frozen")
         player = await self.engine.controls.freeze_player(name, frozen)
-        return pb.FreezePlayerResponse(summary=self._player(name.key, player))
+        return pb.FreezePlayerResponse(summary=await player_summary(self.engine, name, player))
 
     async def pin_player(self, request: pb.PinPlayerRequest, grant: Grant) -> pb.PinPlayerResponse:
         name = PlayerName(request.game, request.player)
         levels = optional(request, "opponent_level"), optional(request, "ally_level")
         player = await self.engine.controls.pin_player(name, *levels)
-        return pb.PinPlayerResponse(summary=self._player(name.key, player))
+        return pb.PinPlayerResponse(summary=await player_summary(self.engine, name, player))
 
     async def reset_player(
         self, request: pb.ResetPlayerRequest, grant: Grant
@@ -223,22 +229,6 @@ class AdminHandlers:
             record_count=capped(imported.record_count),
             is_served=self.engine.games.find(imported.game) is not None,
             warnings=imported.warnings,
-        )
-
-    def _player(self, key: Key, player: Player | None) -> pb.PlayerSummary:
-        if player is None:
-            return pb.PlayerSummary(player=key.owner, unreadable=True)
-        return pb.PlayerSummary(
-            player=key.owner,
-            counted_encounter_count=capped(player.skill.encounter_count),
-            open_count=len(player.encounters),
-            opponent_level=player.steering.last_levels[0],
-            ally_level=player.steering.last_levels[1],
-            pinned_opponent_level=player.pinned_levels[0],
-            pinned_ally_level=player.pinned_levels[1],
-            frozen=player.frozen,
-            active_time=timestamp(player.active_at),
-            arm=self.engine.games.arm_of(key.game, key.owner),
         )
 
 

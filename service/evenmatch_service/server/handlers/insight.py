@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
-from evenmatch.v1 import difficulty_pb2
 from evenmatch.v1 import insight_pb2 as pb
-from evenmatch_service.director.insight import Estimate
-from evenmatch_service.director.model import Model
 from evenmatch_service.engine.engine import Engine
 from evenmatch_service.engine.limits import MAX_PAGE_SIZE
 from evenmatch_service.engine.play.players import PlayerName
@@ -16,15 +12,14 @@ from evenmatch_service.engine.play.populations import PopulationName
 from evenmatch_service.evolution.waves.mix import prices_of
 from evenmatch_service.evolution.waves.presence import Presence, mix_of
 from evenmatch_service.game.descriptions import Describer, mean_positions
-from evenmatch_service.records.history import PastEncounter
 from evenmatch_service.server.access.grants import Grant
 from evenmatch_service.server.handlers.contents import campaign_message
 from evenmatch_service.server.handlers.messages import (
     capped,
-    timestamp,
 )
 from evenmatch_service.server.handlers.overview import director_message
 from evenmatch_service.server.handlers.plans import learned_message
+from evenmatch_service.server.handlers.players import player_insight
 from evenmatch_service.server.handlers.species import (
     account_message,
     family_period,
@@ -79,13 +74,8 @@ class InsightHandlers:
     async def get_player_insight(
         self, request: pb.GetPlayerInsightRequest, grant: Grant
     ) -> pb.GetPlayerInsightResponse:
-        model, skill, encounters = await self.engine.insight.player(
-            PlayerName(request.game, request.player)
-        )
-        return pb.GetPlayerInsightResponse(
-            skill=_skill(skill, model),
-            encounters=[_past_encounter(r, model) for r in encounters],
-        )
+        name = PlayerName(request.game, request.player)
+        return player_insight(await self.engine.insight.player(name))
 
     async def get_population_insight(
         self, request: pb.GetPopulationInsightRequest, grant: Grant
@@ -115,30 +105,3 @@ class InsightHandlers:
             request.game, request.population, request.agent_id
         )
         return pb.GetAgentResponse(account=account_message(name, account, Describer(species)))
-
-
-def _skill(skill: Estimate, model: Model) -> pb.Skill:
-    low, middle, high = skill.as_levels(model)
-    return pb.Skill(level=middle, low_level=low, high_level=high)
-
-
-def _past_encounter(played: PastEncounter, model: Model) -> pb.PastEncounter:
-    return pb.PastEncounter(
-        end_time=timestamp(played.ended_at),
-        content=played.content,
-        opponent_level=played.opponent_level,
-        ally_level=_unless_nan(played.ally_level),
-        win_chance=played.win_chance,
-        target_win_rate=played.target,
-        result=difficulty_pb2.Result.ValueType(played.result),
-        assisted=played.assisted,
-        counted=played.counted,
-        skill=_skill(Estimate(played.skill_mean, played.skill_sd), model),
-        score=_unless_nan(played.score),
-        counted_as=_unless_nan(played.counted_as),
-        party_size=played.party_size,
-    )
-
-
-def _unless_nan(number: float) -> float | None:
-    return None if math.isnan(number) else number

@@ -9,6 +9,7 @@ from typing import TypeVar
 from evenmatch.v1 import sync_pb2 as pb
 from evenmatch.v1.difficulty_pb2 import EndEncounterRequest
 from evenmatch_service.director.encounter import Brief, EndRequest
+from evenmatch_service.director.opening import Played
 from evenmatch_service.engine.limits import MAX_PARTY_SIZE
 from evenmatch_service.engine.play.briefs import LEVEL_FIELDS
 from evenmatch_service.engine.sync.request import (
@@ -25,6 +26,7 @@ from evenmatch_service.server.handlers.messages import FATES, RESULTS, optional,
 UNREAD_EVENT = "event"
 """The topic of the notice for an event that has no kind."""
 _NUMBER_LIMIT = 2**53
+_OFFLINE = ("saved", "fallback")
 T = TypeVar("T")
 
 
@@ -75,9 +77,9 @@ def _brief(brief: pb.Brief) -> Brief:
 def _encounter(event: pb.Event, now_s: float) -> PlayedEncounter:
     played = event.encounter
     age_s = now_s - played.began_at_s if played.began_at_s else math.nan
-    levels = played.opponent_level, played.ally_level
+    levels = Played(played.opponent_level, played.ally_level, played.source in _OFFLINE)
     brief, ending = _brief(played.brief), _ending(played.id, played)
-    return PlayedEncounter(int(event.number), event.run, brief, age_s, *levels, ending)
+    return PlayedEncounter(int(event.number), event.run, brief, age_s, levels, ending)
 
 
 def _ending(encounter_id: str, ended: pb.PlayedEncounter | EndEncounterRequest) -> EndRequest:

@@ -14,7 +14,7 @@ const _Waves := preload("waves.gd")
 
 const MOST_IN_PLAY := 1024
 const MOST_SUSPENDED := 2048
-const PLAYED_FIELDS: Array[String] = ["id", "brief", "beganAtS", "opponentLevel", "allyLevel"]
+const PLAYED_FIELDS: Array[String] = ["id", "brief", "beganAtS", "opponentLevel", "allyLevel", "source"]
 
 var outbox: _Outbox
 var director: _Director

@@ -81,7 +81,7 @@ public:
 			{
 				Played.Set(Result == EResult::Scored ? "score" : "margin", Clip(Measure.Number()));
 			}
-			for (const char* const Key : {"id", "brief", "beganAtS", "opponentLevel", "allyLevel"})
+			for (const char* const Key : {"id", "brief", "beganAtS", "opponentLevel", "allyLevel", "source"})
 			{
 				Played.Set(Key, Ended->Document[Key]);
 			}
