@@ -10,6 +10,11 @@ from tests.support.games import FOREST_TEXT
 GENTLE = FOREST_TEXT.replace("= 0.7", "= 0.85")
 
 
+@pytest.fixture(autouse=True)
+def _no_rest(monkeypatch):
+    monkeypatch.setattr(previewing, "_REST_S", 0)
+
+
 def with_arms(name, targets):
     share = 1 / len(targets)
     arms = (f"{arm} = {{ share = {share}, target_win_rate = {t} }}" for arm, t in targets.items())

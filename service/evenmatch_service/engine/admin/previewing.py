@@ -23,8 +23,8 @@ from evenmatch_service.records.games import Source
 _PLAYER_BUDGET = 36
 """Of each kind, shared by the settings that one preview tries, of which there are 32 at most."""
 _MOST_PLAYERS = 10
-_REST_S = 0.002
-"""About as long as one simulated player takes."""
+_REST_S = 0.01
+"""After each simulated player, who takes about 2 ms. It is long enough to answer a whole call."""
 _LONGEST_VALUE = 80
 
 
