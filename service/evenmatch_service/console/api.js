@@ -2,6 +2,10 @@
 
 const KEY = "evenmatch.key";
 const TIMEOUT_MS = 15_000;
+const PATIENCE_MS = 1000;
+
+const lateCalls = new Set();
+let tellWaiting = () => {};
 
 export class Refusal extends Error {
   constructor(reason, message) {
@@ -18,9 +22,26 @@ export const forgetKey = () => sessionStorage.removeItem(KEY);
 export const urlOf = (service, method) =>
   new URL(`evenmatch.v1.${service}Service/${method}`, location.origin + location.pathname).href;
 
+/** The listener is told whether any call is taking long. */
+export const onWaiting = (listener) => (tellWaiting = listener);
+
+/** Returns what to call when the wait is over. */
+function beginWait() {
+  const timer = setTimeout(() => {
+    lateCalls.add(timer);
+    tellWaiting(true);
+  }, PATIENCE_MS);
+  return () => {
+    clearTimeout(timer);
+    lateCalls.delete(timer);
+    tellWaiting(lateCalls.size > 0);
+  };
+}
+
 async function call(service, method, request) {
   const headers = { "content-type": "application/json" };
   if (hasKey()) headers.authorization = `Bearer ${sessionStorage.getItem(KEY)}`;
+  const endWait = beginWait();
   let response, answer;
   try {
     const options = { method: "POST", headers, body: JSON.stringify(request) };
@@ -31,6 +52,8 @@ async function call(service, method, request) {
     answer = await response.json();
   } catch {
     throw new Refusal("NO_ANSWER", "The service is not answering.");
+  } finally {
+    endWait();
   }
   if (response.ok) return answer;
   const message = answer.message ?? `the service answered with status ${response.status}`;

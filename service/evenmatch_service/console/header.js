@@ -9,6 +9,8 @@ import { options } from "./widgets.js";
 const byId = (id) => document.getElementById(id);
 const picker = byId("games");
 picker.addEventListener("change", () => go("game", { game: picker.value }));
+/** The game whose tabs are shown. */
+let shown;
 
 function tabsOf({ director, species }) {
   return [
@@ -33,22 +35,27 @@ function lossWarning({ name, summary }) {
   ];
 }
 
+export function markTab(view) {
+  const tab = ([label, ...views]) =>
+    h(
+      "a",
+      {
+        href: linkTo(views[0], { game: shown.name }),
+        "aria-current": views.includes(view) && "page",
+      },
+      label,
+    );
+  patch(document.querySelector("nav"), shown && tabsOf(shown.shape).map(tab));
+}
+
 /** `game` is unset until one has loaded, and `listed` until the service has let us in. */
 export function showHeader(listed, game, view) {
   const names = listed?.games.map((each) => each.game) ?? [];
   picker.hidden = !names.length;
   patch(picker, options(names.map((name) => [name, name])));
   if (picker.value !== (game?.name ?? "")) picker.value = game?.name ?? "";
-  const tab = ([label, ...views]) =>
-    h(
-      "a",
-      {
-        href: linkTo(views[0], { game: game.name }),
-        "aria-current": views.includes(view) && "page",
-      },
-      label,
-    );
-  patch(document.querySelector("nav"), game && tabsOf(game.shape).map(tab));
+  shown = game;
+  markTab(view);
   byId("pause").hidden = !listed;
   byId("reader").hidden = !listed || listed.isAdmin;
   byId("sign-out").hidden = !listed || !hasKey();

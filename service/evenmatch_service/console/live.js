@@ -6,7 +6,7 @@ export class Live {
   #task;
   #timer;
   #running = Promise.resolve();
-  #runCount = 0;
+  #isRunning = false;
   #isPaused = false;
 
   constructor(task) {
@@ -27,15 +27,22 @@ export class Live {
   now() {
     const run = this.#running.then(this.#task).catch(reportError);
     this.#running = run;
-    this.#runCount++;
+    this.#isRunning = true;
     return run.then(() => {
-      this.#runCount--;
+      if (run !== this.#running) return;
+      this.#isRunning = false;
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#tick(), INTERVAL_MS);
     });
   }
 
+  /** As `now`, for when a run in progress no longer matters, and may hang. */
+  restart() {
+    this.#running = Promise.resolve();
+    return this.now();
+  }
+
   #tick() {
-    if (!document.hidden && !this.#isPaused && !this.#runCount) this.now();
+    if (!document.hidden && !this.#isPaused && !this.#isRunning) this.now();
   }
 }

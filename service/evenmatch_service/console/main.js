@@ -4,11 +4,12 @@
 // `{ title, node, refresh }`, and `isUnsaved` if leaving it could lose work.
 
 import { ask } from "./actions.js";
-import { Refusal, admin, forgetKey, insight } from "./api.js";
+import { Refusal, admin, forgetKey, insight, onWaiting } from "./api.js";
 import { h, patch } from "./dom.js";
 import { time } from "./format.js";
-import { showHeader } from "./header.js";
+import { markTab, showHeader } from "./header.js";
 import { Live } from "./live.js";
+import { onNavigation, renamePage } from "./navigation.js";
 import { currentRoute, linkTo } from "./routes.js";
 import { askForKey, isAsking, needsKey, onKey, stopAsking } from "./sign_in.js";
 import { agentView } from "./views/agent.js";
@@ -40,29 +41,34 @@ let route = currentRoute();
 let game;
 let open;
 let freshAt;
+/** Why the last refresh failed, if it did. */
+let trouble;
 
 async function refresh() {
   if (isAsking()) return;
+  const wanted = route;
+  let refusal;
   try {
-    await load(route);
-    freshAt = Date.now();
-    patch(byId("trouble"));
+    await load(wanted);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (needsKey(error)) {
-      showHeader();
-      patch(byId("trouble"));
-      return askForKey(error);
-    }
-    if (open?.route !== route) close();
-    const since = open && freshAt && ` What you see is from ${time(freshAt)}.`;
-    patch(
-      byId("trouble"),
-      error.message,
-      since,
-      live.isPaused ? " Resume updates to try again." : " Trying again…",
-    );
+    refusal = error;
   }
+  if (wanted !== route) return;
+  byId("view").ariaBusy = null;
+  trouble = refusal && !needsKey(refusal) ? refusal : undefined;
+  if (!refusal) freshAt = Date.now();
+  else if (!trouble) {
+    showHeader();
+    askForKey(refusal);
+  } else if (open?.route !== route) close();
+  showTrouble();
+}
+
+function showTrouble() {
+  const since = open && freshAt && ` What you see is from ${time(freshAt)}.`;
+  const next = live.isPaused ? " Resume updates to try again." : " Trying again…";
+  patch(byId("trouble"), trouble && [trouble.message, since, next]);
 }
 
 async function load(wanted) {
@@ -70,8 +76,12 @@ async function load(wanted) {
   stopAsking();
   wanted.fields.game ??= listed.games[0]?.game;
   const summary = listed.games.find((each) => each.game === wanted.fields.game);
-  if (summary) await follow(summary);
+  const shape = summary && (await shapeOf(summary));
   if (wanted !== route) return;
+  if (summary) {
+    if (game?.name !== summary.game) game = { name: summary.game };
+    Object.assign(game, { summary, shape });
+  }
   const make = summary && VIEWS.get(wanted.view);
   showHeader(listed, summary && game, wanted.view);
   const isSame = open?.route === wanted && open.make === make;
@@ -80,11 +90,9 @@ async function load(wanted) {
   await show(wanted, make, listed.isAdmin);
 }
 
-async function follow(summary) {
-  const isSame = game?.name === summary.game;
-  const isCurrent = isSame && game.summary.revision === summary.revision;
-  const shape = isCurrent ? game.shape : await insight("GetGameInsight", { game: summary.game });
-  game = Object.assign(isSame ? game : { name: summary.game }, { summary, shape });
+function shapeOf(summary) {
+  const isCurrent = game?.name === summary.game && game.summary.revision === summary.revision;
+  return isCurrent ? game.shape : insight("GetGameInsight", { game: summary.game });
 }
 
 async function show(wanted, make, isAdmin) {
@@ -102,8 +110,8 @@ async function show(wanted, make, isAdmin) {
   const isFirst = !open;
   close();
   // The address must name the game, or a pasted link would open whichever comes first.
-  if (make) history.replaceState(null, "", linkTo(wanted.view, wanted.fields));
-  open = { route: wanted, hash: location.hash, make, isAdmin, view, closing };
+  if (make) renamePage(linkTo(wanted.view, wanted.fields));
+  open = { route: wanted, make, isAdmin, view, closing };
   byId("view").append(view.node);
   document.title = [view.title, make && game.name, "Evenmatch"].filter(Boolean).join(" · ");
   scrollTo(0, 0);
@@ -132,16 +140,18 @@ const mayLeave = async () =>
   !open?.view.isUnsaved?.() ||
   ask("Leave without saving?", h("p", "Your edit will be lost."), "Discard my edit");
 
-addEventListener("hashchange", async () => {
-  const hash = location.hash;
-  if (open?.view.isUnsaved?.()) {
-    history.replaceState(null, "", open.hash);
-    if (!(await mayLeave())) return live.now();
-    history.replaceState(null, "", hash || "#/");
-  }
-  route = currentRoute();
-  live.now();
+onNavigation({
+  mayLeave,
+  stay: () => live.now(),
+  proceed() {
+    route = currentRoute();
+    markTab(route.view);
+    byId("view").ariaBusy = true;
+    live.restart();
+  },
 });
+
+onWaiting((isWaiting) => patch(byId("waiting"), isWaiting && "Waiting for the service…"));
 
 addEventListener("beforeunload", (event) => {
   if (open?.view.isUnsaved?.()) event.preventDefault();
@@ -151,6 +161,7 @@ byId("pause").addEventListener("click", ({ target }) => {
   live.isPaused = !live.isPaused;
   patch(target, live.isPaused ? "Resume updates" : "Pause updates");
   target.classList.toggle("primary", live.isPaused);
+  showTrouble();
 });
 
 byId("sign-out").addEventListener("click", async () => {

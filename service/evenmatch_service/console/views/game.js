@@ -12,7 +12,7 @@ import { enemyCards } from "./traits.js";
 const TONES = { warn: "Look", good: "Good", info: "Note", early: "Early" };
 
 function offSwitch({ game, refresh }) {
-  const { outcome, button } = actions(refresh);
+  const { outcome, button, about } = actions(refresh);
   const node = button("button", "", async () => {
     const useDefaults = !game.summary.useDefaults;
     const effect = h(
@@ -27,7 +27,11 @@ function offSwitch({ game, refresh }) {
     await admin("SwitchGame", { game: game.name, useDefaults });
     return !useDefaults && "The game is adapting again.";
   });
-  return { node, outcome };
+  function show() {
+    about(game.summary.useDefaults);
+    patch(node, game.summary.useDefaults ? "Resume adapting" : "Switch to defaults…");
+  }
+  return { node, outcome, show };
 }
 
 export function gameView(context) {
@@ -44,7 +48,6 @@ export function gameView(context) {
     director.node,
     species,
   );
-  let wasBlank = false;
 
   async function refresh() {
     const answer = await insight("GetGameInsight", { game: game.name });
@@ -53,12 +56,10 @@ export function gameView(context) {
       traits.some(({ periods }) => periods.length),
     );
     body.hidden = !hasResults && !hasAgents;
-    wasBlank ||= body.hidden;
-    // It stays until its last step is done, so that it does not vanish under someone following it.
-    welcome.node.hidden = !wasBlank || (answer.director ? hasResults : hasAgents);
+    // It stays until its last step is done.
+    welcome.node.hidden = answer.director ? hasResults : hasAgents;
     if (!welcome.node.hidden) welcome.show(answer);
-    if (control)
-      patch(control.node, game.summary.useDefaults ? "Resume adapting" : "Switch to defaults…");
+    control?.show();
     update(
       findings,
       findingsOf(answer, game.summary.useDefaults).map(({ tone, words }) =>
