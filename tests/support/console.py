@@ -50,6 +50,9 @@ class Game:
     def put(self, text, **fields):
         self._post("PutGame", {"text": text, **fields})
 
+    def check(self, text, **fields):
+        return self._post("CheckGame", {"text": text, **fields})
+
     def link(self, view, **fields):
         query = urlencode({"game": self.name, **fields}, quote_via=quote)
         return f"http://{self.server.http}/#/{view}?{query}"

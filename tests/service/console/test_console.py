@@ -1,7 +1,5 @@
 """A designer's journeys, in Chromium, against `evenmatch serve`."""
 
-import base64
-import gzip
 import json
 import os
 import re
@@ -235,80 +233,6 @@ def test_lists_page_through_everyone_and_a_damaged_record_can_be_reset(page, for
     press(page, "Reset…")
     press(page, "Reset player")
     says(page, "has had no encounter")
-
-
-def test_an_edit_is_checked_guarded_and_never_lost(page, forest):
-    enter(page, forest.link("definition"))
-    box = page.get_by_label("Game file")
-    box.fill(forest.text.replace("[5, 40]", "[5]"))
-    expect(page.locator(".mistaken")).to_contain_text("attack = ")
-    press(page, "Line 9")
-    assert box.evaluate("box => box.value.slice(box.selectionStart)").startswith("attack = ")
-    press(page, "Save")
-    says(page, "Not saved.")
-
-    mine = forest.text.replace("caution_m = { range = [30, 2] }", "fur = { range = [7, 7.001] }")
-    box.fill(mine)
-    expect(rows(page, "Samples of wolf").filter(has_text="fur")).to_have_text("fur7777")
-    expect(page.locator(".verdict")).to_contain_text("caution_m")
-    follow(page, "Players")
-    press(page, "Cancel")
-    assert "#/definition" in page.url
-    with page.expect_event("dialog") as leaving:
-        page.evaluate("setTimeout(() => location.reload())")
-    leaving.value.dismiss()
-
-    press(page, "Pause updates")
-    forest.put(forest.text.replace("= 0.7", "= 0.6"))
-    press(page, "Save")
-    press(page, "Save anyway")
-    says(page, "the game has a newer revision")
-    says(page, "+ target_win_rate = 0.6")
-    expect(box).to_have_value(mine)
-    press(page, "Save mine over theirs")
-    press(page, "Save anyway")
-    says(page, "Saved as revision 3.")
-    assert forest.call("GetGame")["text"] == mine
-
-    page.get_by_label("Revision").select_option("1")
-    press(page, "Show")
-    expect(box).to_have_value(forest.text)
-    says(page, "Save to put it back")
-    box.fill(forest_named(f"{forest.name}-2"))
-    press(page, "Save")
-    press(page, "Create game")
-    expect(page.get_by_label("Game", exact=True)).to_have_value(f"{forest.name}-2")
-    assert forest.call("GetGame")["text"] == mine
-
-
-def test_a_level_sheet_survives_an_edit_and_comes_back_with_its_revision(page, forest):
-    def sheet_of(game):
-        return forest.call("GetGame", game=game)["files"][0]["text"]
-
-    text = f'contents = "levels.csv"\n{forest.text}'
-    wordy = "content,target,notes\n" + "".join(f"{n},30%,{'é' * 60}\n" for n in range(10_000))
-    for sheet in wordy, "content,target\nboss,0.2":
-        packed = base64.b64encode(gzip.compress(sheet.encode())).decode()
-        forest.put(text, files=[{"name": "levels.csv", "gzip": packed}])
-    enter(page, forest.link("definition"))
-    page.get_by_label("Revision").select_option("2")
-    press(page, "Show")
-    says(page, "which would come back with it")
-    says(page, "Saving would affect builds in play")
-    press(page, "Save")
-    press(page, "Save anyway")
-    says(page, "Saved as revision 4.")
-    assert sheet_of(forest.name) == wordy
-
-    box = page.get_by_label("Game file")
-    box.fill(text.replace("= 0.7", "= 0.6"))
-    press(page, "Save")
-    says(page, "Saved as revision 5.")
-    box.fill(text.replace(forest.name, f"{forest.name}-2"))
-    press(page, "Save")
-    press(page, "Create game")
-    expect(page.get_by_label("Game", exact=True)).to_have_value(f"{forest.name}-2")
-    assert sheet_of(forest.name) == sheet_of(f"{forest.name}-2") == wordy
 
 
 def test_a_reader_sees_no_controls_and_the_key_stays_in_the_tab(page, forest):

@@ -4,63 +4,80 @@ import { actions, ask } from "../actions.js";
 import { Refusal, admin } from "../api.js";
 import { h, named, patch } from "../dom.js";
 import { time } from "../format.js";
-import { linkTo } from "../routes.js";
+import { go } from "../routes.js";
 import { field, heading, options } from "../widgets.js";
 import { conflictNotice } from "./conflict.js";
-import { differing, gzipped } from "./named_files.js";
+import { Draft } from "./draft.js";
 import { preview, warningList } from "./preview.js";
 import { textBox } from "./text_box.js";
 
 const CHECK_DELAY_MS = 400;
 const KEPT_REVISIONS = 20;
+const OVERTAKEN = "someone saved first. Look, and save again";
 
-/** A text area has only one kind of line end. */
-const plain = (text) => text.replace(/\r\n?/g, "\n");
-const nameLine = (text) => text.match(/^\s*name\s*=.*/m)?.[0].trim();
+const notSaved = (why) => new Refusal("NOT_SAVED", why ? `Not saved: ${why}.` : "Not saved.");
+
+function stateOf(draft, isAdmin) {
+  const { summary, files } = draft.latest;
+  const origin =
+    summary.origin === "ORIGIN_FILE" ? "came from the service's game file" : "was saved as an edit";
+  const older = `This is an older revision.${isAdmin ? " Save to put it back." : ""} `;
+  return [
+    draft.isChange && h("b", draft.isOlder ? older : "Unsaved changes. "),
+    `Revision ${summary.revision} ${origin}, ${time(summary.createTime)}.`,
+    isAdmin && " Saving takes effect for all players at once.",
+    files.length > 0 && [
+      " It also uses ",
+      named(files.map(({ name }) => name).join(", ")),
+      ". To change such a file, run evenmatch games put.",
+    ],
+    draft.ownFiles.length > 0 && [
+      " The older revision has another ",
+      named(draft.ownFiles.join(", ")),
+      ", which would come back with it.",
+    ],
+  ];
+}
 
 class Definition {
   title = "Definition";
   #game;
   #isAdmin;
-  /** Answers of GetGame: the revision that is being edited, and a later one if someone saved it. */
-  #base;
-  #theirs;
-  #loadedText;
-  /** The files of the older revision on show, where they differ from the current ones. */
-  #olderFiles = [];
-  #seed = 0;
-  #timer;
-  #isChecked = false;
+  #actions;
   #box;
+  #draft;
   #preview;
   #conflict;
+  #seed = 0;
+  #timer;
+  /** The `#question` that the preview answers. */
+  #answered;
+  #isChecking = false;
+  #listed;
   #state = h("p.note");
+  #saved = h("p.outcome.done", { role: "status" });
   #revisions = h("select");
 
   constructor({ game, isAdmin, refresh, signal }) {
-    [this.#game, this.#isAdmin] = [game, isAdmin];
-    const { outcome, run, button } = actions(refresh);
-    this.#box = textBox({ isReadOnly: !isAdmin, onInput: () => (patch(outcome), this.#edited()) });
+    [this.#game, this.#isAdmin, this.#actions] = [game, isAdmin, actions(refresh)];
+    const { outcome, button } = this.#actions;
+    this.#box = textBox({ isReadOnly: !isAdmin, onInput: () => this.#edited() });
+    this.#draft = new Draft(this.#box);
     this.#preview = preview({
+      game,
       goTo: this.#box.goTo,
-      reroll: () => (this.#seed++, this.#checkQuietly()),
+      reroll: () => (this.#seed++, this.#keepChecked()),
     });
     this.#conflict = conflictNotice([
-      button("button", "Save mine over theirs", () => this.#save(this.#theirs)),
-      button("button", "Discard mine…", () => this.#open(this.#theirs.summary.revision)),
+      button("button", "Keep mine", () => this.#resolve("mine")),
+      button("button", "Take theirs", () => this.#resolve("theirs")),
     ]);
     const show = button("button", "Show", () => this.#open(Number(this.#revisions.value)));
-    const save =
-      isAdmin &&
-      h(
-        "div.row",
-        button("button.primary", "Save", () => this.#save(this.#base)),
-      );
+    const save = button("button.primary", "Save", () => this.#save());
     const side = h(
       "section.card.side",
-      save,
-      this.#state,
-      outcome,
+      isAdmin && h("div.row", save),
+      [this.#state, this.#saved, outcome],
       isAdmin && [this.#conflict.node, this.#preview.node],
     );
     const top = heading("", this.title, h("div.row", field("Revision", this.#revisions), show));
@@ -69,38 +86,39 @@ class Definition {
   }
 
   isUnsaved() {
-    return this.#box.text !== this.#loadedText;
+    return this.#draft.isUnsaved;
   }
 
   async refresh() {
-    const { revision } = this.#game.summary;
-    if (revision > ((this.#theirs ?? this.#base)?.summary.revision ?? 0)) {
-      const latest = await admin("GetGame", { game: this.#game.name });
-      if (!this.#base || this.#isSameAs(this.#base) || this.#isSameAs(latest)) this.#adopt(latest);
-      else this.#theirs = latest;
-    }
+    if (this.#game.summary.revision > (this.#draft.latest?.summary.revision ?? 0))
+      await this.#receive();
     this.#showState();
-    if (!this.#isChecked && !this.#timer) await this.#checkQuietly();
+    if (this.#timer) return;
+    const checking = this.#keepChecked();
+    // The first answer is part of the view. Later ones must not hold up the rest of the page.
+    if (!this.node.isConnected) await checking;
   }
 
-  #isSameAs({ text }) {
-    return this.#box.text === plain(text) && !this.#olderFiles.length;
+  async #receive(revision = 0) {
+    this.#draft.receive(await admin("GetGame", { game: this.#game.name, revision }));
   }
 
-  #adopt(base, { text, files, summary } = base) {
-    this.#olderFiles = differing(files, base.files);
-    [this.#base, this.#theirs, this.#loadedText, this.#isChecked] = [
-      base,
-      undefined,
-      plain(text),
-      false,
-    ];
-    if (this.isUnsaved()) this.#box.text = text;
-    this.#listRevisions(summary.revision);
+  #showState() {
+    const draft = this.#draft;
+    const { revision } = draft.latest.summary;
+    const isSaved = draft.saved?.summary.revision === revision && !draft.isChange;
+    patch(this.#state, stateOf(draft, this.#isAdmin));
+    patch(this.#saved, isSaved && `Saved as revision ${revision}.`);
+    this.#conflict.show(draft);
+    // In a conflict, the text is not yet what would be saved.
+    this.#preview.node.hidden = draft.base !== draft.latest;
+    this.#actions.about(revision, draft.base.summary.revision, this.#box.text);
+    this.#listRevisions(revision, draft.shown.summary.revision);
   }
 
-  #listRevisions(chosen) {
-    const latest = this.#base.summary.revision;
+  #listRevisions(latest, shown) {
+    if (this.#listed === `${latest} ${shown}`) return;
+    this.#listed = `${latest} ${shown}`;
     const numbers = Array.from(
       { length: Math.min(latest, KEPT_REVISIONS) },
       (_, back) => latest - back,
@@ -109,122 +127,94 @@ class Definition {
       this.#revisions,
       options(numbers.map((each) => [each, each === latest ? `${each} (current)` : `${each}`])),
     );
-    this.#revisions.value = chosen;
-  }
-
-  #showState() {
-    const { summary, files } = this.#base;
-    const origin =
-      summary.origin === "ORIGIN_FILE"
-        ? "came from the service's game file"
-        : "was saved as an edit";
-    patch(this.#state, [
-      !this.#isSameAs(this.#base) &&
-        h(
-          "b",
-          this.isUnsaved()
-            ? "Unsaved changes. "
-            : `This is an older revision.${this.#isAdmin ? " Save to put it back." : ""} `,
-        ),
-      `Revision ${summary.revision} ${origin}, ${time(summary.createTime)}.`,
-      this.#isAdmin && " Saving takes effect for all players at once.",
-      files.length > 0 && [
-        " It also uses ",
-        named(files.map(({ name }) => name).join(", ")),
-        ", which saving keeps. To change such a file, run evenmatch games put.",
-      ],
-      this.#olderFiles.length > 0 && [
-        " The older revision has another ",
-        named(this.#olderFiles.map(({ name }) => name).join(", ")),
-        ", which would come back with it.",
-      ],
-    ]);
-    this.#conflict.show(this.#base, this.#theirs);
+    this.#revisions.value = shown;
   }
 
   #edited() {
-    this.#isChecked = false;
+    this.#draft.mergeIfClear();
     this.#showState();
+    this.#preview.showOutdated();
+    this.#answered = undefined;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(
-      () => ((this.#timer = undefined), this.#checkQuietly()),
-      CHECK_DELAY_MS,
-    );
+    this.#timer = setTimeout(() => {
+      this.#timer = undefined;
+      this.#keepChecked();
+    }, CHECK_DELAY_MS);
   }
 
-  /** A file that is left out comes from the game's current revision. A renamed game has none. */
-  #filesFor(text) {
-    const isRenamed = nameLine(text) !== nameLine(this.#base.text);
-    return gzipped([...(isRenamed ? this.#base.files : []), ...this.#olderFiles]);
+  /** All that a check's answer depends on. */
+  get #question() {
+    const { revision, useDefaults } = this.#game.summary;
+    return JSON.stringify([this.#draft.request, this.#seed, revision, useDefaults]);
   }
 
-  async #check(text) {
-    const files = await this.#filesFor(text);
-    const checked = await admin("CheckGame", { text, files, seed: this.#seed });
-    if (text === this.#box.text) {
-      this.#isChecked = true;
-      this.#box.mark(checked.mistakes);
-      this.#preview.show(checked);
-    }
-    return checked;
+  async #check(request) {
+    const checked = await admin("CheckGame", { ...request, seed: this.#seed });
+    if (checked.mistakes.length || checked.game === this.#game.name) return checked;
+    const { games } = await admin("ListGames");
+    if (!games.some(({ game }) => game === checked.game)) return checked;
+    const line = request.text.split("\n").findIndex((it) => /^\s*["']?name["']?\s*=/.test(it)) + 1;
+    return { mistakes: [{ line, message: "name: another game has this name" }] };
   }
 
-  async #checkQuietly() {
-    if (!this.#isAdmin) return;
-    await this.#check(this.#box.text).catch((error) => {
+  /** One at a time, so that typing cannot pile up simulations. */
+  async #keepChecked() {
+    const question = this.#question;
+    if (!this.#isAdmin || this.#isChecking || question === this.#answered) return;
+    this.#isChecking = true;
+    this.#preview.showOutdated();
+    try {
+      const checked = await this.#check({ ...this.#draft.request, simulate: this.#draft.isChange });
+      if (question === this.#question) this.#showChecked(checked);
+    } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      this.#preview.showFailure(error.message);
-    });
+      return this.#preview.showFailure(error.message);
+    } finally {
+      this.#isChecking = false;
+    }
+    if (!this.#timer) await this.#keepChecked();
+  }
+
+  #showChecked(checked) {
+    this.#answered = this.#question;
+    this.#box.mark(checked.mistakes);
+    this.#preview.show(checked);
+  }
+
+  #resolve(side) {
+    if (this.#draft.conflict) this.#draft.resolve(side);
+    return this.#draft.isChange ? "Merged, and not saved yet." : "This is now their revision.";
   }
 
   async #open(revision) {
-    if (
-      this.isUnsaved() &&
-      !(await ask(
-        `Show revision ${revision}?`,
-        h("p", "Your edit will be lost."),
-        "Discard my edit",
-      ))
-    )
+    const effect = h("p", "Your edit will be lost.");
+    if (this.isUnsaved() && !(await ask(`Show revision ${revision}?`, effect, "Discard my edit")))
       return;
     const game = this.#game.name;
-    const [latest, wanted] = await Promise.all([
-      admin("GetGame", { game }),
-      admin("GetGame", { game, revision }),
-    ]);
-    this.#adopt(latest, wanted);
+    const wanted = await admin("GetGame", { game, revision });
+    const latest = await admin("GetGame", { game });
+    this.#draft.open(latest, latest.summary.revision === revision ? latest : wanted);
   }
 
-  async #save(over) {
-    const text = this.#box.text;
-    if (this.#isSameAs(over)) return "There is nothing new to save.";
-    const { mistakes, game, warnings } = await this.#check(text);
-    if (mistakes.length) throw new Refusal("GAME_INVALID", "Not saved.");
-    if (game !== this.#game.name) return this.#saveAsNew(game, text);
-    if (
-      warnings.length &&
-      !(await ask("Save, and affect builds in play?", warningList(warnings), "Save anyway"))
-    )
-      return;
-    const { summary } = await this.#put(
-      text,
-      over.summary.revision,
-      "Not saved: the game has a newer revision.",
-    );
-    const { files } = await admin("GetGame", { game, revision: summary.revision });
-    // What was typed while it was being saved stays, as a new edit.
-    [this.#base, this.#theirs, this.#loadedText, this.#olderFiles, this.#isChecked] = [
-      { summary, text, files },
-      undefined,
-      text,
-      [],
-      false,
-    ];
-    this.#listRevisions(summary.revision);
-    return `Saved as revision ${summary.revision}.`;
+  async #save() {
+    const draft = this.#draft;
+    const known = draft.latest;
+    await this.#receive();
+    if (draft.isOlder && draft.latest !== known) throw notSaved(OVERTAKEN);
+    if (draft.conflict) throw notSaved("first choose whose change stays");
+    if (!draft.isChange) return "There is nothing new to save.";
+    const request = { ...draft.request, baseRevision: draft.base.summary.revision };
+    const { mistakes, game, warnings } = await this.#check(draft.request);
+    if (mistakes.length) throw notSaved();
+    if (game !== this.#game.name) return this.#saveAsNew(game, request);
+    const title = "Save, and affect builds in play?";
+    if (warnings.length && !(await ask(title, warningList(warnings), "Save anyway"))) return;
+    draft.noteSent(request);
+    const { summary } = await this.#put(request, OVERTAKEN);
+    await this.#receive(summary.revision);
   }
 
-  async #saveAsNew(game, text) {
+  async #saveAsNew(game, request) {
     const effect = h(
       "p",
       "A new name makes a separate game, which starts afresh and cannot be removed. ",
@@ -232,15 +222,14 @@ class Definition {
       " stays as it is.",
     );
     if (!(await ask(["Create the game ", named(game), "?"], effect, "Create game"))) return;
-    await this.#put(text, 0, "Not saved: another game has that name.");
-    this.#loadedText = text;
-    location.hash = linkTo("definition", { game });
+    await this.#put({ ...request, baseRevision: 0 }, "another game has that name");
+    this.#draft.open(this.#draft.latest);
+    go("definition", { game });
   }
 
-  async #put(text, baseRevision, ifStale) {
-    const files = await this.#filesFor(text);
-    return admin("PutGame", { text, files, baseRevision }).catch((error) => {
-      throw error.reason === "STALE_REVISION" ? new Refusal(error.reason, ifStale) : error;
+  #put(request, ifStale) {
+    return admin("PutGame", request).catch((error) => {
+      throw error.reason === "STALE_REVISION" ? notSaved(ifStale) : error;
     });
   }
 }

@@ -1,9 +1,10 @@
-// What CheckGame says of an edit: its mistakes, or its warnings and sample agents.
+// What CheckGame says of an edit: its mistakes, or its warnings, simulated players and samples.
 
 import { h, named, patch } from "../dom.js";
 import { valueIn } from "../families.js";
 import { amount, counted, level } from "../format.js";
 import { field, number, options, table, words } from "../widgets.js";
+import { simulatedPlayers } from "./simulated.js";
 
 export const warningList = (warnings) =>
   h(
@@ -30,8 +31,9 @@ function sampleTables({ knobs, species }) {
   return [knobs.length > 0 && table("Knobs", columns, knobs), species.map(speciesTable)];
 }
 
-export function preview({ goTo, reroll }) {
+export function preview({ game, goTo, reroll }) {
   const verdict = h("div.verdict", { role: "status" });
+  const players = h("div.simulated");
   const tables = h("div.stack");
   const levels = h("select", { change: () => patch(tables, sampleTables(samples[levels.value])) });
   const [levelField, others] = [
@@ -45,6 +47,7 @@ export function preview({ goTo, reroll }) {
     h("div.row", levelField, others),
     tables,
   );
+  const node = h("div.checked", verdict, players, section);
   let samples;
 
   function showMistakes(mistakes) {
@@ -62,6 +65,8 @@ export function preview({ goTo, reroll }) {
   }
 
   function show(checked) {
+    node.ariaBusy = null;
+    patch(players, checked.preview && simulatedPlayers(checked.preview, game));
     section.hidden = checked.mistakes.length > 0;
     if (section.hidden) return showMistakes(checked.mistakes);
     const warnings = checked.warnings.length
@@ -84,9 +89,11 @@ export function preview({ goTo, reroll }) {
   }
 
   function showFailure(message) {
+    node.ariaBusy = null;
+    patch(players);
     section.hidden = true;
     verdict.replaceChildren(h("p.problem", `Not checked. ${message}`));
   }
 
-  return { node: h("div", verdict, section), show, showFailure };
+  return { node, show, showFailure, showOutdated: () => (node.ariaBusy = true) };
 }

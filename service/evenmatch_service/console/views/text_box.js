@@ -1,6 +1,7 @@
 // A text area with line numbers and marked mistakes, which are drawn on a copy behind it.
 
 import { h, patch } from "../dom.js";
+import { changesBetween } from "../merging.js";
 
 export function textBox({ isReadOnly, onInput }) {
   const lines = h("div.lines", { "aria-hidden": "true" });
@@ -36,6 +37,15 @@ export function textBox({ isReadOnly, onInput }) {
     },
     set text(value) {
       area.value = value;
+      mark([]);
+    },
+    /** Replaces only the lines that differ, so that someone who is typing keeps their place. */
+    revise(value) {
+      const linesOf = (text) => text.split(/(?<=\n)/);
+      const before = linesOf(area.value);
+      const offsetOf = (line) => before.slice(0, line).join("").length;
+      for (const { start, end, added } of changesBetween(before, linesOf(value)).reverse())
+        area.setRangeText(added.join(""), offsetOf(start), offsetOf(end));
       mark([]);
     },
     goTo(line) {
