@@ -4,9 +4,9 @@
 // it has `dash`, `dots` ("filled" or "hollow"), `low` (a band up to its values) or `letter` (a layer
 // of a stack), so that no two are told apart by colour alone.
 
-import { h, patch, update } from "./dom.js";
+import { h, named, patch, update } from "./dom.js";
 import uPlot from "./uplot/uPlot.esm.js";
-import { empty, number, table } from "./widgets.js";
+import { empty, number, table, words } from "./widgets.js";
 
 const HEIGHT = 250;
 const FONT = "12px system-ui, sans-serif";
@@ -23,6 +23,12 @@ function swatch(series) {
   return h(`svg.swatch.${series.colour}`, { viewBox: "0 0 24 12", "aria-hidden": "true" }, shape);
 }
 
+/** The indexes of the values that have no neighbour, and so would draw no line. */
+const lonePoints = (values) =>
+  [...values.keys()].filter(
+    (i) => values[i] !== null && (values[i - 1] ?? values[i + 1] ?? null) === null,
+  );
+
 function styleOf({ colour, dash, dots, low, letter }) {
   const ink = colourOf(colour);
   const points = { show: false };
@@ -33,7 +39,8 @@ function styleOf({ colour, dash, dots, low, letter }) {
     return { stroke: ink, paths: () => null, points: { show: true, size: 9, width: 2, fill } };
   }
   const alone = {
-    show: (plot) => plot.data[0].length === 1,
+    show: false,
+    filter: (plot, line) => lonePoints(plot.data[line]),
     size: dash ? 11 : 7,
     fill: dash ? "transparent" : ink,
   };
@@ -103,6 +110,11 @@ function axisOf({ format, isTime, isWhole }) {
   return { ...axis, values: (plot, ticks) => ticks.map(format) };
 }
 
+function rangeOf({ margin, leastTop }, least, most) {
+  if (margin) return [least - margin, most + margin];
+  return [0, leastTop ? Math.max(leastTop, 1.1 * most) : 1];
+}
+
 function timeLabels(ticks) {
   const stepMs = ticks[1] - ticks[0];
   let style = { timeStyle: stepMs >= 60_000 ? "short" : "medium" };
@@ -131,8 +143,9 @@ export class Chart {
   #placeholder;
 
   /**
-   * `x` is `{ title, format }`, maybe with `isTime` or `isWhole`. `y` is `{ format }`, and runs
-   * from 0 to 1 unless it has a `margin` to leave around its values.
+   * `x` is `{ title, format }`, maybe with `isTime`, `isWhole`, or `nameOf` to name each point.
+   * `y` is `{ format }`, and runs from 0 to 1 unless it has a `margin` to leave around its values,
+   * or a `leastTop` that grows to hold them.
    */
   constructor({ label, x, y, whenEmpty, signal }) {
     this.#axes = { label, x, y };
@@ -174,10 +187,9 @@ export class Chart {
     const columns = series.map((each) =>
       number(each.letter ? letterMark(each) : each.label, (i) => this.#textOf(each, i)),
     );
-    update(
-      this.#numbers,
-      table(label, [number(x.title, (i) => x.format(xs[i])), ...columns], [...xs.keys()]),
-    );
+    const place = number(x.title, (i) => x.format(xs[i]));
+    const name = x.nameOf && words("Name", (i) => named(x.nameOf(xs[i])));
+    update(this.#numbers, table(label, [place, name, ...columns], [...xs.keys()]));
   }
 
   #draw() {
@@ -206,9 +218,7 @@ export class Chart {
       cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
       scales: {
         x: { time: Boolean(x.isTime), range: () => this.#span(margin) },
-        y: {
-          range: (plot, least, most) => (y.margin ? [least - y.margin, most + y.margin] : [0, 1]),
-        },
+        y: { range: (plot, least, most) => rangeOf(y, least, most) },
       },
       axes: [
         { ...axisOf(x), size: 28, label: x.isTime ? undefined : x.title, labelSize: 18 },
@@ -240,7 +250,9 @@ export class Chart {
         h("b", this.#textOf(each, idx)),
       );
     const present = this.#data.series.filter((each) => each.values[idx] !== null);
-    patch(this.#tooltip, h("p", `${x.title}: ${x.format(this.#data.xs[idx])}`), present.map(row));
+    const at = this.#data.xs[idx];
+    const title = x.nameOf ? named(x.nameOf(at)) : `${x.title}: ${x.format(at)}`;
+    patch(this.#tooltip, h("p", title), present.map(row));
     this.#tooltip.classList.toggle("left", left > width / 2 - 48);
   }
 }

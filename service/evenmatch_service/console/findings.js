@@ -1,20 +1,25 @@
 // What a game's numbers say, in plain words. A finding claims only what its sample can bear.
 
+import { EASY, HARD, either, evolvingOpponents, extendRange, key, setting } from "./advice.js";
+import { contentFindings } from "./content_findings.js";
 import { named } from "./dom.js";
 import { amount, count, counted, level, percent } from "./format.js";
 
 const RECENT_ENCOUNTERS = 400;
 const FEWEST_ENCOUNTERS = 100;
 const FEWEST_PLAYERS = 20;
-const FEWEST_OF_CONTENT = 30;
 const RECENT_AGENTS = 1000;
 const FEWEST_AGENTS = 200;
 /** The page looks again every few seconds, so two deviations would often cry wolf. */
 const DEVIATIONS = 3;
 const SMALL_MISS = 0.03;
 const CLEAR_LEAN = 0.1;
+const COMMON_SHARE = 0.05;
+const CLEAR_FALL = 0.1;
+/** How far one steady player's skill may seem to move by luck. */
+const LUCKY_FALL = 0.2;
 
-const finding = (tone, ...words) => ({ tone, words });
+const finding = (tone, words, advice) => ({ tone, words, advice });
 
 /** The means of the latest periods that hold `enough` between them, or of all. */
 function recent(periods, countField, enough, fields) {
@@ -30,24 +35,71 @@ function recent(periods, countField, enough, fields) {
   return { size, ...Object.fromEntries(size ? fields.map((field) => [field, mean(field)]) : []) };
 }
 
+/** Of the encounters since the game's targets were last edited. */
 export const recentWins = ({ periods }) =>
-  recent(periods, "encounterCount", RECENT_ENCOUNTERS, [
-    "winRate",
-    "targetWinRate",
-    "predictedWinRate",
-  ]);
+  recent(
+    periods.slice(periods.findLastIndex((period) => period.isOutdated) + 1),
+    "encounterCount",
+    RECENT_ENCOUNTERS,
+    ["winRate", "targetWinRate", "predictedWinRate", "partyShare", "lateShare"],
+  );
 export const recentTrait = ({ periods }) =>
   recent(periods, "agentCount", RECENT_AGENTS, ["position"]);
 export const valueAt = ({ range: [first, second] }, position) =>
   first + position * (second - first);
 
-function winFinding(director) {
+const isNewlyEdited = (director) =>
+  director.periods.some((period) => period.isOutdated) &&
+  recentWins(director).size < FEWEST_ENCOUNTERS;
+
+function newAim({ targetWinRate, settings }) {
+  if (settings.experiment) return "each arm's own";
+  return `${percent(targetWinRate)}${settings.hasPacing ? " on average" : ""}`;
+}
+
+/** For a win rate that is off target. `end` is where the levels should have gone. */
+function missAdvice(insight, end, wasForeseen) {
+  const { asAuthored, fixedOpponentLevel, playerCount, contents, settings } = insight.director;
+  const beyondCount = insight.director[end === EASY ? "tooHardCount" : "tooEasyCount"];
+  const verb = end === EASY ? "lower " : "raise ";
+  if (fixedOpponentLevel !== undefined)
+    return either([verb, setting("opponent_level"), `, now ${fixedOpponentLevel}`], ["remove it"]);
+  if (asAuthored)
+    return either([verb, setting("default_level")], ["set ", setting("adapt"), " to true"]);
+  if (beyondCount / playerCount >= COMMON_SHARE) return extendRange(insight, end);
+  if (!wasForeseen)
+    return [
+      "The director did not foresee this, so give it a few hundred more encounters. If the gap stays, levels may make too little difference. ",
+      extendRange(insight, end),
+    ];
+  const hasUnequal = contents.length > 0 && !settings.equalises;
+  return [
+    "Look for pinned levels, and for limits that the game's requests set. ",
+    hasUnequal && "Retries of hard contents count here too, so see to any that are flagged. ",
+    either(
+      settings.maxStep !== undefined && [
+        "raise ",
+        setting("max_step"),
+        `, now ${settings.maxStep}`,
+      ],
+      hasUnequal && [
+        "to aim every content at the target, set ",
+        setting("content"),
+        ' to "equalise"',
+      ],
+    ),
+  ];
+}
+
+function winFinding(insight) {
+  const { director } = insight;
   const { size, winRate, targetWinRate: target, predictedWinRate } = recentWins(director);
   if (size < FEWEST_ENCOUNTERS) {
-    return finding(
-      "early",
-      `Too early to judge the win rate: that takes ${FEWEST_ENCOUNTERS} encounters, and there ${size === 1 ? "is" : "are"} ${size}.`,
-    );
+    const isEdited = isNewlyEdited(director);
+    return finding("early", [
+      isEdited && `The targets were edited, and the game now aims at ${newAim(director)}. `,
+      `Too early to judge the win rate: that takes ${FEWEST_ENCOUNTERS} encounters, and there ${size === 1 ? "is" : "are"} ${size}${isEdited ? " since the edit" : ""}.`,
+    ]);
   }
   const facts = `${percent(winRate)} of the last ${count(size)} encounters, against a target of ${percent(target)}`;
   const miss = Math.abs(winRate - target);
@@ -59,97 +111,91 @@ function winFinding(director) {
   const wasForeseen = (predictedWinRate - target) / (winRate - target) >= 0.5;
   return finding(
     "warn",
-    `Players win too ${winRate > target ? "often" : "rarely"}: ${facts}.`,
-    wasForeseen &&
-      ` The director expected ${percent(predictedWinRate)}. Look for pinned or fixed levels, a limit on the level or its step, or unusually hard or easy content.`,
+    [
+      `Players win too ${winRate > target ? "often" : "rarely"}: ${facts}.`,
+      wasForeseen && ` The director expected ${percent(predictedWinRate)}.`,
+    ],
+    missAdvice(insight, winRate > target ? HARD : EASY, wasForeseen),
   );
 }
 
-const AS_AUTHORED = finding(
-  "info",
-  "The definition has adapt = false, so the game plays as authored. The director only predicts and learns, and no species evolves.",
-);
-
-function fixedFindings({ fixedOpponentLevel: fixed, asAuthored }) {
-  if (asAuthored) return [AS_AUTHORED];
-  return fixed === undefined
-    ? []
-    : [
-        finding(
-          "info",
-          `The definition fixes the opponent level at ${level(fixed)}, so the director does not steer it.`,
-        ),
-      ];
+function fixedFinding({ director: { fixedOpponentLevel: fixed, asAuthored } }) {
+  if (asAuthored)
+    return finding(
+      "info",
+      "The definition has adapt = false, so the game plays as authored. The director only predicts and learns, and no species evolves.",
+      either(["to start adapting, set ", setting("adapt"), " to true"]),
+    );
+  return (
+    fixed !== undefined &&
+    finding(
+      "info",
+      `The definition fixes the opponent level at ${level(fixed)}, so the director does not steer it.`,
+      either(["to have it steered, remove ", setting("opponent_level")]),
+    )
+  );
 }
 
-function rangeFindings(director) {
+function rangeFindings(insight) {
+  const { director } = insight;
   const { playerCount, tooHardCount, tooEasyCount, fixedOpponentLevel, asAuthored } = director;
-  if (!playerCount) return [];
+  // Each player was judged against the target of their latest encounter.
+  if (!playerCount || isNewlyEdited(director)) return [];
   const isFixed = asAuthored || fixedOpponentLevel !== undefined;
   const isFew = playerCount < FEWEST_PLAYERS;
-  const beyond = (size, what, advice) => {
+  const isEvolving = !asAuthored && evolvingOpponents(insight.species).length > 0;
+  const beyond = (size, what, end) => {
     const share = isFew
       ? `${size} of ${counted(playerCount, "player")}`
       : `${percent(size / playerCount)} of players`;
     const isOne = isFew && size === 1 && !isFixed;
-    const isCommon = !isFew && size / playerCount >= 0.05;
     const detail = isFew
       ? ". That is too few players to generalise from."
       : ` (${count(size)} of ${count(playerCount)}).`;
     return (
       size &&
       finding(
-        isCommon ? "warn" : "info",
-        `${share} ${isFixed ? "would " : ""}still ${what(isOne ? "s" : "")}${detail}`,
-        isCommon && advice,
+        !isFew && size / playerCount >= COMMON_SHARE ? "warn" : "info",
+        [
+          `${share} ${isFixed ? "would " : ""}still ${what(isOne ? "s" : "")}${detail}`,
+          end === EASY && isEvolving && " Evolution makes the enemies better as people play.",
+        ],
+        extendRange(insight, end),
       )
     );
   };
   const found = [
-    beyond(
-      tooHardCount,
-      (s) => `lose${s} too often at the easiest level`,
-      " Make the easy end easier, or lower any floor that the game or its menu sets.",
-    ),
-    beyond(
-      tooEasyCount,
-      (s) => `win${s} too often at the hardest level`,
-      " Make the hard end harder, or raise any ceiling that the game or its menu sets.",
-    ),
+    beyond(tooHardCount, (s) => `lose${s} too often at the easiest level`, EASY),
+    beyond(tooEasyCount, (s) => `win${s} too often at the hardest level`, HARD),
   ].filter(Boolean);
   if (found.length) return found;
-  if (isFew)
-    return [
-      finding(
+  return isFew
+    ? finding(
         "early",
         `Nobody is beyond the range of levels, but that rests on only ${counted(playerCount, "player")}.`,
-      ),
-    ];
-  return [
-    finding(
-      "good",
-      `The range of levels is wide enough for all ${count(playerCount)} recent players.`,
-    ),
-  ];
+      )
+    : finding(
+        "good",
+        `The range of levels is wide enough for all ${count(playerCount)} recent players.`,
+      );
 }
 
-export const isRated = (content) =>
-  content.encounterCount >= FEWEST_OF_CONTENT &&
-  Math.abs(content.extraLevel) > DEVIATIONS * content.extraLevelSd;
-
-function contentFindings({ contents }) {
-  const rated = contents.filter(isRated).toSorted((a, b) => b.extraLevel - a.extraLevel);
-  const say = ({ name, extraLevel, winRate, encounterCount, targetWinRate }) =>
-    finding(
-      "info",
-      named(name),
-      ` is ${extraLevel > 0 ? "harder" : "easier"} than the average encounter, by about ${level(Math.abs(extraLevel))} in level.`,
-      ` Players won ${percent(winRate)} of its ${count(encounterCount)} encounters.`,
-      targetWinRate > 0 && ` Its own target is ${percent(targetWinRate)}.`,
-    );
-  return [rated.find((each) => each.extraLevel > 0), rated.findLast((each) => each.extraLevel < 0)]
-    .filter(Boolean)
-    .map(say);
+/** Skill is measured against the enemies, so it seems to fall while they get better. */
+function evolutionFinding(insight) {
+  const { asAuthored, seasonedPlayerCount: size, skillChange, tooHardCount } = insight.director;
+  const hasEvolved = evolvingOpponents(insight.species).length > 0;
+  const isClear = -skillChange >= Math.max(CLEAR_FALL, LUCKY_FALL / Math.sqrt(size));
+  if (asAuthored || !hasEvolved || !size || !isClear) return false;
+  const who = size === 1 ? "The one player" : `The ${count(size)} players`;
+  return finding(
+    tooHardCount ? "warn" : "info",
+    [
+      "Evolution seems to have made the enemies better. ",
+      `${who} with 20 encounters or more now ${size === 1 ? "needs" : "need"} a level about ${level(-skillChange)} lower than at first. `,
+      "That shows as a fall in skill, which is measured against the enemies.",
+    ],
+    ["Leave room for that at level 0. ", extendRange(insight, EASY)],
+  );
 }
 
 /** How a trait stands out, if it does. Of a trade-off or a choice, only the winner is told. */
@@ -191,9 +237,28 @@ function leanWords({ trait, size, position, isFree }) {
   ];
 }
 
+function leanAdvice(species, { trait, position, isFree }) {
+  const path = ["species", species, "traits", trait.name];
+  if (trait.option)
+    return either(
+      ["for more variety, weaken that option in your game"],
+      ["take it out of ", key(...path, "choices")],
+    );
+  const index = !isFree || position > 0.5 ? 1 : 0;
+  const verb = trait.range[index] > trait.range[1 - index] ? "lower" : "raise";
+  return either(
+    [
+      `if that goes too far, ${verb} the ${index ? "second" : "first"} number of `,
+      key(...path, "range"),
+      `, now [${trait.range.join(", ")}]`,
+    ],
+    isFree && ["give it a price in ", key("species", species, "trade_offs")],
+  );
+}
+
 function speciesFindings({ name, traits }) {
   const size = Math.max(...traits.map((trait) => recentTrait(trait).size));
-  const say = (tone, words) => finding(tone, named(name), ": ", words);
+  const say = (tone, words, advice) => finding(tone, [named(name), ": ", words], advice);
   if (size < FEWEST_AGENTS)
     return [
       say("early", `too early to say which traits are winning, after ${counted(size, "agent")}.`),
@@ -209,7 +274,7 @@ function speciesFindings({ name, traits }) {
         "no trait stands out over all populations together. Each may still have its own favourite.",
       ),
     ];
-  return leans.slice(0, 2).map((lean) => say("info", leanWords(lean)));
+  return leans.slice(0, 2).map((lean) => say("info", leanWords(lean), leanAdvice(name, lean)));
 }
 
 const STOPPED = finding(
@@ -217,11 +282,12 @@ const STOPPED = finding(
   "Results and agents are not counted while the game is on its defaults. Win rates, contents and traits here are from before the switch.",
 );
 
-/** Each is `{ tone, words }`. The tone is "warn", "good", "info" or "early". */
-export function findingsOf({ director, species }, useDefaults) {
-  const ofDirector = director
-    ? [winFinding, fixedFindings, rangeFindings, contentFindings].flatMap((find) => find(director))
-    : [];
+const OF_DIRECTOR = [winFinding, fixedFinding, rangeFindings, evolutionFinding, contentFindings];
+
+/** Each is `{ tone, words, advice }`. The tone is "warn", "good", "info" or "early". */
+export function findingsOf(insight, { game, useDefaults } = {}) {
+  const { director, species } = insight;
+  const ofDirector = director ? OF_DIRECTOR.flatMap((find) => find(insight, game)) : [];
   const ofSpecies = director?.asAuthored ? [] : species.flatMap(speciesFindings);
-  return [...(useDefaults ? [STOPPED] : []), ...ofDirector, ...ofSpecies];
+  return [useDefaults && STOPPED, ...ofDirector, ...ofSpecies].filter(Boolean);
 }

@@ -9,7 +9,10 @@ const orNone = (format) => (value) =>
 export const count = (value) => value.toLocaleString("en");
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const level = orNone((value) => signs((Math.round(value * 100) / 100 + 0).toFixed(2)));
+export const tenths = orNone((value) => value.toFixed(1));
 export const signed = (value) => (value >= 0.005 ? "+" : "") + level(value);
+
+export const shareOf = (part, whole) => (whole ? Math.min(part / whole, 1) : undefined);
 
 /** Only all is 100%, and only none is 0%. */
 export const percent = orNone((share) => {

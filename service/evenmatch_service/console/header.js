@@ -15,6 +15,7 @@ let shown;
 function tabsOf({ director, species }) {
   return [
     ["Overview", "game"],
+    director && ["Contents", "contents", "content"],
     director && ["Players", "players", "player"],
     species.length && ["Populations", "populations", "population"],
     species.length && ["Why this enemy?", "agent"],

@@ -13,6 +13,8 @@ import { onNavigation, renamePage } from "./navigation.js";
 import { currentRoute, linkTo } from "./routes.js";
 import { askForKey, isAsking, needsKey, onKey, stopAsking } from "./sign_in.js";
 import { agentView } from "./views/agent.js";
+import { contentView } from "./views/content.js";
+import { contentsView } from "./views/contents.js";
 import { definitionView } from "./views/definition.js";
 import { experimentView } from "./views/experiment.js";
 import { gameView } from "./views/game.js";
@@ -24,6 +26,8 @@ import { empty, heading } from "./widgets.js";
 const VIEWS = new Map(
   Object.entries({
     game: gameView,
+    contents: contentsView,
+    content: contentView,
     players: playersView,
     player: playerView,
     populations: populationsView,

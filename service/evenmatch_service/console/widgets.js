@@ -23,6 +23,11 @@ export const tag = (text) => h("span.tag", text);
 export const tile = (label, value, note) =>
   h("div.tile", h("dt", label), h("dd", h("strong", value), h("span", note)));
 
+const TONES = { warn: "Look", good: "Good", info: "Note", early: "Early" };
+
+export const findingItem = ({ tone, words, advice }) =>
+  h("li", h(`span.tag.${tone}`, TONES[tone]), h("div", words, advice && h("p.advice", advice)));
+
 export const field = (label, input) => h("label", label, input);
 
 export const options = (pairs) => pairs.map(([value, label]) => h("option", { value }, label));

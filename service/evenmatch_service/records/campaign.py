@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from evenmatch_service.records.fields import Count, Time
 
-BUCKET_COUNT = 128
+BUCKET_COUNT = 512
 
 Tally = tuple[Count, float]
 """How many were played, and the sum of their scores."""

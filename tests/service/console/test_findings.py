@@ -16,16 +16,27 @@ def page(tabs):
         yield opened
 
 
-def findings(page, director=None, traits=()):
+SETTINGS = {"knobs": [], "helpAfter": 3}
+MOVES = {"name": "moves", "range": [30, 15]}
+
+
+def bred(name, scale):
+    periods = [{"agentCount": 50, "position": 0.5}]
+    return {"name": name, "option": "", "scale": scale, "periods": periods}
+
+
+def findings(page, director=None, traits=(), **settings):
     """The sentences for an insight that is given by hand."""
-    blank = {"periods": [], "contents": [], "playerCount": 0}
+    blank = {"periods": [], "contents": [], "flagged": [], "playerCount": 0}
+    blank |= {"targetWinRate": 0.7, "settings": SETTINGS | settings}
     insight = {
         "director": None if director is None else blank | director,
         "species": [{"name": "wolf", "traits": traits}] if traits else [],
     }
     script = """async (insight) => {
         const [{ findingsOf }, { h }] = [await import("/findings.js"), await import("/dom.js")];
-        return findingsOf(insight).map((f) => `${f.tone}: ${h("p", f.words).textContent}`);
+        const text = ({ words, advice }) => h("p", words, " ", advice).textContent;
+        return findingsOf(insight).map((found) => `${found.tone}: ${text(found)}`);
     }"""
     return "\n".join(page.evaluate(script, insight))
 
@@ -77,7 +88,70 @@ def test_findings_claim_only_what_the_sample_bears(page):
 
 def test_a_game_that_plays_as_authored_promises_no_evolution(page):
     director = {"asAuthored": True, "playerCount": 40, "tooHardCount": 10, "tooEasyCount": 0}
-    said = findings(page, director, [{"periods": []}])
+    said = findings(page, director, [bred("hp", [1, 1])])
     assert "adapt = false, so the game plays as authored" in said
     assert "25% of players would still lose" in said
-    assert "wolf" not in said
+    assert "wolf:" not in said
+    assert "Evolution" not in said
+
+
+def test_advice_names_the_key_that_holds_the_level_back(page):
+    def advice(side, traits=(), limits=(), **settings):
+        director = {"playerCount": 40, "tooHardCount": 0, "tooEasyCount": 0, side: 10}
+        return findings(page, director | dict(limits), traits, **settings)
+
+    scaled = [bred("size", [1, 1]), bred("hit points", [0.5, 1.5])]
+    said = advice("tooHardCount", scaled, knobs=[MOVES | {"followsAlly": True}, MOVES])
+    assert (
+        "Evolution makes the enemies better as people play. Lower the first number of "
+        'species.wolf.traits."hit points".scale, now [0.5, 1.5]. Or raise the first number of '
+        "director.knobs.moves.range, now [30, 15]."
+    ) in said
+    assert "Raise the second number of species.wolf" in advice("tooEasyCount", scaled)
+    assert "Raise the first number" in advice("tooHardCount", [bred("reload_s", [2, 0.5])])
+    assert "Add a knob to director.knobs" in advice("tooHardCount", [bred("hp", [0, 1])])
+    assert "species.wolf.traits.size.scale = [" in advice("tooHardCount", scaled[:1])
+    floored = advice("tooHardCount", scaled, {"minOpponentLevel": 0.2})
+    assert "Lower director.min_opponent_level, now 0.2." in floored
+    assert "scale" not in floored
+    capped = advice("tooEasyCount", limits={"maxOpponentLevel": 0.8})
+    assert "Raise director.max_opponent_level" in capped
+    assert "Add easier rungs" in advice("tooHardCount", scaled, hasOpponentLadder=True)
+
+    period = {"encounterCount": 400, "winRate": 0.9, "targetWinRate": 0.7, "predictedWinRate": 0.9}
+    won = {"periods": [period]}
+    assert "Raise director.opponent_level" in findings(page, won | {"fixedOpponentLevel": 0.3})
+    assert "Raise director.default_level" in findings(page, won | {"asAuthored": True})
+    assert "Raise director.max_step, now 0.01" in findings(page, won, maxStep=0.01)
+
+
+def test_a_flagged_content_has_its_key_in_the_file_or_the_sheet(page):
+    def flagged(flag, summary=(), **settings):
+        example = {"content": "1.5", "play": {"triesToWin": 6, "leftCount": 40, "reachedCount": 99}}
+        each = {"flag": f"CONTENT_FLAG_{flag}", "contentCount": 3}
+        director = {"flagged": [each | {"example": example | dict(summary)}]}
+        return findings(page, director, knobs=[MOVES], **settings)
+
+    stuck = flagged("STUCK")
+    assert "takes 6.0 tries. 2 other contents have this flag too." in stuck
+    assert 'Set contents."1.5".target_win_rate to 0.7' in stuck
+    assert "lower director.help_after, now 3" in stuck
+    own = {"targetWinRate": 0.3}
+    assert 'Raise the first number of contents."1.5".knobs.moves.range' in flagged("STUCK", own)
+    assert "Raise moves_easy in its row" in flagged("BELOW_TARGET", own, hasLevelSheet=True)
+    assert "Lower moves_hard in its row" in flagged("ABOVE_TARGET", own, hasLevelSheet=True)
+    assert 'contents."1.5".target_win_rate above 0.3' in flagged("LEAVING", own)
+    assert "lower the second number" in flagged("GOT_EASIER", equalises=True)
+
+
+def test_a_fall_in_skill_is_put_down_to_evolution_only_where_enemies_evolve(page):
+    def fallen(size, change, traits):
+        return findings(page, {"seasonedPlayerCount": size, "skillChange": change}, traits)
+
+    evolving = [bred("hp", [0.5, 1.5])]
+    said = fallen(1, -0.3, evolving)
+    assert "made the enemies better" in said
+    assert "Lower the first number of species.wolf.traits.hp.scale" in said
+    assert "enemies better" in fallen(50, -0.12, evolving)
+    assert "enemies" not in fallen(1, -0.12, evolving) + fallen(50, 0.3, evolving)
+    assert "enemies" not in fallen(50, -0.3, [])

@@ -4,7 +4,7 @@ from itertools import cycle
 
 from playwright.sync_api import expect
 
-from tests.support.console import Game, enter, follow, forest_named, press, rows, says
+from tests.support.console import Game, enter, follow, forest_named, press, rows, says, tile
 from tests.support.processes import wait_for
 from tests.support.replicas import ADMIN_KEY
 
@@ -25,13 +25,15 @@ def test_a_game_is_watched_steered_and_edited(page, start_server, redis_server):
     def levels():
         return [game.call("BeginEncounter", player="ann")["opponentLevel"] for game in games]
 
-    first.play("ann", "WW")
-    second.play("bo", "L")
+    first.play("ann", "WW", content="den")
+    second.play("bo", "L", content="den")
     second.evolve("crow", "ann", 1)
     page.route("**/evenmatch.v1.*/*", balance)
     enter(page, first.link("populations"))
     follow(page, "ann")
     expect(page.locator("canvas").first).to_be_visible()
+    follow(page, "Contents")
+    expect(tile(page, "First tries won")).to_have_text("50%")
     follow(page, "Players")
     expect(rows(page, "Players")).to_have_count(2)
     follow(page, "ann")

@@ -11,9 +11,10 @@ from evenmatch_service.engine.admin import contents
 from evenmatch_service.engine.campaign import recorder
 from evenmatch_service.engine.campaign.counts import Try, day_of
 from evenmatch_service.engine.campaign.recorder import bucket_key
-from evenmatch_service.records.campaign import Row
+from evenmatch_service.records.campaign import BUCKET_COUNT, Row
 from evenmatch_service.records.registry import CAMPAIGN
 from tests.support.campaigns import campaign_of
+from tests.support.devices import Device
 from tests.support.games import FOREST_TEXT
 from tests.support.records import damage
 from tests.support.replicas import RefusedError
@@ -127,6 +128,18 @@ async def test_a_partys_try_counts_once_and_each_member_was_there(start_replica)
     assert (whole["play"]["reached_count"], whole["play"]["last_seen_count"]) == (3, 3)
 
 
+async def test_offline_play_is_counted_and_told_apart(start_replica, clock):
+    replica = await start_replica()
+    device = Device(replica, clock)
+    for age_s in (3 * DAY_S, 2 * DAY_S, 60):
+        device.play("LOST", brief={"content": "den"}, age_s=age_s)
+    await device.sync()
+    play = (await campaign(replica))["whole"]["play"]
+    assert (play["late_count"], play["last_seen_count"]) == (2, 1)
+    (period,) = (await replica.call("GetGameInsight"))["director"]["periods"]
+    assert period["late_share"] == pytest.approx(2 / 3)
+
+
 async def test_an_arm_that_plays_as_authored_is_counted_apart(start_replica):
     arms = "control = { share = 0.5, adapt = false }\nusual = { share = 0.5 }"
     text = f'{FOREST_TEXT}\n[experiment]\nname = "launch"\n[experiment.arms]\n{arms}'
@@ -151,8 +164,10 @@ async def test_ten_thousand_contents_are_ordered_searched_and_paged(start_replic
     assert (names(answer), answer["found_count"]) == (["Level 999", "Level 9990"], 11)
     assert names(await campaign(replica, content="Level 1")) == ["Level 1"]
     await damage(replica.store, bucket_key("forest", "Level 1"))
+    assert (await campaign(replica))["unreadable_share"] == 0
+    clock.now += 5
     answer = await campaign(replica, content="Level 1")
-    assert (names(answer), answer["unreadable_share"]) == ([], 1 / 128)
+    assert (names(answer), answer["unreadable_share"]) == ([], 1 / BUCKET_COUNT)
 
 
 async def test_flags_need_evidence_and_a_change_is_flagged_for_a_week(start_replica, clock):
@@ -205,7 +220,7 @@ async def test_a_flush_writes_the_buckets_that_have_waited_longest(start_replica
 async def test_one_players_made_up_contents_make_way_for_real_ones(start_replica, monkeypatch):
     monkeypatch.setattr(recorder, "BUCKET_SIZE", 2)
     replica, key = await start_replica(), bucket_key("forest", "den")
-    junk = [name for name in map(str, range(2000)) if bucket_key("forest", name) == key][:5]
+    junk = [name for name in map(str, range(6000)) if bucket_key("forest", name) == key][:5]
     for player in "abcdef":
         await play(replica, player, {"den": "W"})
     await play(replica, "liar", dict.fromkeys(junk, "W"))

@@ -128,6 +128,43 @@ async def test_periods_never_run_backwards_when_news_comes_late(start_replica, c
     assert end_times[0] == end_times[1]
 
 
+async def test_periods_are_outdated_by_an_edit_of_any_target(start_replica):
+    replica = await start_replica()
+
+    async def outdated_after(text):
+        await replica.call("PutGame", text=text)
+        await replica.play("WON")
+        return [
+            each["is_outdated"] for each in (await game_insight(replica))["director"]["periods"]
+        ]
+
+    assert await outdated_after(FOREST_TEXT) == [False]
+    assert await outdated_after(FOREST_TEXT.replace("[3, 12]", "[2, 12]")) == [False]
+    begun = await replica.call("BeginEncounter", player="slow")
+    lowered = FOREST_TEXT.replace("= 0.7", "= 0.5")
+    assert await outdated_after(lowered) == [True, False]
+    ending = {"encounter_id": begun["encounter_id"], "result": "RESULT_WON"}
+    await replica.call("EndEncounter", player="slow", **ending)
+    assert (await game_insight(replica))["director"]["periods"][-1]["target_win_rate"] == 0.5
+    own = lowered + "[contents.wall]\ntarget_win_rate = 0.3"
+    assert await outdated_after(own) == [True, True, False]
+
+
+async def test_a_fall_in_skill_is_measured_until_its_player_is_deleted(start_replica):
+    replica = await start_replica("memory://")
+    for turn in range(60):
+        pressure = min(max(turn - 8, 0) / 50, 0.4)
+        begun = await replica.call("BeginEncounter", player="p")
+        result = "RESULT_WON" if begun["opponent_level"] < 0.45 - pressure else "RESULT_LOST"
+        ending = {"encounter_id": begun["encounter_id"], "result": result}
+        await replica.call("EndEncounter", player="p", **ending)
+    director = (await game_insight(replica))["director"]
+    assert director["seasoned_player_count"] == 1
+    assert director["skill_change"] < -0.2
+    await replica.call("DeletePlayer", player="p")
+    assert (await game_insight(replica))["director"]["seasoned_player_count"] == 0
+
+
 async def test_a_games_pulse_is_bounded(start_replica, clock, monkeypatch):
     for name in ("PERIOD_COUNT", "KEPT_PLAYERS"):
         monkeypatch.setattr(pulse, name, 3)

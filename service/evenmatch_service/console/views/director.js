@@ -1,8 +1,10 @@
 // The director's part of the overview: the win rate, the curve and the contents.
 
 import { Chart } from "../chart.js";
-import { h, named, update } from "../dom.js";
-import { isRated, recentWins } from "../findings.js";
+import { isRated } from "../content_findings.js";
+import { h, update } from "../dom.js";
+import { recentWins } from "../findings.js";
+import { contentLink } from "../flags.js";
 import { NONE, count, counted, level, percent, signed, time } from "../format.js";
 import { bar, card, number, table, tile, words } from "../widgets.js";
 
@@ -11,6 +13,7 @@ const FEWEST_FOR_CURVE = 100;
 function tilesOf(director) {
   const { size, winRate, targetWinRate } = recentWins(director);
   const { playerCount, tooHardCount, tooEasyCount } = director;
+  const since = director.periods.length ? " since the targets were edited" : "";
   const beyond = (label, beyondCount) =>
     playerCount
       ? tile(label, count(beyondCount), `of ${counted(playerCount, "recent player")}`)
@@ -19,7 +22,7 @@ function tilesOf(director) {
     tile(
       "Win rate",
       percent(winRate),
-      size ? `over the last ${counted(size, "encounter")}` : "no encounter has ended",
+      size ? `over the last ${counted(size, "encounter")}` : `no encounter has ended${since}`,
     ),
     tile(
       "Target",
@@ -51,7 +54,7 @@ function curveNote({
   ];
 }
 
-function contentsCard(contents) {
+function contentsCard(game, contents) {
   const widest = Math.max(0.1, ...contents.map(({ extraLevel }) => Math.abs(extraLevel)));
   const verdict = (content) =>
     isRated(content)
@@ -60,7 +63,7 @@ function contentsCard(contents) {
         : "Easier"
       : h("span.note", "No clear difference");
   const columns = [
-    words("Content", ({ name }) => named(name)),
+    words("Content", ({ name }) => contentLink(game, name)),
     words("Verdict", verdict),
     words("Easier or harder", ({ extraLevel }) => bar(0.5, 0.5 + extraLevel / widest / 2, 0.5)),
     number(
@@ -73,7 +76,7 @@ function contentsCard(contents) {
   if (contents.some(({ targetWinRate }) => targetWinRate))
     columns.push(number("Own target", ({ targetWinRate }) => percent(targetWinRate)));
   const note =
-    "How each map, boss or mode compares with the game's average encounter. +0.10 is like an opponent 0.10 higher in level, on average over the range.";
+    "How the maps, bosses and modes that were played last compare with the game's ordinary encounter. +0.10 is like an opponent 0.10 higher in level, on average over the range.";
   return card(
     "Contents",
     note,
@@ -98,7 +101,7 @@ function effectsCard(effects) {
   return card("Conditions and parties", note, table("Conditions and parties", columns, effects));
 }
 
-export function directorCards(signal) {
+export function directorCards(game, signal) {
   const y = { format: percent };
   const whenEmpty = "No encounter has ended in a win, a loss or a score yet.";
   const wins = new Chart({
@@ -167,7 +170,7 @@ export function directorCards(signal) {
         },
       ],
     );
-    update(contents, director.contents.length > 0 && contentsCard(director.contents));
+    update(contents, director.contents.length > 0 && contentsCard(game, director.contents));
     update(effects, director.effects.length > 0 && effectsCard(director.effects));
   }
 

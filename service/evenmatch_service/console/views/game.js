@@ -2,14 +2,13 @@
 
 import { actions, ask } from "../actions.js";
 import { admin, insight } from "../api.js";
+import { overviewCaveats } from "../caveats.js";
 import { h, named, patch, update } from "../dom.js";
-import { findingsOf } from "../findings.js";
-import { card, heading } from "../widgets.js";
+import { findingsOf, recentWins } from "../findings.js";
+import { card, findingItem, heading } from "../widgets.js";
 import { directorCards } from "./director.js";
 import { firstRun } from "./first_run.js";
 import { enemyCards } from "./traits.js";
-
-const TONES = { warn: "Look", good: "Good", info: "Note", early: "Early" };
 
 function offSwitch({ game, refresh }) {
   const { outcome, button, about } = actions(refresh);
@@ -37,14 +36,14 @@ function offSwitch({ game, refresh }) {
 export function gameView(context) {
   const { game, isAdmin, signal } = context;
   const control = isAdmin ? offSwitch(context) : undefined;
-  const findings = h("ul.findings");
-  const director = directorCards(signal);
+  const [findings, caveats] = [h("ul.findings"), h("div.caveats")];
+  const director = directorCards(game.name, signal);
   const species = h("div.stack");
   const welcome = firstRun(game.name);
   const body = h(
     "div.stack",
     director.tiles,
-    card("Findings", "", findings),
+    card("Findings", "", findings, caveats),
     director.node,
     species,
   );
@@ -60,11 +59,10 @@ export function gameView(context) {
     welcome.node.hidden = answer.director ? hasResults : hasAgents;
     if (!welcome.node.hidden) welcome.show(answer);
     control?.show();
+    update(findings, findingsOf(answer, game.summary).map(findingItem));
     update(
-      findings,
-      findingsOf(answer, game.summary.useDefaults).map(({ tone, words }) =>
-        h("li", h(`span.tag.${tone}`, TONES[tone]), h("span", words)),
-      ),
+      caveats,
+      answer.director && overviewCaveats(game.name, answer.director, recentWins(answer.director)),
     );
     director.show(answer.director);
     update(species, enemyCards(answer));

@@ -129,6 +129,7 @@ class Contents:
         if not await self._edit(bucket, CAMPAIGN, clear):
             await self._store.delete([bucket])  # Its contents are counted afresh from here.
             await self._edit(bucket, CAMPAIGN, clear)
+        self.campaigns.read_afresh_next(game)
         # Last, so that a reset that failed part-way finds the content when it is repeated.
         await self._store.delete(_keys(game, name))
         if name in start.content_names:

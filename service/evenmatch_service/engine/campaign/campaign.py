@@ -25,6 +25,9 @@ from evenmatch_service.store.contract import Snapshot, Store
 from evenmatch_service.store.decisions import Clock
 
 MOST_STRETCHES = 200
+_LARGE_ROW_COUNT = 1000
+_REUSED_S = 5
+"""A large campaign takes a while to work out, so calls share one reading for this long."""
 _UNPLAYED = Row()
 
 
@@ -110,11 +113,13 @@ class Campaign:
             found.sort(key=lambda name: -measure(self.row(name)))
         return found
 
-    def stretches(self) -> list[list[str]]:
+    @cached_property
+    def stretches(self) -> list[tuple[list[str], Figures]]:
         """Neighbours in the playing order, as far as it was played. Few enough for a chart."""
         end = max((n for n, name in enumerate(self.names, 1) if name in self), default=0)
         size = math.ceil(end / MOST_STRETCHES) or 1
-        return [self.names[start : min(start + size, end)] for start in range(0, end, size)]
+        groups = [self.names[start : min(start + size, end)] for start in range(0, end, size)]
+        return [(names, self.figures(names)) for names in groups]
 
 
 class Campaigns:
@@ -122,15 +127,26 @@ class Campaigns:
         self._games = games
         self._store = store
         self._clock = clock
+        self._large: dict[str, tuple[float, Campaign]] = {}
+
+    def read_afresh_next(self, game: str) -> None:
+        self._large.pop(game, None)
 
     async def read(self, game: str, only: Collection[str] | None = None) -> Campaign:
         """With `only`, it may lack the rows of other contents."""
-        served = self._games.game(game)
+        served, now = self._games.game(game), self._clock()
+        if only is None and game in self._large:
+            read_at, campaign = self._large[game]
+            if campaign.game is served and abs(now - read_at) < _REUSED_S:
+                return campaign
         keys = bucket_keys(game) if only is None else {bucket_key(game, name) for name in only}
         activity, *stored = await self._store.load([ACTIVITY.key(game), *keys])
         decode = partial(_rows_of, stored, activity)
         rows, damaged_count = await asyncio.to_thread(decode) if only is None else decode()
-        return Campaign(served, rows, damaged_count, self._clock(), self._games.director_config)
+        campaign = Campaign(served, rows, damaged_count, now, self._games.director_config)
+        if only is None and len(rows) >= _LARGE_ROW_COUNT:
+            self._large[game] = now, campaign
+        return campaign
 
 
 def _rows_of(

@@ -31,12 +31,12 @@ from evenmatch_service.records.registry import CAMPAIGN
 from evenmatch_service.store.contract import Key
 from evenmatch_service.store.decisions import Clock, Record, Records
 
-BUCKET_SIZE = 160
-"""Twice what 10,000 contents need on average, which is over nine deviations more."""
+BUCKET_SIZE = 48
+"""10,000 contents put 20 in each on average, and this is over six deviations more."""
 _FLUSH_INTERVAL_S = 2.0
-_BUCKETS_IN_FLUSH = 16
+_BUCKETS_IN_FLUSH = 32
 """For each game. A bucket is written whole, so this bounds the cost of a large campaign."""
-_KEPT_BATCH_IDS = 64
+_KEPT_BATCH_IDS = 32
 
 _News = list[tuple[int, Count]]
 """Each with its content's id."""

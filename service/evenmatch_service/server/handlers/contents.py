@@ -111,14 +111,12 @@ def _insight(name: str, summary: ContentSummary) -> insight_pb2.ContentInsight:
 
 
 def _outline(campaign: Campaign) -> insight_pb2.GetCampaignResponse:
-    stretches = campaign.stretches()
-    places = accumulate(map(len, stretches), initial=1)
+    places = accumulate((len(names) for names, _ in campaign.stretches), initial=1)
     return insight_pb2.GetCampaignResponse(
         content_count=len(campaign.names),
         flagged_count=len(campaign.flags),
         stretches=[
-            _stretch(place, names, campaign.figures(names))
-            for place, names in zip(places, stretches, strict=False)
+            _stretch(place, *each) for place, each in zip(places, campaign.stretches, strict=False)
         ],
         whole=_stretch(1, campaign.names, campaign.whole),
         unreadable_share=campaign.damaged_count / BUCKET_COUNT,
