@@ -950,8 +950,11 @@ class GetPlayerInsightResponse(_message.Message):
     OPEN_ENCOUNTERS_FIELD_NUMBER: _builtins.int
     EVOLVING_SPECIES_FIELD_NUMBER: _builtins.int
     EVOLUTION_SHARE_FIELD_NUMBER: _builtins.int
+    EARLY_SKILL_LEVEL_FIELD_NUMBER: _builtins.int
     evolution_share: _builtins.float
     """From 0 to 1. Below 1, the director has had no easier level to give, and evolution gives way."""
+    early_skill_level: _builtins.float
+    """`skill.level` as it was after their first five or more encounters, with a win and a loss."""
     @_builtins.property
     def skill(self) -> Global___Skill: ...
     @_builtins.property
@@ -976,12 +979,15 @@ class GetPlayerInsightResponse(_message.Message):
         open_encounters: _abc.Iterable[Global___OpenEncounter] | None = ...,
         evolving_species: _abc.Iterable[Global___EvolvingSpecies] | None = ...,
         evolution_share: _builtins.float = ...,
+        early_skill_level: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["skill", b"skill"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_early_skill_level", b"_early_skill_level", "early_skill_level", b"early_skill_level", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encounters", b"encounters", "evolution_share", b"evolution_share", "evolving_species", b"evolving_species", "open_encounters", b"open_encounters", "skill", b"skill"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_early_skill_level", b"_early_skill_level", "early_skill_level", b"early_skill_level", "encounters", b"encounters", "evolution_share", b"evolution_share", "evolving_species", b"evolving_species", "open_encounters", b"open_encounters", "skill", b"skill"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__early_skill_level: _TypeAlias = _typing.Literal["early_skill_level"]  # noqa: Y015
+    _WhichOneofArgType__early_skill_level: _TypeAlias = _typing.Literal["_early_skill_level", b"_early_skill_level"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__early_skill_level) -> _WhichOneofReturnType__early_skill_level | None: ...
 
 Global___GetPlayerInsightResponse: _TypeAlias = GetPlayerInsightResponse  # noqa: Y015
 
@@ -1041,24 +1047,18 @@ class EvolvingSpecies(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     SCORED_COUNT_FIELD_NUMBER: _builtins.int
-    SCALED_TRAITS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     scored_count: _builtins.int
     """In the population that has the player's id. It is 0 if there is none."""
-    @_builtins.property
-    def scaled_traits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Its traits that have a `scale`."""
-
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         scored_count: _builtins.int = ...,
-        scaled_traits: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "scaled_traits", b"scaled_traits", "scored_count", b"scored_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "scored_count", b"scored_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -116,6 +116,7 @@ def test_a_player_is_shown_and_steered(page, forest):
     page.goto(forest.link("player", id="bob"))
     page.get_by_role("spinbutton", name="Opponent level").fill("0")
     press(page, "Pin")
+    press(page, "Pin anyway")
     says(page, "no effect until")
     says(page, "the defaults overrule it")
 
@@ -179,7 +180,7 @@ def test_updates_leave_the_reader_alone_and_stop_in_a_hidden_tab(page, forest):
     assert page.evaluate("scrollY") == scrolled > 0
     assert scroller.evaluate("table => table.scrollTop") >= 60
 
-    recent.first.locator("td").first.select_text()
+    recent.first.locator("td").nth(1).select_text()
     forest.play("ann", "L")
     update_now(page)
     expect(tile(page, "Encounters")).to_have_text("22")
@@ -228,6 +229,10 @@ def test_lists_page_through_everyone_and_a_damaged_record_can_be_reset(page, for
     assert sorted(seen + links.all_text_contents()) == sorted(
         ["p", "z", *(f"p{n}" for n in range(70))]
     )
+    page.reload()
+    follow(page, "Previous page")
+    expect(links).to_have_text(seen)
+    follow(page, "Next page")
     expect(rows(page, "Players").last).to_contain_text("Damaged")
     follow(page, "z")
     press(page, "Reset…")
@@ -332,7 +337,7 @@ def test_scores_parties_and_what_they_are_worth_are_shown(page, service):
     game.call("EndEncounter", player="bo", encounterId=begun, result="RESULT_SCORED", score=0.8)
     enter(page, game.link("player", id="ann"))
     expect(rows(page, "Recent encounters")).to_contain_text(["Scored 80%", "Lost", "Won"])
-    expect(rows(page, "Recent encounters").first.locator("td, th").nth(2)).to_have_text("2")
+    expect(rows(page, "Recent encounters").first.locator("td, th").nth(3)).to_have_text("2")
     expect(tile(page, "Mean score lately")).to_have_text("60%")
     page.goto(game.link("game"))
     subjects = ["gear at 100 rather than 0", "A party of 2", "apart in skill"]

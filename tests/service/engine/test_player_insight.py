@@ -107,5 +107,5 @@ async def test_it_names_the_opponents_that_evolve(replica):
     await replica.play("WON")
     await replica.evolve(species="wolf", wave_count=2)
     evolving = {each.pop("name"): each for each in (await insight(replica))["evolving_species"]}
-    assert evolving["wolf"] == {"scored_count": 20, "scaled_traits": ["health", "attack"]}
-    assert evolving["crow"] == {"scored_count": 0, "scaled_traits": []}
+    assert evolving["wolf"] == {"scored_count": 20}
+    assert evolving["crow"] == {"scored_count": 0}

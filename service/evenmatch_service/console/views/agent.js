@@ -4,6 +4,7 @@ import { asAnswer, insight } from "../api.js";
 import { h, named, update } from "../dom.js";
 import { agentWords, decoderOf, valueIn } from "../families.js";
 import { amount, count, level, odds } from "../format.js";
+import { idMeant, trimmed } from "../pasted.js";
 import { go, linkTo } from "../routes.js";
 import {
   card,
@@ -108,8 +109,12 @@ function explanation(account, species, { game, population }) {
 
 export function agentView({ game, fields }) {
   const [population, id] = [idInput(fields.population), idInput(fields.id)];
-  const find = () =>
-    go("agent", { game: game.name, population: population.value, id: id.value.trim() });
+  const find = async () => {
+    const agentId = trimmed(id.value);
+    const lookUp = (typed) => insight("GetAgent", { game: game.name, population: typed, agentId });
+    const meant = await idMeant(population.value, lookUp);
+    go("agent", { game: game.name, population: meant, id: agentId });
+  };
   const finder = form(
     find,
     field("Population id", population),
@@ -119,7 +124,12 @@ export function agentView({ game, fields }) {
   const note =
     "Give the population and the agent's id, as Spawn returned it. An agent is kept while it is in play, and then among the last 32 that were scored.";
   const [result, family] = [h("div.stack"), h("div")];
-  const details = h("details.card", { hidden: true }, h("summary", "Details for programmers"), family);
+  const details = h(
+    "details.card",
+    { hidden: true },
+    h("summary", "Details for programmers"),
+    family,
+  );
   const request = { game: game.name, population: fields.population, agentId: fields.id };
   let seen;
 

@@ -3,7 +3,8 @@
 import { actions, ask } from "../actions.js";
 import { admin } from "../api.js";
 import { h, named, patch } from "../dom.js";
-import { counted } from "../format.js";
+import { counted, level } from "../format.js";
+import { trimmed } from "../pasted.js";
 import { card, field, form } from "../widgets.js";
 
 const control = (what, effect) => h("div.control", h("div", what), h("p.note", effect));
@@ -21,7 +22,7 @@ function freezer(button, method, request, effect) {
   let isFrozen = false;
   const toggle = button("button", "", async () => {
     const { summary } = await admin(method, { ...request, frozen: !isFrozen });
-    return summary.frozen ? "Frozen." : "Thawed, and learning again.";
+    return summary.frozen ? "Frozen." : "Thawed.";
   });
   const node = control(toggle, effect);
   function show(record) {
@@ -45,6 +46,35 @@ function deleter(button, game, player) {
   return control(button("button.danger", "Delete player…", remove), effect);
 }
 
+/** What was typed stays until the pin changes, whoever changes it. */
+function showPin(input, pin = "") {
+  if (input.defaultValue !== `${pin}`) input.value = input.defaultValue = pin;
+}
+
+function mayPinStranger(player) {
+  const spaces =
+    trimmed(player) !== player && "It has a space, or an invisible character, at one end. ";
+  return ask(
+    ["Pin ", named(player), "?"],
+    h("p", "Nobody has played under this id. ", spaces, "The pin would wait until somebody does."),
+    "Pin anyway",
+  );
+}
+
+function pinOutcome({ next, pinnedOpponentLevel, pinnedAllyLevel }, game) {
+  if (game.summary.useDefaults)
+    return "Pinned, but it has no effect until the game leaves its defaults.";
+  const rung = (who, pin, given) =>
+    pin !== undefined && level(pin) !== level(given)
+      ? ` The ${who}'s ladder has no rung at ${level(pin)}, so they get ${level(given)}.`
+      : "";
+  return (
+    "Pinned, from their next encounter." +
+    rung("opponent", pinnedOpponentLevel, next?.opponentLevel) +
+    rung("ally", pinnedAllyLevel, next?.allyLevel)
+  );
+}
+
 function pinner({ run, button }, request, game) {
   const hasAlly = Boolean(game.shape.director?.hasAlly);
   const levelInput = () =>
@@ -57,21 +87,20 @@ function pinner({ run, button }, request, game) {
       required: !hasAlly,
     });
   const inputs = { opponentLevel: levelInput(), allyLevel: levelInput() };
+  let hasPlayed = false;
   const pin = async () => {
     const given = Object.entries(inputs).filter(([, input]) => input.value !== "");
     if (!given.length) return inputs.opponentLevel.focus();
-    await admin("PinPlayer", {
+    if (!hasPlayed && !(await mayPinStranger(request.player))) return;
+    const { summary } = await admin("PinPlayer", {
       ...request,
       ...Object.fromEntries(given.map(([name, input]) => [name, input.valueAsNumber])),
     });
-    return game.summary.useDefaults
-      ? "Pinned, but it has no effect until the game leaves its defaults."
-      : "Pinned, from their next encounter.";
+    return pinOutcome(summary, game);
   };
   const unpin = button("button", "Unpin", async () => {
     await admin("PinPlayer", request);
-    pinForm.reset();
-    return "Unpinned. The director chooses again.";
+    return "Unpinned.";
   });
   const levels = [
     field("Opponent level", inputs.opponentLevel),
@@ -79,9 +108,9 @@ function pinner({ run, button }, request, game) {
   ];
   const pinForm = form(() => run(pin), levels, h("button", "Pin"), unpin);
   function show(summary) {
-    // A default shows only until someone types.
-    inputs.opponentLevel.defaultValue = summary?.pinnedOpponentLevel ?? "";
-    inputs.allyLevel.defaultValue = summary?.pinnedAllyLevel ?? "";
+    hasPlayed = Boolean(summary?.activeTime);
+    showPin(inputs.opponentLevel, summary?.pinnedOpponentLevel);
+    showPin(inputs.allyLevel, summary?.pinnedAllyLevel);
     unpin.hidden = (summary?.pinnedOpponentLevel ?? summary?.pinnedAllyLevel) === undefined;
   }
   const effect = `Fixes their level, whatever the game asks for. The director still learns.${hasAlly ? " A blank level is left to it." : ""}`;
@@ -90,7 +119,7 @@ function pinner({ run, button }, request, game) {
 
 export function playerControls({ game, refresh }, request) {
   const doing = actions(refresh);
-  const { outcome, button } = doing;
+  const { outcome, button, about } = doing;
   const pin = pinner(doing, request, game);
   const freeze = freezer(
     button,
@@ -109,6 +138,9 @@ export function playerControls({ game, refresh }, request) {
     effect,
   );
   function show(summary, refusal) {
+    const { frozen, pinnedOpponentLevel, pinnedAllyLevel } = summary ?? {};
+    const { useDefaults, revision } = game.summary;
+    about(frozen, pinnedOpponentLevel, pinnedAllyLevel, useDefaults, revision);
     pin.show(summary);
     freeze.show(summary);
     reset.hidden = !canReset(refusal);
@@ -128,7 +160,7 @@ export function playerControls({ game, refresh }, request) {
 }
 
 export function populationControls({ game, refresh }, request) {
-  const { outcome, button } = actions(refresh);
+  const { outcome, button, about } = actions(refresh);
   const freeze = freezer(
     button,
     "FreezePopulation",
@@ -146,6 +178,7 @@ export function populationControls({ game, refresh }, request) {
     effect,
   );
   function show(detail, refusal) {
+    about(detail?.frozen);
     freeze.show(detail);
     reset.hidden = !canReset(refusal) && refusal.reason !== "SPECIES_NOT_FOUND";
   }

@@ -1,8 +1,9 @@
 // A game's players or populations, a page at a time, and a box to go straight to one.
 
-import { admin, asAnswer } from "../api.js";
+import { admin, asAnswer, insight } from "../api.js";
 import { h, named, update } from "../dom.js";
 import { count, level, time } from "../format.js";
+import { idMeant } from "../pasted.js";
 import { go, linkTo } from "../routes.js";
 import {
   empty,
@@ -21,7 +22,7 @@ const PAGE_SIZE = 50;
 const MOST_CALLS = 20;
 /** Listing walks the store, so it is repeated less often than the rest. */
 const INTERVAL_MS = 10_000;
-const previousPages = new Map();
+const FIRST_PAGE = "first";
 
 /** The service's pages may be short or empty, so one of ours can take several. */
 async function gather(method, request, listField, pageToken = "") {
@@ -36,20 +37,26 @@ async function gather(method, request, listField, pageToken = "") {
 
 function listView({ game, fields }, { view, title, method, finder, columns, whenEmpty }) {
   const [list, pager] = [h("div"), h("div.row")];
-  const pageLink = (label, page) =>
-    h("a.button", { href: linkTo(view, { game: game.name, page }) }, label);
-  const keyOf = (page) => linkTo(view, { game: game.name, page });
+  // The service pages only forward, so the address holds the way back.
+  const earlier = fields.earlier?.split(",") ?? [];
+  const pageLink = (label, pages) => {
+    const page = pages.at(-1) === FIRST_PAGE ? "" : pages.at(-1);
+    const href = linkTo(view, { game: game.name, page, earlier: pages.slice(0, -1).join(",") });
+    return h("a.button", { href }, label);
+  };
   let dueAt = 0;
+  let listedUnder;
 
   async function refresh() {
-    if (performance.now() < dueAt) return;
+    const settings = `${game.summary.revision} ${game.summary.useDefaults}`;
+    if (performance.now() < dueAt && settings === listedUnder) return;
     const {
       rows = [],
       next,
       refusal,
     } = await gather(method, { game: game.name }, view, fields.page).catch(asAnswer);
     if (rows.length || next) dueAt = performance.now() + INTERVAL_MS;
-    if (next) previousPages.set(keyOf(next), fields.page);
+    listedUnder = settings;
     let nothing = fields.page ? "There are no more." : whenEmpty;
     if (next) nothing = "None in this part of the store. There may be more on the next page.";
     if (refusal)
@@ -57,13 +64,12 @@ function listView({ game, fields }, { view, title, method, finder, columns, when
         refusal.reason === "FIELD_INVALID"
           ? "This page of the list is out of date."
           : refusal.message;
-    update(list, rows.length ? table(title, columns(), rows) : empty(nothing));
+    update(list, rows.length ? table(title, columns(rows), rows) : empty(nothing));
     update(
       pager,
-      fields.page && pageLink("First page"),
-      previousPages.has(keyOf(fields.page)) &&
-        pageLink("Previous page", previousPages.get(keyOf(fields.page))),
-      next && pageLink("Next page", next),
+      fields.page && pageLink("First page", []),
+      earlier.length > 0 && pageLink("Previous page", earlier),
+      next && pageLink("Next page", [...earlier, fields.page ?? FIRST_PAGE, next]),
       rows.length > 0 &&
         h(
           "span.note",
@@ -88,21 +94,25 @@ export const stateTags = ({ frozen, unreadable, pinnedOpponentLevel, pinnedAllyL
 export function playersView(context) {
   const { game } = context;
   const id = idInput();
-  const finder = form(
-    () => go("player", { game: game.name, id: id.value }),
-    field("Player id", id),
-    h("button.primary", "Find"),
-  );
-  const columns = () => [
+  const lookUp = (player) => admin("GetPlayer", { game: game.name, player });
+  const find = async () => go("player", { game: game.name, id: await idMeant(id.value, lookUp) });
+  const finder = form(find, field("Player id", id), h("button.primary", "Find"));
+  const columns = (rows) => [
     words("Player", (row) => [
       h("a", { href: linkTo("player", { game: game.name, id: row.player }) }, named(row.player)),
       stateTags(row),
     ]),
+    rows.some((row) => row.arm) && words("Arm", (row) => named(row.arm)),
     number("Encounters", (row) => count(row.countedEncounterCount)),
-    number("Opponent level", (row) => level(row.pinnedOpponentLevel ?? row.opponentLevel)),
-    game.shape.director?.hasAlly &&
-      number("Ally level", (row) => level(row.pinnedAllyLevel ?? row.allyLevel)),
-    number("Last played", (row) => time(row.activeTime)),
+    rows.some((row) => row.partyEncounterCount) &&
+      number("In a party", (row) => count(row.partyEncounterCount)),
+    rows.some((row) => row.offlineEncounterCount) &&
+      number("Offline", (row) => count(row.offlineEncounterCount)),
+    number("Next opponent level", (row) => level(row.next?.opponentLevel)),
+    game.shape.director?.hasAlly && number("Next ally level", (row) => level(row.next?.allyLevel)),
+    number("Last played", (row) =>
+      row.activeTime || row.unreadable ? time(row.activeTime) : "never",
+    ),
   ];
   const whenEmpty =
     "No players yet. One appears when the game first calls BeginEncounter for them.";
@@ -120,7 +130,11 @@ export function populationsView(context) {
   const { game } = context;
   const id = idInput();
   const species = h("select", options(game.shape.species.map(({ name }) => [name, name])));
-  const find = () => go("population", { game: game.name, species: species.value, id: id.value });
+  const find = async () => {
+    const name = { game: game.name, species: species.value };
+    const lookUp = (population) => insight("GetPopulationInsight", { ...name, population });
+    go("population", { ...name, id: await idMeant(id.value, lookUp) });
+  };
   const finder = form(
     find,
     species.length > 1 && field("Species", species),

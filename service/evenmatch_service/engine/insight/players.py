@@ -12,7 +12,6 @@ from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.encounters import Encounters
 from evenmatch_service.engine.play.players import PlayerName, copy_of
 from evenmatch_service.errors import Reason, RefusalError
-from evenmatch_service.game.definition import Species
 from evenmatch_service.records.registry import POPULATION
 from evenmatch_service.store.decisions import Records
 
@@ -23,7 +22,6 @@ _NEW_CONTENT = "\0new"
 class Evolving(NamedTuple):
     species: str
     scored_count: int
-    scaled_traits: list[str]
 
 
 async def next_encounter(encounters: Encounters, name: PlayerName, stored: Player) -> Encounter:
@@ -49,11 +47,6 @@ async def evolving_opponents(games: Games, records: Records, name: PlayerName) -
                 raise
             return 0
 
-    every = games.game(name.game).species.items()
-    opponents = {key: species for key, species in every if species.follows == "opponent"}
-    counts = await asyncio.gather(*map(scored_count, opponents))
-    return list(map(Evolving, opponents, counts, map(_scaled_traits, opponents.values())))
-
-
-def _scaled_traits(species: Species) -> list[str]:
-    return [name for name, trait in species.traits.items() if trait.scale[0] != trait.scale[1]]
+    every = games.game(name.game).species
+    opponents = [key for key, species in every.items() if species.follows == "opponent"]
+    return list(map(Evolving, opponents, await asyncio.gather(*map(scored_count, opponents))))

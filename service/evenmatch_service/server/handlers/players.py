@@ -7,7 +7,7 @@ import math
 from evenmatch.v1 import admin_pb2, difficulty_pb2, explanation_pb2
 from evenmatch.v1 import insight_pb2 as pb
 from evenmatch_service.director.encounter import Encounter
-from evenmatch_service.director.explanation import parts_of
+from evenmatch_service.director.explanation import level_at, parts_of
 from evenmatch_service.director.insight import Estimate
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.player import Player
@@ -50,11 +50,18 @@ def player_insight(seen: PlayerInsight) -> pb.GetPlayerInsightResponse:
         encounters=[_past(each, seen.model) for each in seen.past],
         open_encounters=map(_open, seen.player.encounters),
         evolving_species=[
-            pb.EvolvingSpecies(name=name, scored_count=capped(count), scaled_traits=traits)
-            for name, count, traits in seen.evolving
+            pb.EvolvingSpecies(name=name, scored_count=capped(count))
+            for name, count in seen.evolving
         ],
         evolution_share=seen.player.steering.evolution_share,
+        early_skill_level=_early_skill_level(seen),
     )
+
+
+def _early_skill_level(seen: PlayerInsight) -> float | None:
+    if (early := seen.player.progress.early_skill) is None:
+        return None
+    return level_at(early + seen.player.skill.correction(seen.model), seen.model.curve)
 
 
 def _skill(skill: Estimate, model: Model) -> pb.Skill:

@@ -1,0 +1,114 @@
+// A player's headline figures, and whatever changes what they mean.
+
+import { EASY, extendRange } from "../advice.js";
+import { h, named } from "../dom.js";
+import { NONE, count, counted, level, percent, time } from "../format.js";
+import { linkTo } from "../routes.js";
+import { tile } from "../widgets.js";
+import { isOffline, isScored, shareOf } from "./encounters.js";
+
+const LATELY = 40;
+/** A smaller one is within the doubt of an early estimate. */
+const LEAST_FALL = 0.15;
+
+function latelyTile(encounters) {
+  const played = encounters.slice(-LATELY).filter((each) => shareOf(each) !== undefined);
+  if (!played.length) return tile("Won lately", NONE, "none has counted");
+  const total = played.reduce((sum, each) => sum + shareOf(each), 0);
+  const remark = (words, isOfKind) =>
+    played.some(isOfKind) && `; ${played.filter(isOfKind).length} ${words}`;
+  const which = [
+    `of the last ${played.length} that counted`,
+    remark("assisted, and so lost", (each) => each.assisted && !shareOf(each)),
+    remark("won with assistance", (each) => each.assisted && shareOf(each) > 0),
+    remark("in a party", (each) => each.partySize > 1),
+    remark("offline", isOffline),
+  ];
+  return played.some(isScored)
+    ? tile("Mean score lately", percent(total / played.length), which)
+    : tile("Won lately", percent(total / played.length), [`${total} `, which]);
+}
+
+function nextTiles({ next, pinnedOpponentLevel, pinnedAllyLevel }, game, whyLink) {
+  const note = (given, pin) => {
+    const { useDefaults } = game.summary;
+    if (pin === undefined) return useDefaults ? "on the defaults" : "not pinned";
+    if (useDefaults) return `pinned at ${level(pin)}, but the defaults overrule it`;
+    return level(pin) === level(given)
+      ? "pinned"
+      : `the ladder's rung for their pin, ${level(pin)}`;
+  };
+  return [
+    tile("Next opponent level", level(next.opponentLevel), [
+      note(next.opponentLevel, pinnedOpponentLevel),
+      ". ",
+      h("a", { href: whyLink("next") }, "Why?"),
+    ]),
+    next.allyLevel !== undefined &&
+      tile("Next ally level", level(next.allyLevel), note(next.allyLevel, pinnedAllyLevel)),
+  ];
+}
+
+export function playerTiles(summary, { skill, evolvingSpecies }, encounters, game, whyLink) {
+  const against = evolvingSpecies.length ? ", against today's enemies" : "";
+  const doubt = `probably ${level(skill.lowLevel)} to ${level(skill.highLevel)}${against}`;
+  return [
+    tile("Skill", level(skill.level), doubt),
+    summary.next && nextTiles(summary, game, whyLink),
+    latelyTile(encounters),
+    tile(
+      "Encounters",
+      count(summary.countedEncounterCount),
+      summary.activeTime ? `last played ${time(summary.activeTime)}` : "has never played",
+    ),
+  ];
+}
+
+function evolutionNote({ skill, earlySkillLevel, evolvingSpecies, evolutionShare }, game) {
+  const evolved = evolvingSpecies.filter(({ scoredCount }) => scoredCount > 0);
+  const hasFallen = earlySkillLevel - skill.level >= LEAST_FALL;
+  if (!evolved.length || !(hasFallen || evolutionShare < 1)) return undefined;
+  const scored = evolved.reduce((sum, each) => sum + each.scoredCount, 0);
+  return h(
+    "p.banner.warn",
+    hasFallen && [
+      h("b", "The enemies have probably got better. "),
+      `They have evolved against this player over ${counted(scored, "agent")}, and skill is measured against them. `,
+      `So its move from ${level(earlySkillLevel)} to ${level(skill.level)} need not mean that the player got worse. `,
+    ],
+    evolutionShare < 1 &&
+      "The director has had no easier level to give, so their enemies are being moved back toward the authored ones. ",
+    extendRange(game.shape, EASY),
+  );
+}
+
+function armNote({ arm }, game) {
+  const settings = game.shape.director?.settings.arms.find(({ name }) => name === arm);
+  if (!settings) return undefined;
+  return h(
+    "p",
+    "They are in the arm ",
+    h("a", { href: linkTo("experiment", { game: game.name }) }, named(arm)),
+    settings.asAuthored
+      ? ", which plays as authored: the director only watches, and holds them to no target."
+      : `, whose target is ${percent(settings.targetWinRate)}.`,
+  );
+}
+
+export function playerNotes(summary, detail, game) {
+  const { partyEncounterCount: inParty, offlineEncounterCount: offline } = summary;
+  return [
+    evolutionNote(detail, game),
+    armNote(summary, game),
+    inParty > 0 &&
+      h(
+        "p",
+        `They have had ${counted(inParty, "encounter")} in a party, where the level is for the whole party, under the host's settings.`,
+      ),
+    offline > 0 &&
+      h(
+        "p",
+        `They have played ${counted(offline, "encounter")} offline, where the device chooses the level. It hears of a pin, and the service of its results, only once it is online.`,
+      ),
+  ];
+}
