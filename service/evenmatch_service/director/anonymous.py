@@ -38,7 +38,7 @@ def fold(
         lesson._replace(weight=0.0, margin=None) if lesson.is_one_sided else lesson
         for lesson in lessons
     ]
-    taught.fold(heard, _forgetful(config))
+    taught.fold(heard, forgetful(config))
     # Stored within bounds too, or honest players would first have to undo all that went beyond.
     bounded = bound_knowledge(taught, known, config)
     taught.parameters = bounded.parameters
@@ -72,7 +72,8 @@ def bound_rating(taught: Rating, known: Rating, model: Model, neighbourhood: flo
 
 
 @cache
-def _forgetful(config: DirectorConfig) -> DirectorConfig:
+def forgetful(config: DirectorConfig) -> DirectorConfig:
+    """Their records hold few players' worth of play, so each player has a large share of them."""
     return replace(
         config,
         mix_players=config.anonymous_mix_players,

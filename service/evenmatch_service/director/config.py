@@ -160,21 +160,32 @@ class DirectorConfig:
     """After this many in a row on one content, a player's encounters count for less and less."""
 
     # One player's influence.
-    full_credit: float = 120.0
-    """The total weight of the lessons that one player may give the game in a row."""
-    taper_credit: float = 50.0
-    """Below this much credit, lessons lose weight in proportion."""
-    least_credit_share: float = 0.01
-    """Regained for each encounter that others play. In a small game it is an equal share."""
-    lone_credit_share: float = 0.5
-    """A game's only player has no others to outvote, and regains this with each encounter."""
-    campaign_encounters: int = 400
-    """These count in the mix whatever the credit, or late contents would count for too little."""
+    fair_shares: float = 1.25
+    least_share_of_lessons: float = 0.04
+    """One player may give this many equal shares of the lessons, or this share if it is more."""
+    prior_lessons: float = 200.0
+    """Added to those that are shared out, so that a new game's first players are heard."""
+    pull_sds: float = 4.0
+    least_pull_sds: float = 0.6
+    """One player may move the parameters by `pull_sds` over the root of the player count, or this.
+
+    An honest player's pull falls in the same way, and is seldom as large.
+    """
+    pull_lessons: float = 100.0
+    """A pull fades while the game's players give this many lessons each."""
+    least_recent_share: float = 0.1
+    """Likewise of the `recent_lessons`, which few players may be giving."""
     streak_discount: float = 0.4
     """Times a streak's evidence squared: the odder a streak, the less it tells the game."""
     content_reach: float = 0.36
+    full_reach_slots: float = 7.0
     largest_pull: float = 2.5
-    """One player can move a content by `content_reach` logits, or by this many wins if less."""
+    """One slot can move a content by `content_reach` logits, or by this many wins if less.
+
+    The reach is shared out once more than `full_reach_slots` have played it.
+    """
+    slot_lessons: float = 10.0
+    """The most that count from one slot in a row."""
     agreed_jump_odds: float = 0.2
     pull_decay: float = 0.965
 

@@ -18,7 +18,7 @@ from evenmatch_service.director.mix import UNNAMED
 SLOT_COUNT = 16
 """Each player teaches a content through one slot, which bounds their influence and names nobody."""
 _HALF_PRECISION = struct.Struct(f"{SLOT_COUNT}e")
-"""Pulls are rounded as they will be stored, so that a restart changes nothing."""
+"""Slots' sums are rounded as they will be stored, so that a restart changes nothing."""
 
 
 def tag_of(name: str) -> int:
@@ -74,21 +74,19 @@ class Content:
     rating: Rating = field(default_factory=Rating)
     jump_odds: JumpOdds = field(default_factory=JumpOdds)
     pulls: list[float] = field(default_factory=lambda: [0.0] * SLOT_COUNT)
-    """The sum of each slot's residuals. It fades only as other slots play."""
-    heard: int = 0
-    """A bit for each slot that has played."""
+    weights: list[float] = field(default_factory=lambda: [0.0] * SLOT_COUNT)
+    """The sums of each slot's residuals, and of its lessons. They fade only as other slots play."""
     tries: Tally = field(default_factory=Tally)
 
     @property
     def player_count(self) -> int:
         """How many have played it, as far as the slots can tell."""
-        return self.heard.bit_count()
+        return SLOT_COUNT - self.weights.count(0.0)
 
     def fold(self, lessons: Iterable[Lesson], config: DirectorConfig) -> None:
         """Learns, in place, from lessons that were played on this content."""
         for lesson in lessons:
             assert lesson.content
-            self.heard |= 1 << lesson.content.slot
             self.tries = self.tries.after(lesson.score)
             # The harder a slot has pulled already, the less it says of a patch.
             freshness = 1.0 - abs(self.pulls[lesson.content.slot]) / config.largest_pull
@@ -104,13 +102,17 @@ class Content:
         most = config.largest_pull
         # One slot cannot raise the odds of a patch this far, so several have agreed on it.
         if sum(self.jump_odds) < config.agreed_jump_odds:
-            most = min(config.content_reach / lesson.variance, most)
-        before = self.pulls[lesson.slot]
-        after = clip(before + lesson.residual, min(-most, before), max(most, before))
-        pulls = [pull * config.pull_decay for pull in self.pulls]
-        pulls[lesson.slot] = after
-        self.pulls = list(_HALF_PRECISION.unpack(_HALF_PRECISION.pack(*pulls)))
-        return clip((after - before) / lesson.residual, 0.0, 1.0) if lesson.residual else 1.0
+            slots = max(self.player_count, config.full_reach_slots)
+            reach = config.content_reach * config.full_reach_slots / slots
+            most = min(reach / lesson.variance, most)
+        given, before = self.weights[lesson.slot], self.pulls[lesson.slot]
+        weight = clip(config.slot_lessons - given, 0.0, 1.0)
+        after = clip(before + weight * lesson.residual, min(-most, before), max(most, before))
+        if lesson.residual:
+            weight = clip((after - before) / lesson.residual, 0.0, weight)
+        self.pulls = _faded(self.pulls, lesson.slot, after, config)
+        self.weights = _faded(self.weights, lesson.slot, given + weight, config)
+        return weight
 
     def _rate(
         self, lesson: Lesson, taught: ContentLesson, weight: float, config: DirectorConfig
@@ -136,3 +138,9 @@ class Content:
             clip(sure_loss + evidence(0.0), least, most),
             min(departure, config.largest_departure),
         )
+
+
+def _faded(sums: list[float], slot: int, own: float, config: DirectorConfig) -> list[float]:
+    sums = [each * config.pull_decay for each in sums]
+    sums[slot] = own
+    return list(_HALF_PRECISION.unpack(_HALF_PRECISION.pack(*sums)))

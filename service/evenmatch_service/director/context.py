@@ -92,7 +92,7 @@ def gather(
         felt_variance += left**2 * variance
 
     effect = effects.total(features)
-    doubt = model.slope**2 * effects.variance(features, model.config)
+    doubt = model.slope**2 * effects.covariance_of(features, features, model.config)
     squares, meeting = [share**2 for share in shares], forecasts[0].meeting
     # Every member meets the same content, so the doubt about it does not average out.
     shared = (1.0 - sum(squares)) * meeting.variance if meeting else 0.0

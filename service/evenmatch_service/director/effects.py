@@ -28,12 +28,15 @@ class Effects(NamedTuple):
     def total(self, features: Features) -> float:
         return sum(value * self.means.get(name, 0.0) for name, value in features.items())
 
-    def variance(self, features: Features, config: DirectorConfig) -> float:
-        """Of the total."""
-        unknown = sum(value**2 for name, value in features.items() if name not in self.means)
-        known = [(i, features[name]) for i, name in enumerate(self.means) if name in features]
+    def covariance_of(self, left: Features, right: Features, config: DirectorConfig) -> float:
+        """Of the two totals."""
+        unknown = sum(left[name] * right.get(name, 0.0) for name in left if name not in self.means)
+        rows, columns = (
+            [(i, features[name]) for i, name in enumerate(self.means) if name in features]
+            for features in (left, right)
+        )
         return unknown * config.effect_sd**2 + sum(
-            left * right * self.covariance[i][j] for i, left in known for j, right in known
+            x * y * self.covariance[i][j] for i, x in rows for j, y in columns
         )
 
     def shrunk(self, config: DirectorConfig) -> Effects:

@@ -1,5 +1,7 @@
 """What the way that an encounter ended counts as."""
 
+import numpy as np
+
 from evenmatch_service.director.encounter import EndRequest, Result
 from evenmatch_service.game.direction import Direction
 
@@ -34,4 +36,6 @@ def score_of(ending: EndRequest, direction: Direction) -> float | None:
 def margin_of(ending: EndRequest) -> float | None:
     """Only that of a plain win or loss says more than the result does."""
     is_plain = ending.result in (Result.WON, Result.LOST) and not ending.assisted
-    return ending.margin if is_plain else None
+    if ending.margin is None or not is_plain:
+        return None
+    return float(np.float32(ending.margin))  # As it is stored, so that ties outlast a restart.

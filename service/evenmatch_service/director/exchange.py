@@ -46,6 +46,7 @@ class StartingKnowledge:
         read = _read_version_1 if version == 1 else _read
         self._knowledge, self._ratings = read(exported, config)
         _check_belief(self._knowledge, config)
+        self._knowledge.total_weight = sum(each.weight for each in self._knowledge.mix.values())
         self._knowledge.player_count = _player_count(exported.get("player_count"))
 
     def knowledge(self) -> Knowledge:

@@ -14,7 +14,7 @@ from evenmatch_service.director.curve import Curve
 from evenmatch_service.director.effects import NO_EFFECTS, Effects
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.margins import MarginSample
-from evenmatch_service.director.maths import clip
+from evenmatch_service.director.maths import clip, evenly_spread
 from evenmatch_service.director.mix import Mix
 from evenmatch_service.director.parameters import LOG_SLOPE, PRACTICE_GAIN, Floats, prior_of
 
@@ -35,7 +35,7 @@ class Knowledge:
     """Of recent encounters' opponent levels."""
     lesson_count: int = 0
     total_weight: float = 0.0
-    """Of the lessons folded."""
+    """Of the lessons folded, each by its player's say."""
     player_count: int = 0
     """Of all who have given a lesson. The fewer they are, the more say each one has."""
     retired: list[float] = field(default_factory=list)
@@ -50,6 +50,10 @@ class Knowledge:
     def margins(self, won: bool) -> MarginSample:
         return self.win_margins if won else self.loss_margins
 
+    def shared_weight(self, config: DirectorConfig) -> float:
+        """Of the lessons that are shared out among the recent players."""
+        return min(self.total_weight, config.mix_lessons) + config.prior_lessons
+
     def fold(self, lessons: Sequence[Lesson], config: DirectorConfig) -> None:
         """Learns in place. The lessons may come from older knowledge, and in any order.
 
@@ -60,20 +64,10 @@ class Knowledge:
             self.lesson_count += 1
             self.player_count += lesson.is_first
             age += lesson.is_first / config.mix_players + lesson.mix_weight / config.mix_lessons
-            # Starting knowledge brings a count of players, but none of lessons.
-            rate = 1.0 / min(max(self.lesson_count, self.player_count), config.recent_lessons)
-            apart = lesson.opponent_level - self.level_mean
-            self.level_mean += rate * apart
-            self.level_variance = (1.0 - rate) * (self.level_variance + rate * apart * apart)
-            rate *= lesson.mix_weight
-            self.named_share += rate * (bool(lesson.content) - self.named_share)
-            if content := lesson.content:
+            self.total_weight += lesson.say
+            self._fold_recent(lesson, config)
+            if (content := lesson.content) and lesson.say:
                 mix.add(self.mix, content, lesson.mix_weight, self.lesson_count, config.mix_size)
-            if lesson.margin is not None:
-                chance = lesson.chance if lesson.score else 1.0 - lesson.chance
-                self.margins(bool(lesson.score)).add(
-                    lesson.margin, chance, config.margin_sample_size
-                )
         kept = math.exp(-min(age, 1.0))
         for entry in self.mix.values():
             entry.weight *= kept
@@ -81,6 +75,18 @@ class Knowledge:
             self._fold_parameters(weighty, config)
         else:
             self.parameters = self.parameters.copy()
+
+    def _fold_recent(self, lesson: Lesson, config: DirectorConfig) -> None:
+        # Starting knowledge brings a count of players, but none of lessons.
+        span = min(max(self.lesson_count, self.player_count), config.recent_lessons)
+        rate = lesson.recent_say / span
+        apart = lesson.opponent_level - self.level_mean
+        self.level_mean += rate * apart
+        self.level_variance = (1.0 - rate) * (self.level_variance + rate * apart * apart)
+        self.named_share += rate * lesson.mix_weight * (bool(lesson.content) - self.named_share)
+        if lesson.margin is not None and evenly_spread(self.lesson_count) < lesson.recent_say:
+            chance = lesson.chance if lesson.score else 1.0 - lesson.chance
+            self.margins(bool(lesson.score)).add(lesson.margin, chance, config.margin_sample_size)
 
     def _fold_parameters(self, lessons: Sequence[Lesson], config: DirectorConfig) -> None:
         """One step of an extended Kalman filter for each lesson."""
@@ -90,7 +96,6 @@ class Knowledge:
             kalman.step(parameters, covariance, np.array(lesson.gradient), lesson.basis, lesson)
 
         weight = sum(lesson.weight for lesson in lessons)
-        self.total_weight += weight
         for gradient, apart in self._departures(config):
             direction = covariance.dot(gradient)
             information = config.slope_ridge * weight

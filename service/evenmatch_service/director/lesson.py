@@ -47,7 +47,7 @@ class Lesson(NamedTuple):
     basis: float
     """The gradient times the parameters that it was worked out from."""
     weight: float
-    """In [0, 1]. It falls to nothing once a player has had their say about the game."""
+    """In [0, 1], for the game's parameters and effects."""
     mix_weight: float
     margin: float | None
     """Set if it is to join the game's sample."""
@@ -57,3 +57,7 @@ class Lesson(NamedTuple):
     """Before it, the player had only won, or only lost."""
     content: ContentLesson | None
     effects: EffectsLesson | None = None
+    say: float = 1.0
+    """In [0, 1]. It falls to nothing once a player has given their share of the lessons."""
+    recent_say: float = 1.0
+    """The same, for their share of the last few, which give the usual level, names and margins."""

@@ -15,6 +15,7 @@ from evenmatch_service.director.carried import Carried
 from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.content import SLOT_COUNT, Content, Rating
 from evenmatch_service.director.encounter import Brief, Encounter
+from evenmatch_service.director.influence import Influence
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.margins import MarginSample
 from evenmatch_service.director.maths import attenuation, clip, dot, logit, sigmoid
@@ -96,8 +97,7 @@ def player_from_grid(
     return Player(
         secret,
         skill.seat,
-        skill.credit,
-        skill.credited_at,
+        Influence(),
         _skill(skill, config) if skill.encounter_count else Skill(),
         Steering(ally_phase, last_levels),
         [_encounter(encounter, config) for encounter in encounters],
@@ -129,8 +129,8 @@ def content_from_grid(
     seat_precisions: Sequence[float], estimate: float, precision: float, config: DirectorConfig
 ) -> Content:
     """Its tries were not counted."""
-    heard = sum(1 << slot for slot, precision in enumerate(seat_precisions) if precision)
-    return Content(rating_from_grid(estimate, precision, config), heard=heard)
+    weights = [float(each > 0) for each in seat_precisions]
+    return Content(rating_from_grid(estimate, precision, config), weights=weights)
 
 
 def knowledge_from_grid(

@@ -12,6 +12,7 @@ from evenmatch_service.game.direction import Direction
 T = TypeVar("T")
 Levels = tuple[float | None, float | None]
 """An opponent level and an ally level, either of which may be unset."""
+NO_LEVELS: Levels = (None, None)
 
 
 class Played(NamedTuple):

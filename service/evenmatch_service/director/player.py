@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 from evenmatch_service import ids
 from evenmatch_service.director.carried import Carried
-from evenmatch_service.director.config import DirectorConfig
 from evenmatch_service.director.content import SLOT_COUNT, Rating, tag_of
 from evenmatch_service.director.context import Member, Party, gather
 from evenmatch_service.director.encounter import (
@@ -21,9 +20,10 @@ from evenmatch_service.director.encounter import (
 from evenmatch_service.director.endings import margin_of, mistake_in, score_of
 from evenmatch_service.director.explanation import Steps, add_context, for_teammate
 from evenmatch_service.director.forecast import forecast
+from evenmatch_service.director.influence import Influence
 from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.model import Model
-from evenmatch_service.director.opening import Levels, Opening
+from evenmatch_service.director.opening import NO_LEVELS, Levels, Opening
 from evenmatch_service.director.policy import Steering, choose
 from evenmatch_service.director.progress import Progress
 from evenmatch_service.director.retries import LostTry
@@ -40,10 +40,7 @@ MAX_OPEN_ENCOUNTERS = 64
 class Player:
     secret: bytes
     slot: int
-    credit: float
-    """The weight of lessons that this player may still give the game."""
-    credited_at: int = 0
-    """How many encounters others had played when credit was last regained."""
+    influence: Influence = field(default_factory=Influence)
     skill: Skill = field(default_factory=Skill)
     steering: Steering = field(default_factory=Steering)
     encounters: list[Encounter] = field(default_factory=list)
@@ -64,9 +61,9 @@ class Player:
     active_at: int = 0
     """The same for retention, which a pin renews too. It is 0 if that is not known."""
     frozen: bool = False
-    pinned_levels: Levels = (None, None)
+    pinned_levels: Levels = NO_LEVELS
     carried: Carried | None = None
-    party_levels: Levels = (None, None)
+    party_levels: Levels = NO_LEVELS
     """Where a party's next step starts, so that `max_step` does not drag the solo game along."""
     last_numbers: dict[int, int] = field(default_factory=dict)
     hosts_last_numbers: dict[int, int] = field(default_factory=dict)
@@ -77,12 +74,12 @@ class Player:
     """In the latest experiment that they entered."""
 
     @classmethod
-    def new(cls, secret: bytes, seed: int, config: DirectorConfig) -> Player:
+    def new(cls, secret: bytes, seed: int) -> Player:
         """The seed's low bits should differ at random between players."""
         slot = seed % SLOT_COUNT
         # An ally does not move until a win, so it starts in the upper half of its sweep.
         phase = (0.75 + 0.5 * slot / SLOT_COUNT) % 1.0
-        return cls(secret, slot, config.full_credit, steering=Steering(phase))
+        return cls(secret, slot, steering=Steering(phase))
 
     @property
     def tag(self) -> int:
@@ -257,11 +254,11 @@ class Player:
         tag = tag_of(brief.content)
         met = tag, encounter.rating, encounter.opponent_level, encounter.ally_level
         seen = Observation(*met, score, margin, weight, context)
-        lesson = observe(self.skill, model, seen, self.slot, self._spend_credit(model))
+        lesson = observe(self.skill, model, seen, self.slot)
         self.steering.follow(tag, encounter, score, self.skill.run_length == 1, model.config)
         if brief.conditions:
             self.skill.get_used_to(direction.shares_of(brief.conditions), model)
-        return lesson
+        return self.influence.admit(lesson, model) if encounter.is_hosted else lesson
 
     def _correct(self, model: Model, encounter: Encounter, score: float | None) -> None:
         """Replaces a presumed loss with what happened. None is no result at all."""
@@ -275,18 +272,3 @@ class Player:
             offset.losses_in_a_row = 0 if score else max(offset.losses_in_a_row - 1, 0)
         self.skill.win_count += score or 0
         self.skill.encounter_count -= score is None
-
-    def _spend_credit(self, model: Model) -> float:
-        """Returns the weight of this player's next lesson, and charges them for it."""
-        config, knowledge = model.config, model.knowledge
-        # Lessons still waiting to be folded make this too low for a while, never too high.
-        by_others = max(knowledge.lesson_count - self.skill.encounter_count, self.credited_at)
-        regained = config.lone_credit_share
-        if knowledge.player_count > 1:
-            share = max(1.0 / knowledge.player_count, config.least_credit_share)
-            regained = share * (by_others - self.credited_at)
-        self.credited_at = by_others
-        credit = min(self.credit + regained, config.full_credit)
-        weight = min(credit / config.taper_credit, 1.0)
-        self.credit = credit - weight
-        return weight

@@ -17,7 +17,7 @@ from evenmatch_service.director.forecast import Forecast
 from evenmatch_service.director.levels import Span, balanced_allies, levels_for, reach, sweep
 from evenmatch_service.director.maths import attenuation, clip, logit
 from evenmatch_service.director.model import Model
-from evenmatch_service.director.opening import Levels, Opening, either
+from evenmatch_service.director.opening import NO_LEVELS, Levels, Opening, either
 from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Skill
 from evenmatch_service.game.direction import Direction
@@ -42,7 +42,7 @@ class Steering:
     """What the choice of one player's levels remembers."""
 
     ally_phase: float = 0.0
-    last_levels: Levels = (None, None)
+    last_levels: Levels = NO_LEVELS
     """Where the next step starts. What a request or a pin imposed is left out."""
     lost_tries: dict[int, LostTry] = field(default_factory=dict)
     """By tag, for the recent contents whose last try was lost."""

@@ -52,21 +52,21 @@ class _Surprise(NamedTuple):
     """The derivative of the predicted log-odds in the player's own lead."""
 
 
-def observe(skill: Skill, model: Model, seen: Observation, slot: int, credit: float) -> Lesson:
-    """Updates the skill in place. `credit`, in [0, 1], is the player's say in the game."""
+def observe(skill: Skill, model: Model, seen: Observation, slot: int) -> Lesson:
+    """Updates the skill in place."""
     skill.turn_to(seen.tag, model)
     is_one_sided = skill.is_one_sided
     surprise = _compare(skill, model, seen)
-    blame, content = Attribution(), None
+    blame, content, practised = Attribution(), None, 1.0
     if meeting := surprise.odds.meeting:
         blame = attribute(skill, model, meeting, seen.score, surprise.chance)
         content = _content_lesson(skill, model, surprise, meeting, blame, slot)
         # Progress through contents cannot be told from practice. Coming back to one can.
         unfamiliarity = 1.0 if meeting.offset.is_unbeaten else meeting.unfamiliarity
-        surprise.gradient[at.PRACTICE_GAIN] *= 1.0 - max(blame.youth, unfamiliarity)
+        practised = 1.0 - max(blame.youth, unfamiliarity)
     residual, information = _learn(skill, model, seen, surprise, blame)
+    surprise.gradient[at.PRACTICE_GAIN] *= practised
 
-    in_mix = 1.0 if skill.encounter_count <= model.config.campaign_encounters else credit
     steepness = attenuation(surprise.odds.variance) * model.slope
     return Lesson(
         seen.opponent_level,
@@ -76,9 +76,9 @@ def observe(skill: Skill, model: Model, seen: Observation, slot: int, credit: fl
         information,
         surprise.gradient,
         dot(surprise.gradient, model.parameters),
-        weight=credit * blame.game_weight,
-        mix_weight=in_mix * blame.mix_weight,
-        margin=seen.margin if credit * (1.0 - blame.withheld) > 0.5 else None,
+        weight=blame.game_weight,
+        mix_weight=blame.mix_weight,
+        margin=seen.margin if blame.withheld < 0.5 else None,
         is_first=skill.encounter_count == 1,
         is_one_sided=is_one_sided,
         content=content,

@@ -44,7 +44,10 @@ def worths(
     """
 
     def worth(kind: Kind, name: str, features: Features) -> Worth:
-        level, sd = effects.total(features), math.sqrt(effects.variance(features, config))
+        level, sd = (
+            effects.total(features),
+            math.sqrt(effects.covariance_of(features, features, config)),
+        )
         is_clear = abs(level) > _CLEAR_SDS * sd
         return Worth(kind, name, level, math.hypot(sd, slope_error * level), is_clear)
 

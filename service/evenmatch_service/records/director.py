@@ -22,10 +22,12 @@ from evenmatch_service.director.context import Context
 from evenmatch_service.director.dispersion import Dispersion
 from evenmatch_service.director.effects import Effects
 from evenmatch_service.director.encounter import Brief, Encounter
+from evenmatch_service.director.influence import Influence
 from evenmatch_service.director.jumps import JumpOdds
 from evenmatch_service.director.knowledge import Knowledge
 from evenmatch_service.director.margins import MarginSample
 from evenmatch_service.director.mix import MixEntry
+from evenmatch_service.director.opening import NO_LEVELS, Levels
 from evenmatch_service.director.player import Player
 from evenmatch_service.director.policy import Steering
 from evenmatch_service.director.progress import Progress
@@ -63,8 +65,8 @@ _OFFSET_COLUMNS, _MIX_COLUMNS = (
 # For so few numbers, `struct` is several times as fast as numpy.
 _OFFSET, _LOST_TRY = struct.Struct("<IddII?dddd"), struct.Struct("<qddddq")
 _SENSITIVITIES = struct.Struct(f"<{_PARAMETER_COUNT}d")
+_PARTY_FIELDS = ("party_offset", "party_certainty", "party_drift")
 _Positive = Annotated[float, Meta(ge=0)]
-_Levels = tuple[float | None, float | None]
 
 
 class StoredSkill(Struct, omit_defaults=True):
@@ -94,11 +96,19 @@ class StoredSkill(Struct, omit_defaults=True):
 
 class StoredSteering(Struct):
     ally_phase: float
-    last_levels: _Levels
+    last_levels: Levels
     lost_tries: Annotated[bytearray, shape(_LOST_TRY_ROW, "lost_tries")]
     """An ally level is NaN in a game without an ally."""
     evolution_share: Annotated[float, Meta(ge=0, le=1)]
     shortfall: float = 0.0
+
+
+class StoredInfluence(Struct, omit_defaults=True):
+    weight: _Positive
+    recent_weight: _Positive
+    faded_at: float
+    pull: Annotated[bytearray, shape("<f4", _PARAMETER_COUNT)]
+    effects_pull: dict[str, float] = {}
 
 
 class StoredRating(Struct):
@@ -176,8 +186,7 @@ class StoredParticipation(Struct, omit_defaults=True):
 class StoredPlayer(Struct, omit_defaults=True):
     secret: bytes
     slot: Annotated[int, Meta(ge=0, lt=16)]
-    credit: float
-    credited_at: int
+    influence: StoredInfluence
     skill: StoredSkill
     steering: StoredSteering
     encounters: list[StoredEncounter]
@@ -188,9 +197,9 @@ class StoredPlayer(Struct, omit_defaults=True):
     played_at: float | None
     active_at: Time = 0
     frozen: bool = False
-    pinned_levels: _Levels = (None, None)
+    pinned_levels: Levels = NO_LEVELS
     carried: StoredCarried | None = None
-    party_levels: _Levels = (None, None)
+    party_levels: Levels = NO_LEVELS
     begun_at_result: Count = 0
     last_numbers: dict[int, Count] = {}
     hosts_last_numbers: dict[int, Count] = {}
@@ -211,7 +220,7 @@ class Learned(Generic[State]):
 
 
 class StoredMargins(Struct):
-    margins: Annotated[bytearray, shape("<f8", "margins")]
+    margins: Annotated[bytearray, shape("<f4", "margins")]
     chance: Annotated[float, Meta(gt=0, lt=1)]
 
 
@@ -238,8 +247,8 @@ class StoredKnowledge(Struct, omit_defaults=True):
 class StoredContent(Struct):
     rating: StoredRating
     jump_odds: tuple[_Positive, _Positive]
-    pulls: Annotated[bytearray, shape("<f2", 16)]
-    heard: Count
+    slots: Annotated[bytearray, shape("<f2", 2, 16)]
+    """Their pulls, and their weights."""
     tries: tuple[Count, Count | _Positive]
     """How many were played, and the sum of their scores."""
     active_at: Time = 0
@@ -256,7 +265,13 @@ def from_player(player: Player) -> StoredPlayer:
         _LOST_TRY.pack(tag, target, opponent, math.nan if ally is None else ally, *context)
         for tag, (target, opponent, ally, *context) in player.steering.lost_tries.items()
     )
+    if not any(skill[name] for name in _PARTY_FIELDS):
+        for name in _PARTY_FIELDS:  # Only the default itself is left out, not an equal number.
+            del skill[name]
+    influence = _fields(StoredInfluence, player.influence)
+    influence["pull"] = player.influence.pull.tobytes()
     fields = _fields(StoredPlayer, player)
+    fields["influence"] = StoredInfluence(**influence)
     fields["skill"], fields["steering"] = StoredSkill(**skill), StoredSteering(**steering)
     fields["encounters"] = list(map(_from_encounter, player.encounters))
     fields["carried"] = player.carried and pack(StoredCarried, player.carried)
@@ -276,7 +291,9 @@ def to_player(stored: StoredPlayer) -> Player:
         tag: LostTry(target, opponent, None if math.isnan(ally) else ally, *context)
         for tag, target, opponent, ally, *context in _LOST_TRY.iter_unpack(steering["lost_tries"])
     }
-    fields = asdict(stored)
+    fields, influence = asdict(stored), asdict(stored.influence)
+    influence["pull"] = np.frombuffer(stored.influence.pull, "<f4")
+    fields["influence"] = Influence(**influence)
     fields["skill"], fields["steering"] = Skill(**skill), Steering(**steering)
     fields["encounters"] = list(map(_to_encounter, stored.encounters))
     fields["carried"] = Carried(**asdict(stored.carried)) if stored.carried else None
@@ -321,6 +338,7 @@ def from_content(learned: Learned[Content]) -> StoredContent:
         StoredContent,
         learned.state,
         rating=pack(StoredRating, learned.state.rating),
+        slots=[learned.state.pulls, learned.state.weights],
         active_at=learned.active_at,
         batch_ids=learned.batch_ids,
     )
@@ -329,8 +347,8 @@ def from_content(learned: Learned[Content]) -> StoredContent:
 def to_content(stored: StoredContent) -> Learned[Content]:
     fields = _learned_fields(stored)
     fields["rating"] = Rating(**asdict(stored.rating))
-    fields["jump_odds"], fields["pulls"] = JumpOdds(*stored.jump_odds), fields["pulls"].tolist()
-    fields["tries"] = Tally(*stored.tries)
+    fields["jump_odds"], fields["tries"] = JumpOdds(*stored.jump_odds), Tally(*stored.tries)
+    fields["pulls"], fields["weights"] = fields.pop("slots").tolist()
     return Learned(Content(**fields), stored.active_at, stored.batch_ids)
 
 

@@ -36,7 +36,7 @@ ROUNDS = np.arange(80)
 
 def learn(skill, knowledge, level, won, config=CONFIG):
     seen = Observation(UNNAMED, None, level, None, won)
-    return observe(skill, Model(knowledge, config), seen, slot=0, credit=1.0)
+    return observe(skill, Model(knowledge, config), seen, slot=0)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_one_player_barely_moves_the_game(learned, wins, rng):
     levels = [game.begin_encounter("newcomer").opponent_level for game in (before, learned)]
     assert levels[0] == pytest.approx(levels[1], abs=0.03)
 
-    # Their credit is spent, so no number of further rounds could do more.
+    # They have had their share, so no number of further rounds could do more.
     weight = learned.model().knowledge.total_weight
     throw_round(learned, wins(3000))
     assert learned.model().knowledge.total_weight - weight < 2e-8

@@ -212,7 +212,7 @@ class AnonymousLearning(Learning):
         sources = known.parameters, taught.parameters
         if not self._model or any(map(is_not, sources, self._sources)):
             bounded = anonymous.bound_knowledge(taught, known, self._config)
-            self._model, self._sources = Model(bounded, self._config), sources
+            self._model, self._sources = Model(bounded, anonymous.forgetful(self._config)), sources
         return self._model
 
     async def rater(self, name: str, model: Model) -> Rater:

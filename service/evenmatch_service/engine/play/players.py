@@ -43,7 +43,7 @@ class Players:
 
     def newcomer(self, name: PlayerName) -> Player:
         secret, seed = secrets.token_bytes(ids.SECRET_BYTES), ids.digest(self._seed, *name)
-        player = Player.new(secret, seed, self._games.director_config)
+        player = Player.new(secret, seed)
         player.active_at = int(self._clock())
         return player
 

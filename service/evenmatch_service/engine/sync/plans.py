@@ -73,7 +73,7 @@ async def plan_for(
 
 def newcomer_plan(model: Model) -> Plan:
     skill = Belief(model.newcomer_mean, model.newcomer_sd**2)
-    return Plan(model, Player.new(b"", 0, model.config), {1: skill})
+    return Plan(model, Player.new(b"", 0), {1: skill})
 
 
 def newcomer_difficulty(rating: Rating, model: Model) -> Belief:
