@@ -79,7 +79,7 @@ def newcomers(model: Model, player_count: int) -> list[list[Newcomer]]:
 
 
 def play(direction: Direction, model: Model, newcomer: Newcomer) -> list[Round]:
-    player, opening = Player.new(b"", 0, model.config), Opening(direction, Brief(), 0, 0, 0.0)
+    player, opening = Player.new(b"", 0), Opening(direction, Brief(), 0, 0, 0.0)
     rounds = []
     for draw in newcomer.luck:
         met = player.begin(opening, model, None)
