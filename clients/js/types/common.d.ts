@@ -158,6 +158,8 @@ export class Encounter {
   readonly winChance: number;
   /** No level that is allowed can meet the target. */
   readonly saturated: boolean;
+  /** The player's arm of the game's experiment when it began. Empty if there is none. */
+  readonly arm: string;
   /** Null if the axis has no ladder, or offline if no brain of it was saved or shipped. */
   readonly opponentRung: Rung | null;
   /** Set whenever its rung is. */

@@ -153,7 +153,7 @@ func do_destroy_owner(_command):
 
 
 func do_encounter(_command):
-	var names = ["id", "opponent_level", "ally_level", "win_chance", "saturated", "knobs"]
+	var names = ["id", "opponent_level", "ally_level", "win_chance", "saturated", "knobs", "arm"]
 	return fields_of(client.play.encounter, names) if client.play.encounter else null
 
 

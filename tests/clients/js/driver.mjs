@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { FetchTransport, FileStorage, GameClient } from "../../../clients/js/src/node.js";
 
 const AGENT = ["id", "species", "family", "source", "traits", "choices", "stats"];
-const ENCOUNTER = ["id", "source", "opponent_level", "ally_level", "win_chance", "saturated", "knobs"];
+const ENCOUNTER = ["id", "source", "opponent_level", "ally_level", "win_chance", "saturated", "knobs", "arm"];
 
 const number = (value) => (value === "nan" ? NaN : value);
 const camel = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());

@@ -197,6 +197,7 @@ sealed class Driver : ITransport
         ["ally_level"] = Exact(encounter.AllyLevel, encounter.Document, "allyLevel"),
         ["win_chance"] = Exact(encounter.WinChance, encounter.Document, "winChance"),
         ["saturated"] = encounter.Saturated,
+        ["arm"] = encounter.Arm,
         ["knobs"] = Exact(encounter.Knobs, encounter.Document.Child("knobs")),
     };
 

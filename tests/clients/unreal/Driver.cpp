@@ -119,7 +119,8 @@ struct FDriver
 		if (Do == "encounter")
 			return FJson::Object({{"id", Open.Id}, {"source", NameOf(Open.Source)}, {"opponent_level", Open.OpponentLevel},
 				{"ally_level", Open.AllyLevel}, {"win_chance", Open.Document["winChance"].Number()},
-				{"saturated", Open.Document["saturated"].IsTrue()}, {"knobs", Open.Document["knobs"].Table()}});
+				{"saturated", Open.Document["saturated"].IsTrue()}, {"knobs", Open.Document["knobs"].Table()},
+				{"arm", Open.Document["arm"].Text()}});
 		const FJson Rung = Command["axis"].Text() == "ally" ? Open.Ally : Open.Opponent;
 		if (!Rung.HasFields()) return {};
 		std::uint32_t State = 0;

@@ -13,6 +13,7 @@ export class Encounter {
     this.#log = log;
     this.id = text(doc.id);
     this.source = readSource(doc.source);
+    this.arm = text(doc.arm);
     this.opponentLevel = number(doc.opponentLevel);
     this.allyLevel = number(doc.allyLevel);
     this.knobs = asRecord(table(doc.knobs));

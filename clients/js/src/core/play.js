@@ -74,7 +74,7 @@ export class Play {
     const source = plan.isDirected ? (quoted ? "service" : plan.source) : "none";
     const knobs = this.director.knobs(text(brief.content), opponentLevel, allyLevel);
     const played = { id: this.outbox.newId(), brief, beganAtS: clock(), opponentLevel, allyLevel };
-    this.encounter = new Encounter({ ...levels, ...played, source, knobs }, plan, log);
+    this.encounter = new Encounter({ ...levels, ...played, source, arm: plan.rules.arm, knobs }, plan, log);
   }
 
   /** Closes the encounter alone. False if it is cancelled. @param {Result} result @param {Doc} [details] */

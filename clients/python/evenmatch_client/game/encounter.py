@@ -52,10 +52,12 @@ def fractions(values: Mapping[str, float | None]) -> dict[str, float]:
 class Encounter:
     def __init__(self, document: Document, plan: Plan, log: Log) -> None:
         self.document = document
-        """A PlayedEncounter with no result yet, and the source, knobs and prediction."""
+        """A PlayedEncounter with no result yet, and the source, arm, knobs and prediction."""
         self._log = log
         self.id = document.text("id")
         self.source = Source.read(document.text("source"))
+        self.arm = document.text("arm")
+        """The player's arm of the game's experiment when it began. Empty if there is none."""
         self.opponent_level = document.number("opponentLevel")
         self.ally_level = document.number("allyLevel")
         self.knobs = document.table("knobs")

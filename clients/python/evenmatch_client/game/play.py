@@ -78,6 +78,7 @@ class Play:
             "opponentLevel": opponent,
             "allyLevel": ally,
             "source": source if self.plan.director else Source.NONE,
+            "arm": self.plan.rules.text("arm"),
             "knobs": self.director.knobs(brief.text("content"), opponent, ally),
         }
         self.encounter = Encounter(document, self.plan, self._log)

@@ -82,6 +82,9 @@ namespace Evenmatch
         public float AllyLevel => (float)Document.Number("allyLevel");
         public float WinChance => (float)Document.Number("winChance");
 
+        /// <summary>The player's arm of the game's experiment when it began. Empty if there is none.</summary>
+        public string Arm => Document.Text("arm");
+
         /// <summary>No level that is allowed reaches the target win rate.</summary>
         public bool Saturated => Document.Flag("saturated");
 

@@ -69,6 +69,7 @@ namespace Evenmatch
             {
                 ["id"] = Outbox.NewId(), ["brief"] = brief, ["beganAtS"] = context.Clock(), ["source"] = Plan.NameOf(source),
                 ["opponentLevel"] = opponent, ["allyLevel"] = ally, ["knobs"] = Director.Knobs(brief, opponent, ally),
+                ["arm"] = plan.Rules.Text("arm"),
             };
             Encounter = new Encounter(levels.With(document), context);
         }

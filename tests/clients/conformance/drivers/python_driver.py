@@ -18,7 +18,16 @@ from evenmatch_client.game import (
 )
 
 AGENT = ("id", "species", "family", "source", "traits", "choices", "stats")
-ENCOUNTER = ("id", "source", "opponent_level", "ally_level", "win_chance", "saturated", "knobs")
+ENCOUNTER = (
+    "id",
+    "source",
+    "opponent_level",
+    "ally_level",
+    "win_chance",
+    "saturated",
+    "knobs",
+    "arm",
+)
 
 
 def number(value):

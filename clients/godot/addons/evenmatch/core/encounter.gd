@@ -10,6 +10,8 @@ const _Plan := preload("plan.gd")
 var id: String
 ## One of [code]Evenmatch.Source[/code].
 var source: _Enums.Source
+## The player's arm of the game's experiment when it began. Empty if there is none.
+var arm: String
 var opponent_level: float
 var ally_level: float
 var knobs: Dictionary
@@ -29,6 +31,7 @@ var _log: _Log
 func _init(document: Dictionary, plan: _Plan, logger: _Log) -> void:
 	id = _Json.text(document, "id")
 	source = _Enums.source_named(_Json.text(document, "source"))
+	arm = _Json.text(document, "arm")
 	opponent_level = _Json.number(document, "opponentLevel")
 	ally_level = _Json.number(document, "allyLevel")
 	knobs = _Json.table(document, "knobs")

@@ -88,6 +88,7 @@ func begin(brief: Dictionary, quoted: Dictionary) -> void:
 		"opponentLevel": opponent,
 		"allyLevel": ally,
 		"source": _Enums.SOURCE_NAMES[source if _plan.director else _Enums.Source.NONE],
+		"arm": _Json.text(_plan.rules, "arm"),
 		"knobs": director.knobs(_Json.text(brief, "content"), opponent, ally),
 	}
 	encounter = EvenmatchEncounter.new(_Json.with(levels, document), _plan, _context.logger)

@@ -115,6 +115,7 @@ UEvenmatchEncounter* UEvenmatchClient::GetEncounter() const
 		Encounter->AllyLevel = Open->AllyLevel;
 		Encounter->WinChance = Open->Document["winChance"].Number();
 		Encounter->bIsSaturated = Open->Document["saturated"].IsTrue();
+		Encounter->Arm = Evenmatch::FromUtf8(Open->Document["arm"].Text());
 		LatestEncounter = Encounter;
 	}
 	return Open ? LatestEncounter.Get() : nullptr;

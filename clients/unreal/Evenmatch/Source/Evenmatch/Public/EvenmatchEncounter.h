@@ -47,6 +47,10 @@ public:
 	UPROPERTY(BlueprintReadOnly, Category = "Evenmatch")
 	bool bIsSaturated = false;
 
+	/** The player's arm of the game's experiment when it began. Empty if there is none. */
+	UPROPERTY(BlueprintReadOnly, Category = "Evenmatch")
+	FString Arm;
+
 private:
 	friend class UEvenmatchClient;
 

@@ -59,6 +59,7 @@ public:
 			{"opponentLevel", Opponent},
 			{"allyLevel", Ally},
 			{"source", NameOf(!Plan.Director().HasFields() ? ESource::None : bIsQuoted ? ESource::Service : Plan.Source)},
+			{"arm", Plan.Rules["arm"]},
 			{"knobs", Director.Knobs(Brief["content"].Text(), Opponent, Ally)},
 		});
 		Encounter = std::make_shared<FEncounter>(Document, Plan, Host.Log);
