@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from psutil import Process
 
+from evenmatch_lab.bench import overhead
 from evenmatch_lab.bench.load import minutes, seeding, traffic, work
 from evenmatch_lab.bench.load.measure import IN_FLIGHT, Measurement, compare, steadily
 from evenmatch_lab.bench.load.testbed import Testbed, has_redis, start_testbed
@@ -24,7 +25,7 @@ _MINUTES_A_SECOND = 400
 _EARLIER_MINUTES = 100
 
 
-async def run(seconds: float, size: int, *, growth: bool, clients: bool) -> None:
+async def run(seconds: float, size: int, *, growth: bool, clients: bool, events: bool) -> None:
     game = read_game(GAME_FILE)
     if not has_redis():
         if clients:
@@ -32,6 +33,8 @@ async def run(seconds: float, size: int, *, growth: bool, clients: bool) -> None
         err.print("There is no redis-server here, so only SQLite is measured.", style="yellow")
     if clients:
         return await _clients(seconds, size)
+    if events:
+        return await overhead.run(game, seconds, size)
     if growth:
         return await _growth(game, seconds, size)
     records = await seeding.played_population(game, _YOUNG) | await seeding.played_player(game)

@@ -94,9 +94,13 @@ def service(
     clients: Annotated[
         bool, typer.Option("--clients", help="Only what a minute of a game client's calls costs.")
     ] = False,
+    events: Annotated[
+        bool,
+        typer.Option("--events", help="Only what event files and an experiment add to a call."),
+    ] = False,
 ) -> None:
     """What a call costs a real server in another process, beside an empty call."""
     from evenmatch_lab.bench.service import run
 
     with fail_on(StartError):
-        run_async(run(seconds, populations, growth=growth, clients=clients))
+        run_async(run(seconds, populations, growth=growth, clients=clients, events=events))

@@ -43,3 +43,11 @@ async def test_a_turn_that_ends_in_a_wrong_answer_is_not_counted_as_work_done():
 
     await (result := Measurement()).take_turn(work)
     assert (result.error_count, result.rate) == (1, 0)
+
+
+def test_the_cost_of_events_and_an_experiment_is_measured_without_an_error(tmp_path):
+    command = [*EVENMATCH, "bench", "service", "--events", "--seconds=0.1", "--populations=20"]
+    env = os.environ | {"COLUMNS": "200"}
+    output = subprocess.check_output(command, cwd=tmp_path, env=env, text=True, encoding="utf-8")
+    assert re.findall(r"[+-][\d.]+% +[+-][\d.]+% +(\d+)", output) == ["0"] * 5, output
+    assert float(re.search(r"wrote ([\d.]+) MB", output)[1]) > 0
