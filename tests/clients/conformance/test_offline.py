@@ -37,7 +37,7 @@ async def test_the_level_falls_offline_and_every_result_counts_once(scene):
     await scene.serve()
     await game.wait_out_a_pause()
     assert (game.is_offline, await scene.results()) == (False, ["WON"] * 6 + ["LOST"] * 30)
-    summary = (await scene.replica.call("GetPlayer", player=scene.player))["summary"]
+    summary = (await scene.call("GetPlayer", player=scene.player))["summary"]
     assert summary["offline_encounter_count"] == 30
     after = await game.begin(ally_level=0.5)
     assert (after["source"], after["opponent_level"] < high - 0.3) == ("service", True)
