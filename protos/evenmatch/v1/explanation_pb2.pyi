@@ -78,6 +78,8 @@ class _CauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Cause.ValueType
     """A game client asks for a level, and reports the encounter once it is over. The parts before are
     from then, and this is the difference, as when the game has learned or been edited meanwhile.
     """
+    CAUSE_SURPLUS: _Cause.ValueType  # 29
+    """Under `make_up`, the player's results so far are over or under their targets."""
 
 class Cause(_Cause, metaclass=_CauseEnumTypeWrapper): ...
 
@@ -134,6 +136,8 @@ CAUSE_EARLIER_PLAN: Cause.ValueType  # 28
 """A game client asks for a level, and reports the encounter once it is over. The parts before are
 from then, and this is the difference, as when the game has learned or been edited meanwhile.
 """
+CAUSE_SURPLUS: Cause.ValueType  # 29
+"""Under `make_up`, the player's results so far are over or under their targets."""
 Global___Cause: _TypeAlias = Cause  # noqa: Y015
 
 @_typing.final

@@ -798,6 +798,7 @@ class DirectorRules(_message.Message):
     KNOBS_FIELD_NUMBER: _builtins.int
     CONDITIONS_FIELD_NUMBER: _builtins.int
     BRAIN_IDS_FIELD_NUMBER: _builtins.int
+    MAKE_UP_LOGITS_FIELD_NUMBER: _builtins.int
     equalises: _builtins.bool
     help_after: _builtins.int
     """0 for never."""
@@ -813,6 +814,8 @@ class DirectorRules(_message.Message):
     opponent_level: _builtins.float
     """Set if the game file fixes it."""
     ally_level: _builtins.float
+    make_up_logits: _builtins.float
+    """Set under `make_up`: how much harder each unit of the standing's surplus makes an encounter."""
     @_builtins.property
     def targets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """The game's pacing, or else its one target."""
@@ -843,17 +846,22 @@ class DirectorRules(_message.Message):
         knobs: _abc.Iterable[Global___TraitRules] | None = ...,
         conditions: _abc.Iterable[Global___ConditionRules] | None = ...,
         brain_ids: _abc.Iterable[_builtins.str] | None = ...,
+        make_up_logits: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_opponent_level", b"_opponent_level", "ally_level", b"ally_level", "opponent_level", b"opponent_level"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_make_up_logits", b"_make_up_logits", "_opponent_level", b"_opponent_level", "ally_level", b"ally_level", "make_up_logits", b"make_up_logits", "opponent_level", b"opponent_level"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_opponent_level", b"_opponent_level", "ally", b"ally", "ally_level", b"ally_level", "assisted_wins", b"assisted_wins", "brain_ids", b"brain_ids", "conditions", b"conditions", "default_level", b"default_level", "equalises", b"equalises", "help_after", b"help_after", "knobs", b"knobs", "max_opponent_level", b"max_opponent_level", "max_step", b"max_step", "min_opponent_level", b"min_opponent_level", "opponent_level", b"opponent_level", "quits", b"quits", "targets", b"targets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level", "_make_up_logits", b"_make_up_logits", "_opponent_level", b"_opponent_level", "ally", b"ally", "ally_level", b"ally_level", "assisted_wins", b"assisted_wins", "brain_ids", b"brain_ids", "conditions", b"conditions", "default_level", b"default_level", "equalises", b"equalises", "help_after", b"help_after", "knobs", b"knobs", "make_up_logits", b"make_up_logits", "max_opponent_level", b"max_opponent_level", "max_step", b"max_step", "min_opponent_level", b"min_opponent_level", "opponent_level", b"opponent_level", "quits", b"quits", "targets", b"targets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ally_level: _TypeAlias = _typing.Literal["ally_level"]  # noqa: Y015
     _WhichOneofArgType__ally_level: _TypeAlias = _typing.Literal["_ally_level", b"_ally_level"]  # noqa: Y015
+    _WhichOneofReturnType__make_up_logits: _TypeAlias = _typing.Literal["make_up_logits"]  # noqa: Y015
+    _WhichOneofArgType__make_up_logits: _TypeAlias = _typing.Literal["_make_up_logits", b"_make_up_logits"]  # noqa: Y015
     _WhichOneofReturnType__opponent_level: _TypeAlias = _typing.Literal["opponent_level"]  # noqa: Y015
     _WhichOneofArgType__opponent_level: _TypeAlias = _typing.Literal["_opponent_level", b"_opponent_level"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__ally_level) -> _WhichOneofReturnType__ally_level | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__make_up_logits) -> _WhichOneofReturnType__make_up_logits | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__opponent_level) -> _WhichOneofReturnType__opponent_level | None: ...
 
@@ -1038,11 +1046,14 @@ class Standing(_message.Message):
     EVOLUTION_SHARE_FIELD_NUMBER: _builtins.int
     PINNED_OPPONENT_LEVEL_FIELD_NUMBER: _builtins.int
     PINNED_ALLY_LEVEL_FIELD_NUMBER: _builtins.int
+    SURPLUS_FIELD_NUMBER: _builtins.int
     encounter_count: _builtins.int
     evolution_share: _builtins.float
     """How far enemies are bred from the authored ones, at 0, toward the fittest, at 1."""
     pinned_opponent_level: _builtins.float
     pinned_ally_level: _builtins.float
+    surplus: _builtins.float
+    """Under `make_up`, the sum of each result less its target. It is kept from -1.5 to 1.5."""
     @_builtins.property
     def skills(self) -> _containers.MessageMap[_builtins.str, Global___Belief]:
         """By party size: "1", and that of the brief's party as a whole."""
@@ -1060,10 +1071,11 @@ class Standing(_message.Message):
         evolution_share: _builtins.float = ...,
         pinned_opponent_level: _builtins.float | None = ...,
         pinned_ally_level: _builtins.float | None = ...,
+        surplus: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "encounter_count", b"encounter_count", "evolution_share", b"evolution_share", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level", "skills", b"skills", "usuals", b"usuals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pinned_ally_level", b"_pinned_ally_level", "_pinned_opponent_level", b"_pinned_opponent_level", "encounter_count", b"encounter_count", "evolution_share", b"evolution_share", "pinned_ally_level", b"pinned_ally_level", "pinned_opponent_level", b"pinned_opponent_level", "skills", b"skills", "surplus", b"surplus", "usuals", b"usuals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pinned_ally_level: _TypeAlias = _typing.Literal["pinned_ally_level"]  # noqa: Y015
     _WhichOneofArgType__pinned_ally_level: _TypeAlias = _typing.Literal["_pinned_ally_level", b"_pinned_ally_level"]  # noqa: Y015

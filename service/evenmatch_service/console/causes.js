@@ -37,6 +37,7 @@ const CAUSES = {
     "Their chances have been under the target.",
   ),
   HELP: cause("Help", "help", "They kept losing this content.", "help_after"),
+  SURPLUS: cause("Making up", "", "Their results so far are over or under the target.", "make_up"),
   ALLY: cause("Ally", "", "Balances an ally who is stronger or weaker than the middle."),
   FLOOR: cause("Floor", "limits", "The game has no easier level.", "min_opponent_level"),
   CEILING: cause("Ceiling", "limits", "The game has no harder level.", "max_opponent_level"),

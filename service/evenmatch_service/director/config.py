@@ -204,6 +204,10 @@ class DirectorConfig:
     allowed_shortfall: float = 1.5
     shortfall_logits: float = 0.7
     """The easing for each win by which a player's shortfall is more than allowed."""
+    make_up_logits: float = 2.5
+    """Under `make_up`, how much harder each win's worth of surplus makes the next encounter."""
+    largest_surplus: float = 1.5
+    """Either way, so that a long stay at the floor or the ceiling is soon forgotten."""
     remembered_losses: int = 4
     """A retry is kept from being harder if it is of one of this many contents last lost."""
     ally_span: float = 0.7

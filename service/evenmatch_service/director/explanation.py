@@ -52,6 +52,7 @@ class Cause(IntEnum):
     RUNG = 26
     OFFLINE = 27
     EARLIER_PLAN = 28
+    SURPLUS = 29
 
 
 class Steps:

@@ -197,6 +197,9 @@ class Player:
         score = score_of(ending, direction)
         if encounter.presumed_lost:
             self._correct(model, encounter, score)
+            if direction.makes_up:
+                owed = encounter.target if score is None else score
+                self.steering.add_surplus(owed, model.config)
         if score is None or encounter.presumed_lost:
             return EndResult(Status.RECORDED, "", encounter, score)
 
@@ -256,6 +259,8 @@ class Player:
         seen = Observation(*met, score, margin, weight, context)
         lesson = observe(self.skill, model, seen, self.slot)
         self.steering.follow(tag, encounter, score, self.skill.run_length == 1, model.config)
+        if direction.makes_up:
+            self.steering.add_surplus(weight * (score - encounter.target), model.config)
         if brief.conditions:
             self.skill.get_used_to(direction.shares_of(brief.conditions), model)
         return self.influence.admit(lesson, model) if encounter.is_hosted else lesson

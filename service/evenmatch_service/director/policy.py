@@ -50,6 +50,11 @@ class Steering:
     """By how many wins the chances on coming to each content have fallen short of the target."""
     evolution_share: float = 1.0
     """How far enemies are to be bred from the authored ones, at 0, to the fittest, at 1."""
+    surplus: float = 0.0
+    """Under `make_up`, by how many wins the results so far have passed their targets."""
+
+    def add_surplus(self, excess: float, config: DirectorConfig) -> None:
+        self.surplus = clip(self.surplus + excess, -config.largest_surplus, config.largest_surplus)
 
     def follow(
         self, tag: int, played: Encounter, score: float, is_arrival: bool, config: DirectorConfig
@@ -107,6 +112,9 @@ def choose(
         steps.move_threat(Cause.HELP, helped)
 
     wanted = helped
+    if direction.makes_up:
+        wanted += model.config.make_up_logits * steering.surplus / model.slope
+        steps.move_threat(Cause.SURPLUS, wanted)
     fixed_by, fixed_level = opening.fixed_opponent(pins[0]) or (None, None)
     allowed = all_opponents.fixed_at(fixed_level)
     allies, imposed_ally = all_allies, opening.imposed_ally(pins[1])

@@ -82,6 +82,7 @@ class Direction(Table):
         max_length=MAX_PACING,
         description=f"up to {MAX_PACING} rates above 0 and below 1, such as [0.9, 0.7, 0.5]",
     )
+    make_up: bool = Field(False, description="true or false")
     ally: bool = Field(False, description="true or false")
     default_level: Level = Field(0.5, description=_LEVEL)
     content: Literal["preserve", "equalise"] = Field(
@@ -179,6 +180,11 @@ class Direction(Table):
         """For a content with a target of its own."""
         changes = {"target_win_rate": target, "pacing": [], "content": "equalise"}
         return self.model_copy(update=changes | {"help_after": self.help_after_at(target) or False})
+
+    @property
+    def makes_up(self) -> bool:
+        """Play as authored leaves nothing to make up for when the game starts to adapt."""
+        return self.make_up and self.adapt
 
     def help_after_at(self, target: float) -> int:
         """Under a lower target, help waits for a run of losses that is as rare. 0 is never."""

@@ -101,6 +101,7 @@ class StoredSteering(Struct):
     """An ally level is NaN in a game without an ally."""
     evolution_share: Annotated[float, Meta(ge=0, le=1)]
     shortfall: float = 0.0
+    surplus: float = 0.0
 
 
 class StoredInfluence(Struct, omit_defaults=True):

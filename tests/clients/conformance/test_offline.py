@@ -8,7 +8,7 @@ from pytest import approx  # noqa: PT013
 
 from tests.clients.conformance.game import level_of, sources, step
 from tests.clients.conformance.proxy import answer_with, lose_reply
-from tests.clients.conformance.scene import FALLBACK
+from tests.clients.conformance.scene import FALLBACK, GAME
 
 WEEK_S = 7 * 86400
 
@@ -244,3 +244,19 @@ async def test_a_full_outbox_drops_the_oldest_agents_and_no_result(scene):
     outbox = json.loads(game.storage.read_text())["outbox"]
     assert outbox[:-3] == [result, *state["outbox"][4:]]
     assert [event["agent"]["stats"] for event in outbox[-3:]] == [{"damage": 7}] * 3
+
+
+async def test_a_new_device_makes_up_for_what_the_service_has_counted(scene):
+    await scene.serve(GAME + "make_up = true\n")
+    game = await scene.start(**await scene.login("ann"))
+    for _ in range(3):
+        await game.fight(ally_level=0.5)
+    await game.play(2)
+    other = await scene.start(**await scene.login("ann"))
+    quoted = await other.begin(ally_level=0.5)
+    await other.end("CANCELLED")
+    await scene.stop_serving()
+    chosen = await other.begin(ally_level=0.5)
+    assert (quoted["source"], chosen["source"]) == ("service", "saved")
+    assert quoted["win_chance"] < 0.4
+    assert chosen["opponent_level"] == approx(quoted["opponent_level"], abs=0.01)

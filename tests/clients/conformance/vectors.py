@@ -131,6 +131,10 @@ def _sessions(rng):
     def checkpoints(count):
         return (["checkpoint", round(rng.uniform(0.5, 0.9), 2)] for _ in range(count))
 
+    def making_up():
+        yield from [*fights(8, 1), again, *fights(7, 0), *fights(3, 1)]
+        yield from [["begin", {}], *checkpoints(8)]
+
     again = ["restart"]
     narrowed = {"min_opponent_level": 0.7}, {"max_opponent_level": 0.2}, {"opponent_level": 0.6}
     plain = [*fights(12, 0.95), again, *fights(12, 0.1), *fights(8, 0.7, {}, *narrowed)]
@@ -153,6 +157,7 @@ def _sessions(rng):
         "breeding": (SPECIES, {}, [*agents(24), again, *agents(8), *waves(9, 48, 48, 11.5, 100)]),
         "giving way": (SPECIES + "[director]\nmin_opponent_level = 0.45", {}, giving_way),
         "odd costs": (odd_costs + "[director]", {}, [*waves(20, 20, 7), again, *waves(55.5, 20)]),
+        "making up": ("[director]\nmake_up = true\npacing = [0.8, 0.6]", LEARNED, making_up()),
     }
 
 

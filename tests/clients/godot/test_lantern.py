@@ -33,7 +33,8 @@ async def playtest(godot, folder, *trials):
 
 def test_the_fallback_file_is_what_the_game_file_gives():
     """If not, run `evenmatch fallback lantern.toml --out fallback.json` in the game's folder."""
-    assert json.loads((LANTERN / "fallback.json").read_text()) == json.loads(fallback_of(GAME))
+    made = fallback_of(GAME, {"knowledge.json": (LANTERN / "knowledge.json").read_bytes()})
+    assert json.loads((LANTERN / "fallback.json").read_text()) == json.loads(made)
 
 
 async def test_bots_play_alike_for_a_seed_and_an_expert_gets_a_higher_level(godot, tmp_path):
@@ -48,7 +49,7 @@ async def test_bots_play_alike_for_a_seed_and_an_expert_gets_a_higher_level(godo
 
 
 async def test_a_server_hears_of_every_round(godot, tmp_path):
-    await godot.scene.serve(GAME)
+    await godot.scene.serve(GAME.replace("knowledge =", "# knowledge ="))
     url = f"http://127.0.0.1:{godot.scene.proxy.port}"
     settings = {"evenmatch/client/url": url, "evenmatch/client/key": godot.scene.public_key}
     folder = copy_of_the_project(tmp_path, settings | {"evenmatch/client/auto_start": False})

@@ -55,6 +55,7 @@ GAMES = st.tuples(
     maybe("pacing = [0.9, 0.2]", "target_win_rate = 0.999"),
     maybe('content = "equalise"'),
     maybe("help_after = 1"),
+    maybe("make_up = true"),
     maybe("max_step = 0.03", "max_step = 0.3"),
     maybe("min_opponent_level = 0.3"),
     maybe("max_opponent_level = 0.55"),
@@ -124,7 +125,11 @@ def test_a_cause_adds_what_the_level_would_lack_without_it(cause, line, brief):
 
 @pytest.mark.parametrize(
     ("cause", "line", "result"),
-    [("HELP", "help_after = 1", Result.LOST), ("MAX_STEP", "max_step = 0.01", Result.WON)],
+    [
+        ("HELP", "help_after = 1", Result.LOST),
+        ("SURPLUS", "make_up = true", Result.LOST),
+        ("MAX_STEP", "max_step = 0.01", Result.WON),
+    ],
 )
 def test_so_does_one_that_comes_of_earlier_results(cause, line, result):
     plain, changed = director_of("help_after = false"), director_of(line)

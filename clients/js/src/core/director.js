@@ -18,6 +18,7 @@ const USUAL_SURPRISE = 1.4;
 const JUMP_SD = 0.04;
 const DISPERSION_DECAY = 0.93;
 const EVOLUTION_STEP = 0.2;
+const LARGEST_SURPLUS = 1.5;
 
 export class Director {
   #plan;
@@ -116,6 +117,9 @@ export class Director {
     if (score > target || opponentLevel <= low) {
       standing.evolutionShare = clip(this.evolutionShare + EVOLUTION_STEP * (score - target));
     }
+    if (number(this.#plan.director.makeUpLogits)) {
+      standing.surplus = clip(number(standing.surplus) + score - target, -LARGEST_SURPLUS, LARGEST_SURPLUS);
+    }
 
     difficulty.mean -= k * difficulty.variance * residual;
     difficulty.variance -= (k * difficulty.variance) ** 2 * information;
@@ -174,7 +178,8 @@ export class Director {
     const helpAfter = first(content.helpAfter, rules.helpAfter, 0);
     const steps = helpAfter ? Math.max(number(content.lossesInARow) + 1 - helpAfter, 0) : 0;
     const lead = Math.log(target / (1 - target)) / k + aim.mean - steps * Math.log(1 - target);
-    return skill.mean + sum(conditions.map((each) => each.compensated)) - lead / slope;
+    const makeUp = number(rules.makeUpLogits) * number(this.#standing.surplus);
+    return skill.mean + sum(conditions.map((each) => each.compensated)) - (lead - makeUp) / slope;
   }
 
   /** The chance of a win, and how far doubt has flattened it. @param {Outlook} outlook @param {number} level @param {number} allyLevel */

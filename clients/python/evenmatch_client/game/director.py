@@ -24,6 +24,7 @@ _JUMP_SD = 0.04
 """What each win's worth of surprise beyond the usual adds to the doubt about a skill."""
 _DISPERSION_DECAY = 0.93
 _EVOLUTION_STEP = 0.2
+_LARGEST_SURPLUS = 1.5
 
 
 class _Outlook:
@@ -134,6 +135,9 @@ class Director:
         # With no easier level left, enemies are bred nearer to the authored ones.
         if (excess := score - view.target) > 0.0 or level <= view.low:
             standing["evolutionShare"] = clip(self.evolution_share + _EVOLUTION_STEP * excess)
+        if self._plan.director.number("makeUpLogits"):
+            surplus = standing.number("surplus") + excess
+            standing["surplus"] = clip(surplus, -_LARGEST_SURPLUS, _LARGEST_SURPLUS)
 
         if name:
             mean, gain = view.difficulty, k * view.doubt
@@ -191,7 +195,7 @@ class Director:
         if help_after := content.number("helpAfter", rules.number("helpAfter")):
             steps = max(content.number("lossesInARow") + 1 - help_after, 0.0)
             lead -= steps * math.log(1.0 - view.target)
-        return lead
+        return lead - rules.number("makeUpLogits") * self._standing.number("surplus")
 
     def _worth(self, score: float, chance: float, doubt: float) -> float:
         """In wins or losses: steady scores say more. It must not depend on this one."""

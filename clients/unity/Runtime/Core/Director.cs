@@ -41,7 +41,8 @@ namespace Evenmatch
             Usuals = Document.Of(standing.Child("usuals"));
             foreach (var given in brief.Table("conditions"))
                 Add(rules.ByName("conditions").Child(given.Key), given.Value, model.Child("effects").Number(given.Key));
-            WantedThreat = Skill + compensated - Lead(rules, model, content, isNamed) / Slope;
+            double makeUp = rules.Number("makeUpLogits") * standing.Number("surplus");
+            WantedThreat = Skill + compensated - (Lead(rules, model, content, isNamed) - makeUp) / Slope;
         }
 
         /// <summary>What getting used to its conditions adds to skill.</summary>
@@ -82,7 +83,7 @@ namespace Evenmatch
     {
         const int MostContents = 128;
         const double SurpriseDecay = 0.85, UsualSurprise = 1.4, JumpSd = 0.04;
-        const double PracticeEncounters = 30, DispersionDecay = 0.93, EvolutionStep = 0.2;
+        const double PracticeEncounters = 30, DispersionDecay = 0.93, EvolutionStep = 0.2, LargestSurplus = 1.5;
 
         readonly Plan plan;
         readonly Document memory;
@@ -154,6 +155,8 @@ namespace Evenmatch
             double residual = worth * (score - chance), information = worth * chance * (1 - chance);
             if (score > view.Target || level <= view.Low)
                 standing["evolutionShare"] = Clip(EvolutionShare + EvolutionStep * (score - view.Target));
+            if (plan.Director.Number("makeUpLogits") != 0)
+                standing["surplus"] = Clip(standing.Number("surplus") + score - view.Target, -LargestSurplus, LargestSurplus);
 
             if (brief.Text("content") != "")
             {

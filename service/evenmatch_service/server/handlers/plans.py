@@ -48,6 +48,7 @@ def standing_message(plan: Plan) -> pb.Standing:
         encounter_count=capped(player.skill.encounter_count),
         usuals={name: round(usual.mean, _DECIMALS) for name, usual in player.skill.usuals.items()},
         evolution_share=round(player.steering.evolution_share, _DECIMALS),
+        surplus=round(player.steering.surplus, _DECIMALS),
         pinned_opponent_level=player.pinned_levels[0],
         pinned_ally_level=player.pinned_levels[1],
     )

@@ -8,6 +8,7 @@ from hashlib import blake2b
 
 from evenmatch.v1 import difficulty_pb2
 from evenmatch.v1 import sync_pb2 as pb
+from evenmatch_service.director.config import DEFAULT_CONFIG
 from evenmatch_service.evolution.waves.mix import prices_of
 from evenmatch_service.evolution.waves.shares import stretched
 from evenmatch_service.evolution.waves.spending import in_steps
@@ -122,6 +123,7 @@ def _director(direction: Direction) -> pb.DirectorRules:
         targets=direction.pacing or [direction.target_win_rate],
         equalises=direction.content == "equalise",
         help_after=int(direction.help_after),
+        make_up_logits=DEFAULT_CONFIG.make_up_logits if direction.makes_up else None,
         quits=direction.quits,
         assisted_wins=direction.assisted_wins,
         min_opponent_level=direction.min_opponent_level,

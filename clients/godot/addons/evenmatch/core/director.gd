@@ -14,6 +14,7 @@ const USUAL_SURPRISE := 1.4
 const JUMP_SD := 0.04
 const DISPERSION_DECAY := 0.93
 const EVOLUTION_STEP := 0.2
+const LARGEST_SURPLUS := 1.5
 
 var _plan: _Plan
 var _standing: Dictionary
@@ -96,6 +97,8 @@ func learn(played: Dictionary) -> void:
 	var excess := score - view.target
 	if excess > 0.0 or level <= view.low:
 		_standing["evolutionShare"] = clampf(evolution_share() + EVOLUTION_STEP * excess, 0.0, 1.0)
+	if _rule("makeUpLogits"):
+		_standing["surplus"] = clampf(view.surplus + excess, -LARGEST_SURPLUS, LARGEST_SURPLUS)
 	if view.name:
 		var known := {"mean": view.difficulty - view.doubt * residual}
 		known["variance"] = view.doubt - view.doubt ** 2 * information

@@ -18,6 +18,7 @@ var threats: PackedFloat64Array
 var low: float
 var high: float
 var target: float
+var surplus: float
 var skill: float
 var variance: float
 var difficulty := 0.0
@@ -44,6 +45,7 @@ func _init(plan: _Plan, standing: Dictionary, its_content: Dictionary, brief: Di
 	target = targets[int(fmod(count, targets.size()))] if targets else 0.7
 	target = _Json.number(content, "targetWinRate", target)
 	target = clampf(_Json.number(brief, "targetWinRate", target), 0.01, 0.99)
+	surplus = _Json.number(standing, "surplus")
 
 	size = str(1 + _Json.texts(brief, "teammates").size())
 	var skills := _Json.child(standing, "skills")
@@ -85,6 +87,7 @@ func wanted_threat(ally: float) -> float:
 	if help_after:
 		var steps := maxf(_Json.number(content, "lossesInARow") + 1.0 - help_after, 0.0)
 		lead -= steps * log(1.0 - target)
+	lead -= _Json.number(_plan.director, "makeUpLogits") * surplus
 	return skill + _compensated - lead / slope + _support(ally)
 
 

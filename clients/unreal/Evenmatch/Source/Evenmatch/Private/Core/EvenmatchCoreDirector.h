@@ -54,7 +54,8 @@ struct FOutlook
 		const double Lead = std::log(Target / (1 - Target)) / K + (bIsEqualised ? Difficulty : Model["mixMean"].Number());
 		const double HelpAfter = Content["helpAfter"].Number(Rules["helpAfter"].Number());
 		const double Steps = HelpAfter != 0 ? Max(Content["lossesInARow"].Number() + 1 - HelpAfter, 0) : 0;
-		return Skill + Compensated - (Lead - Steps * std::log(1 - Target)) / Slope + Support(Ally);
+		const double MakeUp = Rules["makeUpLogits"].Number() * Standing["surplus"].Number();
+		return Skill + Compensated - (Lead - Steps * std::log(1 - Target) - MakeUp) / Slope + Support(Ally);
 	}
 
 	const FJson Rules, Model, Standing, Content, Brief;
@@ -148,6 +149,10 @@ public:
 		{
 			Standing.Set("evolutionShare", Clip(EvolutionShare() + EvolutionStep * (Score - View.Target)));
 		}
+		if (View.Rules["makeUpLogits"].Number() != 0)
+		{
+			Standing.Set("surplus", Clip(Standing["surplus"].Number() + Score - View.Target, -LargestSurplus, LargestSurplus));
+		}
 		if (const double Gain = K * View.Doubt; !View.Name.empty())
 		{
 			const FJson Learned = Belief(View.Difficulty - Gain * Residual, View.Doubt - Square(Gain) * Information);
@@ -177,6 +182,7 @@ private:
 	static constexpr double JumpSd = 0.04;
 	static constexpr double DispersionDecay = 0.93;
 	static constexpr double EvolutionStep = 0.2;
+	static constexpr double LargestSurplus = 1.5;
 
 	static FJson Belief(double Mean, double Variance) { return FJson::Object({{"mean", Mean}, {"variance", Variance}}); }
 
