@@ -93,6 +93,7 @@ def test_begin_and_end_an_encounter(call):
         "winChance": begun["winChance"],
         "knobs": [{"name": "wolf_count", "value": 3}],
         "saturated": False,
+        "arm": "",
         "speciesLevels": [{"name": "wolf", "value": 0}, {"name": "crow", "value": 0}],
     }
     assert begun["winChance"] > 0.75
