@@ -1,7 +1,7 @@
 # docker compose up                    the service, Redis, Prometheus and Grafana
 # docker compose --profile arena up    also simulated players, so that the charts move
 #
-# Put your own settings in docker-compose.override.yml. See docs/operations.md.
+# Put your own settings in docker-compose.override.yml. See docs/guides/deploy.md.
 name: evenmatch
 
 x-defaults: &defaults
@@ -46,7 +46,7 @@ services:
       EVENMATCH_ADMIN_KEY_FILE: /run/evenmatch/evenmatch/admin-key
       EVENMATCH_OLD_ADMIN_KEY_FILE: /run/evenmatch/evenmatch/old-admin-key
       EVENMATCH_STORE_FILE: /run/evenmatch/evenmatch/store-url
-      # Off unless it is set, such as to /data/events. See docs/events.md.
+      # Off unless it is set, such as to /data/events. See docs/reference/events.md.
       EVENMATCH_EVENTS: ${EVENMATCH_EVENTS:-}
     ports:
       # An empty variable takes a free port, as `--scale evenmatch=2` needs.

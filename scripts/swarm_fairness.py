@@ -2,7 +2,7 @@
 
     uv run scripts/swarm_fairness.py
 
-Run it after scripts/swarm_knowledge.py, and renew the figures in docs/play.md.
+Run it after scripts/swarm_knowledge.py, and renew the figures in docs/research/swarm.md.
 """
 
 import random

@@ -195,7 +195,7 @@ def test_blips_and_tiny_samples_fire_nothing(tmp_path, case):
 
 
 def test_every_alert_is_tested_documented_and_says_what_to_do():
-    manual = (FOLDER.parents[2] / "docs/operations.md").read_text(encoding="utf-8")
+    manual = (FOLDER.parents[2] / "docs/guides/monitoring.md").read_text(encoding="utf-8")
     assert {rule["alert"] for rule in RULES} == {f"Evenmatch{a}" for a, *_ in FIRING.values()}
     for rule in RULES:
         assert set(rule["annotations"]) == {"summary", "action"}

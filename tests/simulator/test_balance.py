@@ -1,6 +1,6 @@
 """Each kind of prey favours one type of predator. No seed here was used to choose the constants.
 
-With `-s`, these print the figures in docs/arena.md.
+With `-s`, these print the figures in docs/research/arena.md.
 """
 
 import random

@@ -1,4 +1,4 @@
-"""Runs a Markov network. docs/ladders.md gives the rules, for other languages."""
+"""Runs a Markov network. docs/reference/ladders.md gives the rules, for other languages."""
 
 from __future__ import annotations
 

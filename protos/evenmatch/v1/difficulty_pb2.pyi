@@ -237,8 +237,8 @@ class SpawnWaveRequest(_message.Message):
     level: _builtins.float
     """In [0, 1], usually BeginEncounter's opponent_level. Unset leaves traits unscaled."""
     request_id: _builtins.str
-    """Optional. A repeat of a recent wave returns the first answer while all of its
-    agents are open. The same id with other arguments is INVALID_ARGUMENT.
+    """Optional. A repeat of one of the last 32 waves returns the first answer while all
+    of its agents are open. The same id with other arguments is INVALID_ARGUMENT.
     """
     def __init__(
         self,
@@ -476,7 +476,9 @@ class GetPopulationResponse(_message.Message):
     """Agents closed with a score. Stops at the largest int32."""
     growth_rate: _builtins.float
     @_builtins.property
-    def families(self) -> _containers.RepeatedCompositeFieldContainer[Global___Family]: ...
+    def families(self) -> _containers.RepeatedCompositeFieldContainer[Global___Family]:
+        """Likeliest first. One that has left the roulette has no odds, and stays while it has open agents."""
+
     def __init__(
         self,
         *,

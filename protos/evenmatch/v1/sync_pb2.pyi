@@ -60,7 +60,9 @@ class SyncRequest(_message.Message):
     device: _builtins.str
     """Any id that the device keeps."""
     now_s: _builtins.float
-    """The device's clock, in Unix time, against which its events are dated."""
+    """The device's clock, in Unix time, against which its events are dated. A date that is in the
+    future, or over a year old, counts as now.
+    """
     rules_version: _builtins.str
     """Of the rules that the device holds, if any."""
     other_genome_count: _builtins.int
@@ -528,7 +530,7 @@ class SyncResponse(_message.Message):
     """The number of the request's last event, or 0. The device may forget those up to it."""
     @_builtins.property
     def notices(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """For the game's log, by a topic that is the same for each repeat of one mistake."""
+        """Up to 16, for the game's log, by a topic that is the same for each repeat of one mistake."""
 
     @_builtins.property
     def rules(self) -> Global___Rules:

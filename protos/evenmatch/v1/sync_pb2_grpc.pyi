@@ -32,6 +32,10 @@ class SyncServiceStub:
 
     Builds stay in players' hands for years, so fields and enum values that are not known here are
     passed over, in JSON too. The clients have JSON readers of their own, so maps are safe.
+
+    Send events from the oldest that was not acknowledged, and keep them if the call is refused. A bad
+    event is acknowledged all the same. The service remembers the last number of a player's last 32
+    runs. Genes are matched by name, and one that is missing is taken as the middle of its range.
     In an answer's JSON, a double is always written. Other fields are left out at their defaults.
     """
 
@@ -49,6 +53,10 @@ class SyncServiceAsyncStub(SyncServiceStub):
 
     Builds stay in players' hands for years, so fields and enum values that are not known here are
     passed over, in JSON too. The clients have JSON readers of their own, so maps are safe.
+
+    Send events from the oldest that was not acknowledged, and keep them if the call is refused. A bad
+    event is acknowledged all the same. The service remembers the last number of a player's last 32
+    runs. Genes are matched by name, and one that is missing is taken as the middle of its range.
     In an answer's JSON, a double is always written. Other fields are left out at their defaults.
     """
 
@@ -62,6 +70,10 @@ class SyncServiceServicer(metaclass=_abc_1.ABCMeta):
 
     Builds stay in players' hands for years, so fields and enum values that are not known here are
     passed over, in JSON too. The clients have JSON readers of their own, so maps are safe.
+
+    Send events from the oldest that was not acknowledged, and keep them if the call is refused. A bad
+    event is acknowledged all the same. The service remembers the last number of a player's last 32
+    runs. Genes are matched by name, and one that is missing is taken as the middle of its range.
     In an answer's JSON, a double is always written. Other fields are left out at their defaults.
     """
 

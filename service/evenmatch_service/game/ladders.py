@@ -1,4 +1,4 @@
-"""A ladder file: brains in order of measured strength. docs/ladders.md describes it."""
+"""A ladder file: brains in order of measured strength. docs/reference/ladders.md describes it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A level sheet: a CSV file with a row for each content. docs/contents.md describes it."""
+"""A level sheet: a CSV file with a row for each content. See docs/reference/game-file.md."""
 
 from __future__ import annotations
 

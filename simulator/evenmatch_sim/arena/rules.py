@@ -9,7 +9,11 @@ from typing import NamedTuple
 
 
 class Rules(NamedTuple):
-    """The thesis gives none of these, so they are ours: docs/arena.md says how they were found."""
+    """The thesis gives none of these, so they are ours.
+
+    A cross-entropy search over 25 of them and the traits' ranges found values at which attack pays
+    against passive prey, and health against aggressive prey. They were then rounded.
+    """
 
     step_s: float = 0.5
     hit_interval_s: float = 1.0

@@ -1,4 +1,4 @@
-"""Reads and writes the ladder files that docs/ladders.md describes."""
+"""Reads and writes the ladder files that docs/reference/ladders.md describes."""
 
 from __future__ import annotations
 

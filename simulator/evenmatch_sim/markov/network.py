@@ -1,4 +1,4 @@
-"""A Markov network, compiled, and the randomness that it runs on. docs/ladders.md has the rules."""
+"""A Markov network, compiled, and the randomness that it runs on. See docs/reference/ladders.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the browser game is made of. docs/play.md describes it."""
+"""What the browser game is made of. docs/research/swarm.md describes it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The swarm world's numbers. docs/coevolution.md gives the rules in words.
+"""The swarm world's numbers.
 
 Geometry is in 32-bit floats, rounded after every operation, and looks up its angles in the tables
 below. So every machine, and JavaScript with `Math.fround`, plays a seed to the same bits.

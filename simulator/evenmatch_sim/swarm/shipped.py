@@ -1,4 +1,4 @@
-"""The brains that come with Evenmatch. docs/coevolution.md says how they were made."""
+"""The brains that come with Evenmatch. docs/research/swarm.md says how they were made."""
 
 from __future__ import annotations
 

@@ -8,14 +8,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from evenmatch_client.game import FileStorage, GameClient, Request, Settings, ThreadTransport
-from tests.clients.conformance.scene import FALLBACK, fallback_of
-from tests.support.games import FOREST_TEXT
+from tests.clients.conformance.scene import FALLBACK
 from tests.support.processes import require, wait_for
 
 FOLDER = Path(__file__).parents[3] / "clients" / "python"
-QUICK_START, *EXAMPLES = re.findall(
-    r"```python\n(.*?)```", (FOLDER / "README.md").read_text(), re.S
-)
+(QUICK_START,) = re.findall(r"```python\n(.*?)```", (FOLDER / "README.md").read_text(), re.S)
 
 
 def test_the_quick_start_runs_without_the_servers_dependencies(start_server, tmp_path):
@@ -33,17 +30,12 @@ def test_the_quick_start_runs_without_the_servers_dependencies(start_server, tmp
     wait_for(lambda: server.metric("evenmatch_outcomes_total", fate="died") == 1, "the report")
 
 
-def test_the_other_examples_run(tmp_path, monkeypatch, capsys, caplog):
-    text = FOREST_TEXT.replace("[species.wolf]", "[species.wolf]\ncost = 3")
-    text += "[director.conditions]\ngear = { range = [0, 100] }"
-    (tmp_path / "evenmatch-fallback.json").write_text(fallback_of(text))
-    monkeypatch.chdir(tmp_path)
-    party = "start_the_match([ticket_for_the_lobby('ann')], 40); client.tick()"
-    exec("\n".join([*EXAMPLES, party]), names := {})
-    loaded, first, second = capsys.readouterr().out.splitlines()
-    assert (loaded, first[0], second[0]) == ("Loaded {'damage_dealt': 35.0}", "2", "4")
-    assert float(first.split()[-1]) < float(second.split()[-1])
-    assert (names["client"].encounter.source, caplog.text) == ("fallback", "")
+def test_begin_and_wait_gives_up_on_a_silent_service_and_on_a_closed_client(tmp_path):
+    silent = SimpleNamespace(send=lambda request, done: None)
+    settings = Settings("forest", wait_s=0.05, fallback=FALLBACK)
+    with GameClient(settings, FileStorage(tmp_path / "state.json"), silent) as client:
+        assert client.begin_and_wait().source == "fallback"
+    assert client.begin_and_wait() is None
 
 
 def test_a_storage_that_loads_none_is_a_first_run():

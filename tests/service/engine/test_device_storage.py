@@ -7,7 +7,7 @@ from evenmatch_service.store.contract import Scope
 from tests.support.games import FOREST_TEXT
 from tests.support.records import listed
 
-MANUAL = (Path(__file__).parents[3] / "docs/operations.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/reference/service.md").read_text(encoding="utf-8")
 STATED = re.search(
     r"at most (\d+) KB, plus (\d+) KB for each species, plus (\d+) KB for each of its traits",
     " ".join(MANUAL.split()),

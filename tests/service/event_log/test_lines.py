@@ -181,7 +181,7 @@ async def test_a_player_enters_once_and_lines_have_their_arm(start_replica, fold
 
 
 def test_the_manual_has_every_type_and_field():
-    manual = (Path(__file__).parents[3] / "docs/events.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/events.md").read_text(encoding="utf-8")
     listed = set(re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\|[^|]*", manual))))
     kinds = [kind for name, kind in vars(schema).items() if re.fullmatch(r"\w+Line", name)]
     names = {name for kind in kinds for name in kind.__struct_fields__}

@@ -13,7 +13,7 @@ from tests.support.event_files import lines_in
 from tests.support.games import FOREST_TEXT
 
 HOUR_S = 3600
-MANUAL = Path(__file__).parents[3] / "docs/events.md"
+MANUAL = Path(__file__).parents[3] / "docs/reference/events.md"
 GAME = f"""{FOREST_TEXT}
 [experiment]
 name = "launch"

@@ -233,7 +233,7 @@ async def test_a_cursor_may_use_all_of_its_64_bits(redis_server, monkeypatch):
 
 @pytest.mark.parametrize("is_cluster", [False, True])
 async def test_the_manuals_acl_is_enough(request, is_cluster):
-    manual = (Path(__file__).parents[3] / "docs/operations.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/service.md").read_text(encoding="utf-8")
     rule = re.search(r"^ACL SETUSER .*", manual, re.MULTILINE)[0].replace("PASSWORD", "secret")
     servers = request.getfixturevalue("redis_cluster" if is_cluster else "redis_server")
     nodes = servers.nodes if is_cluster else [servers]

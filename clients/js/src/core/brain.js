@@ -1,4 +1,4 @@
-// Runs a Markov network. docs/ladders.md gives the rules.
+// Runs a Markov network. docs/reference/ladders.md gives the rules.
 
 import { children, number, numbers } from "./documents.js";
 

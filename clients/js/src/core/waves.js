@@ -1,4 +1,4 @@
-// Spends a budget on a mix of species, by the shares that docs/waves.md describes.
+// Spends a budget on a mix of species, by the shares that docs/reference/evolution.md describes.
 
 import { clip, minBy, sum } from "./arithmetic.js";
 import { number, text } from "./documents.js";

@@ -22,6 +22,7 @@ from evenmatch_client.model import Fate, Result
 
 SAVE_INTERVAL_S = 5.0
 SUSPENDED_VERSION = 1
+_WAITING_TICK_S = 0.002
 _LOGGER = logging.getLogger("evenmatch")
 
 
@@ -125,6 +126,14 @@ class GameClient:
         deadline = self._link.now + self._settings.wait_s
         self._waiting = _Waiting((brief or Brief()).write(), deadline, on_ready, is_alive)
         self._link.hurry()
+
+    def begin_and_wait(self, brief: Brief | None = None) -> Encounter | None:
+        """For a script or a turn-based game. It blocks for `wait_s` at most. None if closed."""
+        self.begin_encounter(brief=brief)
+        while self._waiting:
+            time.sleep(_WAITING_TICK_S)
+            self.tick()
+        return None if self._is_closed else self.encounter
 
     def end_encounter(
         self,

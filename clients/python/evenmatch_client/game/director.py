@@ -1,6 +1,6 @@
 """A small director for one player, which carries on from whatever the service last said.
 
-The skill and each content's difficulty are Gaussians, updated as docs/director.md describes.
+The skill and each content's difficulty are Gaussians, as in docs/reference/director.md.
 """
 
 from __future__ import annotations

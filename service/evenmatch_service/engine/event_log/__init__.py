@@ -1,1 +1,1 @@
-"""Writes encounters and scored agents to a folder, as JSON Lines. See docs/events.md."""
+"""Writes encounters and scored agents to a folder, as JSON Lines. See docs/reference/events.md."""

@@ -39,16 +39,18 @@ class AgentMetrics:
         )
         self._effective = registry.histogram(
             "effective_families",
-            "How many equally likely families would be as varied as a sampled roulette.",
+            "How many equally likely families would be as varied as a roulette. Sampled 1 in 16.",
             _FAMILY_BUCKETS,
             "species",
         )
         self._dominated = registry.counter(
-            "dominated_wheels", "Sampled roulettes on which one family had most odds.", "species"
+            "dominated_wheels",
+            "Samples in which one family had over 0.7 of the odds, or 0.95 of under five possible.",
+            "species",
         )
         self._waves = registry.counter("waves", "Waves chosen. Repeats do not count.")
-        self._budget = registry.counter("wave_budget", "The sum of their budgets.")
-        self._spent = registry.counter("wave_spent", "How much of that was spent.", "species")
+        self._budget = registry.counter("wave_budget", "The sum of the waves' budgets.")
+        self._spent = registry.counter("wave_spent", "What waves spent on the species.", "species")
 
     def start_at_zero(self, names: tuple[str, str]) -> None:
         for series in (self._effective, self._dominated, self._spawns, self._expired):

@@ -26,11 +26,13 @@ class EncounterMetrics:
             "ignored_results", "Results that changed nothing.", "status"
         )
         self._counted = registry.counter(
-            "counted_encounters", "Encounters whose result counted.", "chance"
+            "counted_encounters", "Results that counted, by predicted chance to a tenth.", "chance"
         )
-        self._wins = registry.counter("wins", "Their scores, of which a win's is 1.", "chance")
-        self._predicted = registry.counter("predicted_wins", "Their predicted chances.", "chance")
-        self._targets = registry.counter("target_wins", "Their target win rates.")
+        self._wins = registry.counter("wins", "The counted results' scores. A win is 1.", "chance")
+        self._predicted = registry.counter(
+            "predicted_wins", "The counted results' predicted chances.", "chance"
+        )
+        self._targets = registry.counter("target_wins", "The counted results' targets.")
 
     def start_at_zero(self, game: str) -> None:
         for saturated in ("no", "too_hard", "too_easy"):

@@ -76,7 +76,7 @@ class GameCollector(Collector):
     def _worth_metric(self) -> Metric:
         family = GaugeMetricFamily(
             "evenmatch_worth_level",
-            "What a condition, or a party's size or spread, is worth in opponent level.",
+            "What a condition, or a party's size or spread, is worth in level. Average replicas.",
             labels=["game", "players", "kind", "name"],
         )
         for (name, players), effects in self._effects.items():

@@ -51,7 +51,7 @@ class Metrics:
             "evenmatch_failed_calls", "Calls that failed.", ["code"], registry=self._registry
         )
         self._refusals = Counter(
-            "evenmatch_refusals", "Requests refused.", ["reason"], registry=self._registry
+            "evenmatch_refusals", "Requests refused, by cause.", ["reason"], registry=self._registry
         )
         self.old_key_calls = Counter(
             "evenmatch_old_key_calls", "Calls under the old admin key.", registry=self._registry

@@ -1,4 +1,4 @@
-// Runs the brains of a ladder's rungs. docs/ladders.md gives the rules.
+// Runs the brains of a ladder's rungs. docs/reference/ladders.md gives the rules.
 
 #pragma once
 
