@@ -166,11 +166,11 @@ class LocalClient:
     def model(self) -> Model:
         """All that the game's players have taught the director so far."""
         self.run(self.engine.flush())
-        return self.run(self.engine.encounters.learning(self.game).model())
+        return self.run(self.engine.learners.of(self.game).model())
 
     def content(self, name: str) -> Content:
         self.run(self.engine.flush())
-        return self.run(self.engine.encounters.learning(self.game).content(name))
+        return self.run(self.engine.learners.of(self.game).content(name))
 
     def run(self, call: Coroutine[Any, Any, Answer]) -> Answer:
         """Waits for a call of the engine. A refusal is raised as the client's error."""

@@ -91,6 +91,7 @@ class Engine:
         self.encounters = Encounters(
             self.games, records, self.events, self.populations, seed, clock
         )
+        self.learners = self.encounters.learners
         self.syncing = Syncing(
             self.games, records, self.events, self.populations, self.encounters, clock
         )
@@ -102,8 +103,8 @@ class Engine:
             self.games, opened, records, self.events, self.populations, self.encounters
         )
         self.importing = Importing(opened, records)
-        self.insight = Insight(self.games, opened, records, self.encounters, self.controls, clock)
-        self.contents = Contents(self.games, opened, records, self.encounters, clock)
+        self.insight = Insight(self.games, opened, records, self.learners, self.controls, clock)
+        self.contents = Contents(self.games, opened, records, self.learners, clock)
         self.previewing = Previewing(self.games, self.insight)
         self.sweeper = Sweeper(self.games, opened, records, clock)
         self._retention_days = retention_days
@@ -189,7 +190,7 @@ class Engine:
             await self.store.ping()
         except StoreFullError as error:  # Deletions and retention can make room, and need us.
             warnings.append(str(error))
-        watchers = [self.catalogue.watch, self.encounters.watch, *self.insight.listen(self.events)]
+        watchers = [self.catalogue.watch, self.learners.watch, *self.insight.listen(self.events)]
         if self.event_writer:
             watchers.append(self.event_writer.watch)
         if isinstance(self.clock, StoreClock):
@@ -211,7 +212,7 @@ class Engine:
 
     async def flush(self) -> None:
         """Stores all that follows from the calls so far. It ends once no more are coming."""
-        self.encounters.flush()
+        self.learners.flush()
         await self.insight.flush()
         await self.records.drain()
 

@@ -124,7 +124,7 @@ async def test_a_device_that_syncs_lies_does_not_move_others_levels(start_replic
     while liar.outbox:
         await liar.sync()
     assert await others_levels() == pytest.approx(before, abs=HARMLESS)
-    model = await replica.engine.encounters.learning("forest").model()
+    model = await replica.engine.learners.of("forest").model()
     assert model.knowledge.lesson_count == 900 + 512
 
 

@@ -95,8 +95,8 @@ def test_a_game_of_only_anonymous_players_holds_a_boss_at_the_target():
 def test_liars_move_a_content_only_so_far():
     director = director_of('content = "equalise"')
     lie(director, anonymous, Result.LOST, (), content="tutorial", opponent_level=0.0)
-    learning = director.engine.encounters.learning("duel", anonymous=True)
-    director.engine.encounters.flush()
+    learning = director.engine.learners.of("duel", anonymous=True)
+    director.engine.learners.flush()
     model = finish(learning.model())
     mean, _ = finish(learning.rater("tutorial", model))(0.0).difficulty(0.0, model.content_sd)
     assert 0.5 < mean <= 1.001

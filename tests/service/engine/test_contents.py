@@ -72,7 +72,7 @@ async def first_level(replica, player, content):
 
 
 async def is_in_mix(replica, content, anonymous=False):
-    model = await replica.engine.encounters.learning("forest", anonymous).model()
+    model = await replica.engine.learners.of("forest", anonymous).model()
     return tag_of(content) in model.shares
 
 
@@ -174,9 +174,9 @@ async def test_a_reset_reaches_what_another_replica_holds(start_replica, store_u
     # In a game of this age, lessons wait for their batch.
     await there.engine.records.decide(KNOWLEDGE.key("forest"), KNOWLEDGE, make_mature)
     await there.engine.flush()
-    there.engine.encounters.learning("forest")._seen.clear()
+    there.engine.learners.of("forest")._seen.clear()
     await there.play("LOST", "r", content="boss")
-    assert there.engine.encounters.learning("forest")._waiting
+    assert there.engine.learners.of("forest")._waiting
 
     assert (await here.call("ResetContent", content="boss"))["existed"]
     await there.engine.flush()

@@ -158,11 +158,11 @@ def test_a_game_can_start_from_exported_knowledge():
 async def test_anonymous_players_follow_the_others_at_once(start_replica, monkeypatch):
     monkeypatch.setattr("evenmatch_service.engine.play.learning.FRESH_S", 1e9)
     running = await start_replica()
-    anonymous = running.engine.encounters.learning("forest", anonymous=True)
+    anonymous = running.engine.learners.of("forest", anonymous=True)
     first = await anonymous.model()
     for n in range(5):
         await running.play("WON", f"player {n}")
-    known = await running.engine.encounters.learning("forest").model()
+    known = await running.engine.learners.of("forest").model()
     assert known.parameters != first.parameters
     assert (await anonymous.model()).parameters == known.parameters
 
@@ -180,7 +180,7 @@ def test_a_mature_game_learns_a_new_content_as_it_is_played():
 
 
 async def test_lessons_that_wait_too_long_are_handed_over(start_replica, monkeypatch):
-    for module in ("learning", "encounters"):
+    for module in ("learning", "learners"):
         monkeypatch.setattr(f"evenmatch_service.engine.play.{module}.LONGEST_WAIT_S", 0.2)
     monkeypatch.setattr("evenmatch_service.engine.play.learning._LESSONS_PER_STEP", 0.01)
     running = await start_replica()

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from evenmatch_service.engine.experiments import participants
-from evenmatch_service.engine.play import encounters
+from evenmatch_service.engine.play import changes
 from evenmatch_service.engine.sync import encounters as synced_encounters
 from evenmatch_service.experiment.participation import DAY_S
 from evenmatch_service.records.registry import PARTICIPANTS
@@ -173,14 +173,14 @@ async def test_a_repeat_finishes_the_count_of_a_replica_that_died(replica, clock
         """The player's record is written, and the row is not."""
 
     with monkeypatch.context() as patch:
-        for module in (encounters, synced_encounters):
+        for module in (changes, synced_encounters):
             patch.setattr(module, "store_row", die)
         encounter_id, count = await calls()
         assert count == 0
     assert (await calls())[1] == 2
     ending = {"player": host, "encounter_id": encounter_id, "result": "RESULT_WON"}
     with monkeypatch.context() as patch:
-        patch.setattr(encounters, "store_row", die)
+        patch.setattr(changes, "store_row", die)
         await replica.call("EndEncounter", **ending)
     for _ in range(2):
         await replica.call("EndEncounter", **ending)

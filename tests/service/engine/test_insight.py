@@ -80,7 +80,7 @@ async def test_one_unusual_content_does_not_put_a_player_beyond_the_other_end(
         await replica.play(unusual, content="odd")
         for content in ("", "", "", "", "plain", "plain", "plain"):
             await replica.play(usual, content=content)
-        replica.engine.encounters.flush()
+        replica.engine.learners.flush()
         await game_insight(replica)
     begun = await replica.call("BeginEncounter", player="p", content="odd")
     assert begun["saturated"]

@@ -81,7 +81,7 @@ async def test_a_result_sent_to_several_replicas_at_once_counts_once(store):
     assert await counts(engines[1]) == {(4, 4, 0)}
     for engine in engines:
         await engine.flush()
-    assert (await replica(store).encounters.learning("duel").model()).knowledge.lesson_count == 4
+    assert (await replica(store).learners.of("duel").model()).knowledge.lesson_count == 4
 
 
 async def test_an_id_with_its_teammates_changed_or_cut_off_is_unknown():

@@ -42,8 +42,8 @@ async def test_what_was_shared_still_gives_a_head_start(engine):
 
 async def test_a_player_and_what_they_taught_go_on(engine):
     encounters, name = engine.encounters, PlayerName("forest", "p")
-    assert (await encounters.learning("forest").model()).knowledge.lesson_count == 20
-    content = await encounters.learning("forest").content("den")
+    assert (await encounters.learners.of("forest").model()).knowledge.lesson_count == 20
+    content = await encounters.learners.of("forest").content("den")
     assert content.rating.estimate == EXPECTED["content_estimate"]
     level = (await encounters.begin(name, Brief("den"))).encounter.opponent_level
     assert level == pytest.approx(EXPECTED["encounter"]["opponent_level"], abs=0.05)

@@ -26,7 +26,7 @@ from evenmatch_service.engine.campaign.campaign import Campaign, Campaigns
 from evenmatch_service.engine.campaign.figures import Figures, sure_result_of
 from evenmatch_service.engine.campaign.recorder import bucket_key, reset_row
 from evenmatch_service.engine.games.served import Games
-from evenmatch_service.engine.play.encounters import Encounters
+from evenmatch_service.engine.play.learners import Learners
 from evenmatch_service.engine.play.learning import FRESH_S, LONGEST_WAIT_S
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.game.wording import show
@@ -73,14 +73,14 @@ class Contents:
     """All of it also works after an edit has removed the director."""
 
     def __init__(
-        self, games: Games, store: Store, records: Records, encounters: Encounters, clock: Clock
+        self, games: Games, store: Store, records: Records, learners: Learners, clock: Clock
     ) -> None:
         self.campaigns = Campaigns(games, store, clock)
         self._clock = clock
         self._games = games
         self._store = store
         self._records = records
-        self._encounters = encounters
+        self._learners = learners
 
     async def page(self, game: str, page_size: int, page_token: str) -> tuple[Summaries, str]:
         """Returns contents and the next page's token. Those of the starting knowledge are first."""
@@ -165,9 +165,7 @@ class Contents:
     ) -> Summaries:
         campaign = campaign or await self.campaigns.read(game, names)
         start = self._games.start(game)
-        models = {
-            each: await self._encounters.learning(game, each).model() for each in (False, True)
-        }
+        models = {each: await self._learners.of(game, each).model() for each in (False, True)}
         summaries: Summaries = {}
         for name in names:
             named_key, anonymous_key = _keys(game, name)

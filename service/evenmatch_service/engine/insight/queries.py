@@ -19,7 +19,7 @@ from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.insight.activity import ActivityRecorder, in_order
 from evenmatch_service.engine.insight.histories import Histories
 from evenmatch_service.engine.insight.players import Evolving, evolving_opponents
-from evenmatch_service.engine.play.encounters import Encounters
+from evenmatch_service.engine.play.learners import Learners
 from evenmatch_service.engine.play.players import PlayerName
 from evenmatch_service.engine.play.populations import PopulationName, never_spawned
 from evenmatch_service.errors import Reason, RefusalError
@@ -66,7 +66,7 @@ class Insight:
         games: Games,
         store: Store,
         records: Records,
-        encounters: Encounters,
+        learners: Learners,
         controls: Controls,
         clock: Clock,
     ) -> None:
@@ -74,7 +74,7 @@ class Insight:
         self._games = games
         self._store = store
         self._records = records
-        self._encounters = encounters
+        self._learners = learners
         self._controls = controls
 
     def listen(self, events: Events) -> list[Callable[[], Coroutine[Any, Any, None]]]:
@@ -110,7 +110,7 @@ class Insight:
 
     async def model(self, game: str) -> tuple[Model, bool]:
         """From named or anonymous players, whichever have taught more. True means the latter."""
-        named, anonymous = (self._encounters.learning(game, each) for each in (False, True))
+        named, anonymous = (self._learners.of(game, each) for each in (False, True))
         known, taught = await asyncio.gather(named.model(), anonymous.model())
         is_anonymous = taught.knowledge.lesson_count > known.knowledge.lesson_count
         return taught if is_anonymous else known, is_anonymous
@@ -122,7 +122,7 @@ class Insight:
 
     async def player(self, name: PlayerName) -> PlayerInsight:
         player = await self._controls.player(name)
-        model = await self._encounters.model_for(name)
+        model = await self._learners.model_for(name)
         history = self._histories and await self._histories.read(name.key, player.tag)
         evolving = await evolving_opponents(self._games, self._records, name)
         past = history.encounters if history else []

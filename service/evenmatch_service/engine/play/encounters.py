@@ -7,7 +7,6 @@ carries the teammates' ids, which is why no record needs to.
 
 from __future__ import annotations
 
-import asyncio
 import secrets
 from collections.abc import Awaitable, Mapping, Sequence
 from functools import partial
@@ -18,32 +17,33 @@ from evenmatch_service.director.content import Rating
 from evenmatch_service.director.context import Party, gather
 from evenmatch_service.director.encounter import NOT_ISSUED, Brief, Encounter, EndRequest, EndResult
 from evenmatch_service.director.insight import estimate
-from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.opening import Opening
 from evenmatch_service.director.player import Player
-from evenmatch_service.director.progress import NOWHERE, Progress
 from evenmatch_service.engine import limits
-from evenmatch_service.engine.events import EncounterBegun, EncounterEnded, Events, PlayerEntered
+from evenmatch_service.engine.events import EncounterEnded, Events
 from evenmatch_service.engine.experiments.participants import (
-    count_beginning,
     count_ending,
     participation_in,
-    store_row,
 )
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.briefs import check_brief, check_same_arguments
+from evenmatch_service.engine.play.changes import (
+    Changes,
+    Closed,
+    Opened,
+    news_of_share,
+    opened_for,
+    repeated_for,
+)
+from evenmatch_service.engine.play.learners import Learners
 from evenmatch_service.engine.play.learning import (
-    LONGEST_WAIT_S,
-    AnonymousLearning,
-    Learning,
     Rater,
 )
 from evenmatch_service.engine.play.players import PlayerName, Players, each
 from evenmatch_service.engine.play.populations import Populations
 from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.experiment.allocation import Assignment
-from evenmatch_service.experiment.participation import Participation
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.ladders import Ladder, Place
 from evenmatch_service.game.wording import show
@@ -81,31 +81,6 @@ class Setting(NamedTuple):
         return self.rate(near) if self.rate else None
 
 
-class Opened(NamedTuple):
-    player: Player
-    encounter: Encounter
-    is_repeat: bool = False
-    presumed: tuple[tuple[Encounter, Lesson], ...] = ()
-    evolution_share: float | None = None
-    """Set if the player's populations must hear of it."""
-    time: float = 0.0
-    assignment: Assignment | None = None
-    is_entry: bool = False
-    """Into the experiment."""
-    participation: Participation | None = None
-    """Set if its row must be stored."""
-    progress: tuple[Progress, Progress] = (Progress(), Progress())
-    """Before it, and after it."""
-
-
-class Closed(NamedTuple):
-    event: EncounterEnded
-    party_id: int | None
-    evolution_share: float | None = None
-    participation: Participation | None = None
-    """Set if its row must be stored."""
-
-
 class Encounters:
     """Each call raises RefusalError, and then has changed nothing that its repeat will not."""
 
@@ -119,12 +94,11 @@ class Encounters:
         clock: Clock,
     ) -> None:
         self.players = Players(games, records, seed, clock)
-        self._populations = populations
-        self._events = events
+        self.learners = Learners(games, records, clock)
+        self.changes = Changes(records, events, self.learners, populations)
         self._games = games
         self._records = records
         self._clock = clock
-        self._learning: dict[tuple[str, bool], Learning] = {}
 
     async def begin(
         self, name: PlayerName, brief: Brief, request_id: str = "", *, from_device: bool = False
@@ -147,7 +121,7 @@ class Encounters:
             if request and (earlier := player.begun_for(request)):
                 same_roster = roster == (earlier.context.roster if earlier.context else 0)
                 check_same_arguments(earlier.brief, opening.brief, same_roster, request_id)
-                return _repeated(player, earlier, assignment)
+                return repeated_for(player, earlier, assignment)
             share = player.steering.evolution_share
             presumed = player.presume_losses(opening, model)
             encounter = player.begin(opening, model, setting.rating_for(player), party)
@@ -156,7 +130,7 @@ class Encounters:
             return opened_for(player, encounter, presumed, opening.now, assignment, news)
 
         opened = await self._records.decide(name.key, PLAYER, decide)
-        await self.after_opening(name, opened, model, from_device)
+        await self.changes.after_opening(name, opened, model, from_device)
         encounter = opened.encounter
         if party:
             await self._join(members, party, setting, encounter, from_device)
@@ -180,10 +154,10 @@ class Encounters:
         """
         game = self._games.game(name.game)
         limits.check_id("player", name.player)
-        model = await self.model_for(name)
+        model = await self.learners.model_for(name)
         close = partial(self._close, name, name, request, model, None)
         closed = await self._records.decide(name.key, PLAYER, close)
-        await self.after_closing(name, closed, model, from_device)
+        await self.changes.after_closing(name, closed, model, from_device)
         if closed.party_id:
             await self._end_for_teammates(name, request, closed.party_id)
         result = closed.event.result
@@ -200,7 +174,7 @@ class Encounters:
         assignments = self._games.assign(name.game, [name.player, *teammates])
         arm = assignments[name.player].arm if assignments else ""
         game, direction = self._games.game(name.game, arm), self._games.direction(name.game, arm)
-        learning = self._learning_of(name)
+        learning = self.learners.of_player(name)
         if (target := game.content_target(brief.content)) is not None:
             direction = direction.held_at(target)
         model = await learning.model()
@@ -226,9 +200,6 @@ class Encounters:
         outlooks = [player.outlook(opening, model, rating) for player in players]
         return gather(outlooks, opening.brief.conditions, opening.direction.conditions, model)
 
-    async def model_for(self, name: PlayerName) -> Model:
-        return await self._learning_of(name).model()
-
     def rung_of(self, game: str, brain_id: str) -> tuple[Ladder, int]:
         ladders = self._games.direction(game).ladders.values()
         limits.check_id("brain_id", brain_id)
@@ -237,32 +208,6 @@ class Encounters:
                 return ladder, ladder.brain_ids.index(brain_id)
         message = f"brain_id {show(brain_id)} is on no ladder of game {show(game)}, as it now is"
         raise RefusalError(Reason.RECORD_NOT_FOUND, message)
-
-    def learning(self, game: str, anonymous: bool = False) -> Learning:
-        if (game, anonymous) not in self._learning:
-            self._learning[game, anonymous] = (
-                AnonymousLearning(
-                    self._records, self._games, game, self._clock, self.learning(game)
-                )
-                if anonymous
-                else Learning(self._records, self._games, game, self._clock)
-            )
-        return self._learning[game, anonymous]
-
-    def flush(self) -> None:
-        """Hands over the lessons that are still waiting, as before a shutdown."""
-        for learning in self._learning.values():
-            learning.flush()
-
-    async def watch(self) -> None:
-        """Hands over the lessons that have waited too long for their batch to fill."""
-        while True:
-            await asyncio.sleep(LONGEST_WAIT_S / 4)
-            for learning in self._learning.values():
-                learning.flush_if_late()
-
-    def _learning_of(self, name: PlayerName) -> Learning:
-        return self.learning(name.game, ids.is_anonymous(name.player))
 
     async def _join(
         self,
@@ -276,7 +221,7 @@ class Encounters:
         assert hosted.context
         opening, model, party_id = setting.opening, setting.model, hosted.context.party_id
         teammates = list(members)[1:]
-        models = {name: await self.model_for(name) for name in teammates}
+        models = {name: await self.learners.model_for(name) for name in teammates}
 
         def decide(name: PlayerName, place: int, record: Record[Player]) -> Opened | None:
             if members[name] and not record.state:
@@ -284,7 +229,7 @@ class Encounters:
             player = record.state or self.players.newcomer(name)
             assignment = setting.assignments.get(name.player)
             if earlier := player.joined(party_id):
-                return _repeated(player, earlier, assignment)
+                return repeated_for(player, earlier, assignment)
             share = player.steering.evolution_share
             presumed = player.presume_losses(opening, models[name])
             context = party.context_of(place, model, opening.roster, party_id)
@@ -295,7 +240,7 @@ class Encounters:
 
         def tell(name: PlayerName, opened: Opened | None) -> None:
             if opened:
-                self._tell_of_opening(name, opened, models[name], from_device)
+                self.changes.tell_of_opening(name, opened, models[name], from_device)
 
         joined = await each(
             {
@@ -304,7 +249,7 @@ class Encounters:
             },
             tell,
         )
-        await self._follow_up(
+        await self.changes.follow_up(
             teammates[0].game, {name: opened for name, opened in joined.items() if opened}
         )
 
@@ -312,7 +257,7 @@ class Encounters:
         self, host: PlayerName, request: EndRequest, party_id: int
     ) -> None:
         teammates = [PlayerName(host.game, name) for name in ids.teammates_in(request.encounter_id)]
-        models = {name: await self.model_for(name) for name in teammates}
+        models = {name: await self.learners.model_for(name) for name in teammates}
 
         def step(name: PlayerName) -> Awaitable[Closed]:
             close = partial(self._close, name, host, request, models[name], party_id)
@@ -320,9 +265,9 @@ class Encounters:
 
         def tell(name: PlayerName, closed: Closed) -> None:
             if closed.event.result.encounter:
-                self._tell_of_closing(name, closed, models[name], from_device=False)
+                self.changes.tell_of_closing(name, closed, models[name], from_device=False)
 
-        await self._follow_up(
+        await self.changes.follow_up(
             host.game, await each({name: partial(step, name) for name in teammates}, tell)
         )
 
@@ -359,115 +304,3 @@ class Encounters:
         event = EncounterEnded(*name, player.tag, now, request, result, skill, assignment)
         news = news_of_share(player, share)
         return Closed(event, party_id, news, participation_in(player, assignment))
-
-    async def after_opening(
-        self, name: PlayerName, opened: Opened, model: Model, from_device: bool
-    ) -> None:
-        self._tell_of_opening(name, opened, model, from_device)
-        await self._follow_up(name.game, {name: opened})
-
-    async def after_closing(
-        self, name: PlayerName, closed: Closed, model: Model, from_device: bool
-    ) -> None:
-        self._tell_of_closing(name, closed, model, from_device)
-        await self._follow_up(name.game, {name: closed})
-
-    async def _follow_up(self, game: str, changes: Mapping[PlayerName, Opened | Closed]) -> None:
-        """Tell of every change first, since the call may be cut short while it waits here."""
-        await store_row(self._records, game, *[it.participation for it in changes.values()])
-        for name, change in changes.items():
-            has_learned = isinstance(change, Closed) or change.presumed
-            if has_learned and change.evolution_share is not None:
-                await self._populations.set_evolution_share(*name, change.evolution_share)
-
-    def _tell_of_closing(
-        self, name: PlayerName, closed: Closed, model: Model, from_device: bool
-    ) -> None:
-        self._events.publish(closed.event)
-        result = closed.event.result
-        if result.encounter and result.lesson:
-            self._teach(name, result.encounter, result.lesson, model, from_device)
-
-    def _tell_of_opening(
-        self, name: PlayerName, opened: Opened, model: Model, from_device: bool
-    ) -> None:
-        if opened.is_repeat:
-            return
-        for encounter, lesson in opened.presumed:
-            self._teach(name, encounter, lesson, model, from_device)
-        time, assignment = int(opened.time), opened.assignment
-        if opened.is_entry and assignment:
-            self._events.publish(PlayerEntered(*name, opened.player.tag, time, assignment))
-        tag, count = opened.player.tag, opened.player.skill.encounter_count
-        presumed, effects = [each for each, _ in opened.presumed], model.knowledge.effects
-        self._events.publish(
-            EncounterBegun(
-                *name,
-                tag,
-                opened.encounter,
-                count,
-                presumed,
-                effects,
-                time,
-                assignment,
-                [lesson for _, lesson in opened.presumed],
-                opened.progress,
-                opened.player.skill.mean,
-            )
-        )
-
-    def _teach(
-        self,
-        name: PlayerName,
-        encounter: Encounter,
-        lesson: Lesson,
-        model: Model,
-        from_device: bool,
-    ) -> None:
-        if not encounter.is_hosted:
-            return
-        if self._games.game(name.game).content_target(encounter.brief.content) is not None:
-            # It has a level of its own, so it is no part of the average that the rest must meet.
-            lesson = lesson._replace(mix_weight=0.0)
-        self._learning_of(name).teach(encounter, lesson, model, from_device)
-
-
-def news_of_share(player: Player, before: float) -> float | None:
-    """Populations hear of every share below 1, so that a copy that failed is made again."""
-    share = player.steering.evolution_share
-    return share if min(share, before) < 1 else None
-
-
-def opened_for(
-    player: Player,
-    encounter: Encounter,
-    presumed: tuple[tuple[Encounter, Lesson], ...],
-    time: float,
-    assignment: Assignment | None,
-    evolution_share: float | None = None,
-) -> Opened:
-    """Counts the beginning toward the player's progress, and the experiment if there is one."""
-    earlier = player.progress
-    player.progress = earlier.after_beginning(encounter.brief.content, int(time), player.skill)
-    if assignment and not assignment.adapts:  # The campaign is shown as the director steers it.
-        player.progress = player.progress._replace(content=NOWHERE)
-    before = player.participation
-    is_entry = count_beginning(player, assignment, time)
-    changed = player.participation if player.participation != before else None
-    return Opened(
-        player,
-        encounter,
-        False,
-        presumed,
-        evolution_share,
-        time,
-        assignment,
-        is_entry,
-        changed,
-        (earlier, player.progress),
-    )
-
-
-def _repeated(player: Player, encounter: Encounter, assignment: Assignment | None) -> Opened:
-    participation = participation_in(player, assignment)
-    return Opened(player, encounter, is_repeat=True, participation=participation)

@@ -26,14 +26,8 @@ from evenmatch_service.engine.experiments.participants import (
 )
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.briefs import check_brief
-from evenmatch_service.engine.play.encounters import (
-    Closed,
-    Encounters,
-    Opened,
-    Setting,
-    news_of_share,
-    opened_for,
-)
+from evenmatch_service.engine.play.changes import Closed, Opened, news_of_share, opened_for
+from evenmatch_service.engine.play.encounters import Encounters, Setting
 from evenmatch_service.engine.play.players import PlayerName, copy_of
 from evenmatch_service.engine.play.tickets import USUAL_LIFETIME_S
 from evenmatch_service.engine.sync.ledger import Entry, Sender
@@ -85,6 +79,8 @@ class PlayedEncounters:
         self._records = records
         self._encounters = encounters
         self._players = encounters.players
+        self._learners = encounters.learners
+        self._changes = encounters.changes
         self._now = clock()
         self._name = name
         self._sender = Sender(name.player, device)
@@ -163,7 +159,7 @@ class PlayedEncounters:
             for place, name in enumerate(teammates, 1):
                 context = party.context_of(place, model, opening.roster, hosted.context.party_id)
                 steps[name] = step._replace(
-                    setting=step.setting._replace(model=await self._encounters.model_for(name)),
+                    setting=step.setting._replace(model=await self._learners.model_for(name)),
                     entry=step.entry._replace(is_host=False),
                     hosted=hosted._replace(context=context),
                 )
@@ -176,8 +172,8 @@ class PlayedEncounters:
         counted = await self._records.decide(name.key, PLAYER, decision)
         for setting, opened, closed in counted.steps:
             closed = closed._replace(evolution_share=counted.evolution_share)
-            await self._encounters.after_opening(name, opened, setting.model, from_device=False)
-            await self._encounters.after_closing(name, closed, setting.model, from_device=False)
+            await self._changes.after_opening(name, opened, setting.model, from_device=False)
+            await self._changes.after_closing(name, closed, setting.model, from_device=False)
         await self._store_row(name, counted, [step])
 
     async def _count_for_host(self, steps: Sequence[_Step]) -> None:
@@ -187,8 +183,8 @@ class PlayedEncounters:
         self.player = counted.player
         self.share_has_news |= counted.evolution_share is not None
         for setting, opened, closed in counted.steps:
-            await self._encounters.after_opening(name, opened, setting.model, from_device)
-            await self._encounters.after_closing(name, closed, setting.model, from_device)
+            await self._changes.after_opening(name, opened, setting.model, from_device)
+            await self._changes.after_closing(name, closed, setting.model, from_device)
         await self._store_row(name, counted, steps)
 
     async def _store_row(self, name: PlayerName, counted: _Counted, steps: Sequence[_Step]) -> None:
