@@ -123,7 +123,7 @@ def read_out(
         "mixed_count": players.total(has_stayed, rows["mixed_count"]),
     }
     ratios = _ratios(rows, players.moved_at, now)
-    figures = {metric: _figures(players, *ratios[metric], alpha) for metric in metrics}
+    figures = {metric: _figures(players, metric, *ratios[metric], alpha) for metric in metrics}
     readouts = {
         arm: ArmReadout(
             share=shares.get(arm, 0.0),
@@ -165,7 +165,7 @@ def _ratios(
 
 
 def _figures(
-    players: _Players, numerator: _Column, denominator: _Column, alpha: float
+    players: _Players, metric: Metric, numerator: _Column, denominator: _Column, alpha: float
 ) -> list[Figure]:
     """By arm. A ratio's variance is that of its players' residuals, as by the delta method."""
     top, bottom = numerator.astype(float), denominator.astype(float)
@@ -181,11 +181,18 @@ def _figures(
         columns = zip(counts[:, arm], values[:, arm], variances[:, arm], strict=True)
         return [Sample(int(count), float(value), float(var)) for count, value, var in columns]
 
+    def from_control(arm: int) -> Difference | None:
+        found = difference(zip(samples(arm), samples(0), strict=True), alpha)
+        if found is None or metric is Metric.ENCOUNTERS_PER_PLAYER:
+            return found
+        # Two shares cannot be further apart than this, however few the players.
+        return Difference(found.value, max(found.low, -1.0), min(found.high, 1.0))
+
     return [
         Figure(
             int(counts[:, arm].sum()),
             float(tops[:, arm].sum() / total) if (total := bottoms[:, arm].sum()) else None,
-            difference(zip(samples(arm), samples(0), strict=True), alpha) if arm else None,
+            from_control(arm) if arm else None,
         )
         for arm in range(players.shape[1])
     ]

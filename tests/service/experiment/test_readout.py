@@ -57,6 +57,11 @@ def test_each_verdict(count, rate, outcome, winner, words):
     assert words in verdict.words
 
 
+def test_two_shares_differ_by_no_more_than_the_whole():
+    gap = read_out(TWO, rows_of(20), LATE).arms["arm 1"].figures[Metric.DAY_7_RETURN].difference
+    assert (gap.low, gap.high) == (-1, 1)
+
+
 def test_the_players_asked_for_are_enough_four_times_in_five():
     missing = conclude(read_out(TWO, rows_of(0), 0)).verdicts["arm 1"].missing_count
     all_rows = (rows_of(missing, {"arm 1": 0.22}, seed=seed) for seed in range(100))
