@@ -4,9 +4,12 @@ import subprocess
 import zipfile
 from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
+from evenmatch_client import Result
 from evenmatch_service.cli.main import app
+from evenmatch_service.local import LocalClient
 from evenmatch_sim.swarm.browser_game import GAME_FILE, KNOWLEDGE_FILE, PAGE_FOLDER, SDK_FOLDER
 from tests.support.processes import free_port, needs_posix, require, wait_for
 
@@ -34,6 +37,18 @@ def test_it_opens_the_browser_stops_cleanly_and_remembers_the_player(start_playi
     assert second.url != first.url
     assert second.results("ada") == ["WON"]
     assert opened.read_text() == f"{first.url}\n"
+
+
+def test_the_shipped_knowledge_replaces_what_fewer_players_taught(start_playing, tmp_path):
+    store = f"sqlite:///{tmp_path / 'play.db'}"
+    (tmp_path / "swarm.toml").write_text('name = "swarm"\n[director]')
+    with LocalClient(tmp_path / "swarm.toml", store=store) as earlier:
+        earlier.end_encounter("ada", earlier.begin_encounter("ada").id, Result.LOST)
+    playing = start_playing("--no-browser", "--port=0", f"--store={store}")
+    with LocalClient(GAME_FILE) as new_install:
+        chance = new_install.begin_encounter("bo").win_chance
+    assert playing.call("BeginEncounter", player="bo")["winChance"] == pytest.approx(chance, 1e-3)
+    assert playing.results("ada") == ["LOST"]
 
 
 def test_a_player_that_the_service_would_refuse_is_refused_at_once():

@@ -106,6 +106,15 @@ class Learning:
         if len(self._waiting) >= batch_size:
             self.flush()
 
+    def start_over_if_behind(self) -> None:
+        """Takes the starting knowledge in place of the store's, if that is of fewer players."""
+        start = self._games.start(self._game).knowledge()
+
+        def better(known: Knowledge | None) -> Knowledge:
+            return known if known and known.player_count >= start.player_count else start
+
+        self._fold_later(self._KNOWLEDGE, "", better)
+
     def flush_if_late(self) -> None:
         if self._waiting and time.monotonic() - self._waiting_since >= LONGEST_WAIT_S:
             self.flush()
