@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from evenmatch.v1 import difficulty_pb2 as evenmatch_dot_v1_dot_difficulty__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x65venmatch/v1/preview.proto\x12\x0c\x65venmatch.v1\x1a\x1d\x65venmatch/v1/difficulty.proto\"\xa7\x01\n\x07Preview\x12\x1f\n\x17learned_encounter_count\x18\x01 \x01(\x05\x12&\n\x04\x61rms\x18\x02 \x03(\x0b\x32\x18.evenmatch.v1.ArmPreview\x12\x31\n\x13unsimulated_changes\x18\x03 \x03(\x0b\x32\x14.evenmatch.v1.Change\x12 \n\x18unsimulated_change_count\x18\x04 \x01(\x05\"x\n\nArmPreview\x12\x0b\n\x03\x61rm\x18\x01 \x01(\t\x12.\n\x06\x62\x65\x66ore\x18\x02 \x03(\x0b\x32\x1e.evenmatch.v1.SimulatedPlayers\x12-\n\x05\x61\x66ter\x18\x03 \x03(\x0b\x32\x1e.evenmatch.v1.SimulatedPlayers\"\xd9\x01\n\x10SimulatedPlayers\x12\x16\n\x0e\x65\x61rly_win_rate\x18\x01 \x01(\x01\x12\x10\n\x08win_rate\x18\x02 \x01(\x01\x12\x16\n\x0eopponent_level\x18\x03 \x01(\x01\x12\x17\n\nally_level\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\'\n\x05knobs\x18\x05 \x03(\x0b\x32\x18.evenmatch.v1.NamedValue\x12\x10\n\x08too_hard\x18\x06 \x01(\x08\x12\x10\n\x08too_easy\x18\x07 \x01(\x08\x12\x0e\n\x06remedy\x18\x08 \x01(\tB\r\n\x0b_ally_level\"5\n\x06\x43hange\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x65venmatch/v1/preview.proto\x12\x0c\x65venmatch.v1\x1a\x1d\x65venmatch/v1/difficulty.proto\"\xa7\x01\n\x07Preview\x12\x1f\n\x17learned_encounter_count\x18\x01 \x01(\x05\x12&\n\x04\x61rms\x18\x02 \x03(\x0b\x32\x18.evenmatch.v1.ArmPreview\x12\x31\n\x13unsimulated_changes\x18\x03 \x03(\x0b\x32\x14.evenmatch.v1.Change\x12 \n\x18unsimulated_change_count\x18\x04 \x01(\x05\"\xa3\x01\n\nArmPreview\x12\x0b\n\x03\x61rm\x18\x01 \x01(\t\x12.\n\x06\x62\x65\x66ore\x18\x02 \x03(\x0b\x32\x1e.evenmatch.v1.SimulatedPlayers\x12-\n\x05\x61\x66ter\x18\x03 \x03(\x0b\x32\x1e.evenmatch.v1.SimulatedPlayers\x12)\n\x06traits\x18\x04 \x03(\x0b\x32\x19.evenmatch.v1.TraitChange\"L\n\x0bTraitChange\x12\x0f\n\x07species\x18\x01 \x01(\t\x12\r\n\x05trait\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x03(\x01\x12\r\n\x05\x61\x66ter\x18\x04 \x03(\x01\"\xd9\x01\n\x10SimulatedPlayers\x12\x16\n\x0e\x65\x61rly_win_rate\x18\x01 \x01(\x01\x12\x10\n\x08win_rate\x18\x02 \x01(\x01\x12\x16\n\x0eopponent_level\x18\x03 \x01(\x01\x12\x17\n\nally_level\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\'\n\x05knobs\x18\x05 \x03(\x0b\x32\x18.evenmatch.v1.NamedValue\x12\x10\n\x08too_hard\x18\x06 \x01(\x08\x12\x10\n\x08too_easy\x18\x07 \x01(\x08\x12\x0e\n\x06remedy\x18\x08 \x01(\tB\r\n\x0b_ally_level\"5\n\x06\x43hange\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,10 +34,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PREVIEW']._serialized_start=76
   _globals['_PREVIEW']._serialized_end=243
-  _globals['_ARMPREVIEW']._serialized_start=245
-  _globals['_ARMPREVIEW']._serialized_end=365
-  _globals['_SIMULATEDPLAYERS']._serialized_start=368
-  _globals['_SIMULATEDPLAYERS']._serialized_end=585
-  _globals['_CHANGE']._serialized_start=587
-  _globals['_CHANGE']._serialized_end=640
+  _globals['_ARMPREVIEW']._serialized_start=246
+  _globals['_ARMPREVIEW']._serialized_end=409
+  _globals['_TRAITCHANGE']._serialized_start=411
+  _globals['_TRAITCHANGE']._serialized_end=487
+  _globals['_SIMULATEDPLAYERS']._serialized_start=490
+  _globals['_SIMULATEDPLAYERS']._serialized_end=707
+  _globals['_CHANGE']._serialized_start=709
+  _globals['_CHANGE']._serialized_end=762
 # @@protoc_insertion_point(module_scope)

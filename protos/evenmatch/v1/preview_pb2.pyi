@@ -41,7 +41,7 @@ class Preview(_message.Message):
 
     @_builtins.property
     def unsimulated_changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]:
-        """The first 20 changes that the simulation knows nothing of, such as a `scale` or a knob's range."""
+        """The first 20 changes that the win rates and levels cannot show, such as a `scale` or a knob's range."""
 
     def __init__(
         self,
@@ -66,6 +66,7 @@ class ArmPreview(_message.Message):
     ARM_FIELD_NUMBER: _builtins.int
     BEFORE_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
+    TRAITS_FIELD_NUMBER: _builtins.int
     arm: _builtins.str
     @_builtins.property
     def before(self) -> _containers.RepeatedCompositeFieldContainer[Global___SimulatedPlayers]:
@@ -77,20 +78,59 @@ class ArmPreview(_message.Message):
     def after(self) -> _containers.RepeatedCompositeFieldContainer[Global___SimulatedPlayers]:
         """The same players, with the same luck."""
 
+    @_builtins.property
+    def traits(self) -> _containers.RepeatedCompositeFieldContainer[Global___TraitChange]:
+        """The first 20 traits whose numbers the edit changes for these players."""
+
     def __init__(
         self,
         *,
         arm: _builtins.str = ...,
         before: _abc.Iterable[Global___SimulatedPlayers] | None = ...,
         after: _abc.Iterable[Global___SimulatedPlayers] | None = ...,
+        traits: _abc.Iterable[Global___TraitChange] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "arm", b"arm", "before", b"before"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "arm", b"arm", "before", b"before", "traits", b"traits"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ArmPreview: _TypeAlias = ArmPreview  # noqa: Y015
+
+@_typing.final
+class TraitChange(_message.Message):
+    """A trait of a species as authored, before it evolves, scaled by each kind of player's level."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPECIES_FIELD_NUMBER: _builtins.int
+    TRAIT_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    species: _builtins.str
+    trait: _builtins.str
+    @_builtins.property
+    def before(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """For weak, middling and strong players. One is empty where the edit adds or removes the trait."""
+
+    @_builtins.property
+    def after(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    def __init__(
+        self,
+        *,
+        species: _builtins.str = ...,
+        trait: _builtins.str = ...,
+        before: _abc.Iterable[_builtins.float] | None = ...,
+        after: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "species", b"species", "trait", b"trait"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TraitChange: _TypeAlias = TraitChange  # noqa: Y015
 
 @_typing.final
 class SimulatedPlayers(_message.Message):

@@ -175,6 +175,8 @@ def test_an_edit_is_previewed_on_simulated_players(page, forest):
         [f"{before['winRate']:.0%} → {after['winRate']:.0%}" for before, after in pairs]
     )
     says(page, "director.knobs.wolf_count.range: [3, 12] → [3, 30]")
+    for number in "wolf_count", "wolf: attack":
+        expect(rows(page, "Simulated players").filter(has_text=number)).to_contain_text("→")
     page.set_viewport_size({"width": 360, "height": 640})
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert forest.call("GetGame")["text"] == forest.text

@@ -74,6 +74,17 @@ async def test_it_names_the_changes_that_it_cannot_simulate(start_replica):
     assert (arm["before"], "ally_level" in arm["after"][0]) == ([], True)
 
 
+async def test_an_edit_of_traits_shows_at_the_levels_that_players_get(start_replica):
+    text = FOREST_TEXT.replace("[5, 40], scale = [0.5,", "[5, 40], scale = [0.2,")
+    (arm,) = (await preview_of(await start_replica(), text.replace("caution_m", "fur")))["arms"]
+    attack, caution, fur = arm["traits"]
+    levels = column(arm["after"], "opponent_level")
+    assert (attack["species"], attack["trait"]) == ("wolf", "attack")
+    assert attack["before"] == pytest.approx([22.5 * (0.5 + level) for level in levels])
+    assert attack["after"] == pytest.approx([22.5 * (0.2 + 1.3 * level) for level in levels])
+    assert (caution["after"], fur["before"], fur["after"]) == ([], [], [16] * 3)
+
+
 async def test_each_arm_is_tried_as_an_experiment_begins_and_ends(start_replica):
     replica, text = await start_replica(), with_arms("launch", {"hard": 0.5, "usual": 0.7})
     hard, usual = (await preview_of(replica, text))["arms"]
@@ -81,7 +92,11 @@ async def test_each_arm_is_tried_as_an_experiment_begins_and_ends(start_replica)
     assert column(hard["after"]) == pytest.approx([0.5] * 3, abs=0.04)
     await replica.call("PutGame", text=text)
     ended, _ = (await preview_of(replica, FOREST_TEXT))["arms"]
-    assert ended == {"arm": "hard", "before": hard["after"], "after": hard["before"]}
+    assert (ended["arm"], ended["before"], ended["after"]) == (
+        "hard",
+        hard["after"],
+        hard["before"],
+    )
 
 
 async def test_the_largest_preview_is_bounded_and_gives_way_after_each_player(

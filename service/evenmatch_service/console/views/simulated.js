@@ -10,30 +10,43 @@ const FEW_ENCOUNTERS = 100;
 const standing = ({ tooHard, tooEasy }) => (tooHard ? "Too hard" : tooEasy ? "Too easy" : "No");
 const knobOf = (name) => (players) => amount(players.knobs.find((it) => it.name === name)?.value);
 
-function armTable({ arm, before, after }) {
-  const isChanged = (read) => after.some((it, n) => !before[n] || read(it) !== read(before[n]));
-  const knobs = after[0].knobs.map(({ name }) => [named(name), knobOf(name)]);
-  const rows = [
-    ["Wins at first", (players) => percent(players.earlyWinRate)],
-    ["Wins later", (players) => percent(players.winRate)],
-    ["Opponent level", (players) => level(players.opponentLevel)],
-    "allyLevel" in after[0] && ["Ally level", (players) => level(players.allyLevel)],
-    ["Beyond the range", standing],
-    ...knobs.filter(([, read]) => isChanged(read)),
+/** Each has a label, and what each kind of player has before and after. */
+function rowsOf({ before, after, traits }) {
+  const row = (label, read) => ({ label, was: before.map(read), now: after.map(read) });
+  const isChanged = ({ was, now }) => now.some((value, n) => value !== was[n]);
+  const amounts = (values) => KINDS.map((_, n) => amount(values[n]));
+  const numbers = [
+    ...after[0].knobs.map(({ name }) => row(named(name), knobOf(name))),
+    ...traits.map((each) => ({
+      label: [named(each.species), ": ", named(each.trait)],
+      was: before.length ? amounts(each.before) : [],
+      now: amounts(each.after),
+    })),
+  ];
+  return [
+    row("Wins at first", (players) => percent(players.earlyWinRate)),
+    row("Wins later", (players) => percent(players.winRate)),
+    row("Opponent level", (players) => level(players.opponentLevel)),
+    "allyLevel" in after[0] && row("Ally level", (players) => level(players.allyLevel)),
+    row("Beyond the range", standing),
+    ...numbers.filter(isChanged),
   ].filter(Boolean);
+}
+
+function armTable(preview) {
+  const { arm, after } = preview;
   const column = (kind, n) =>
-    number(kind, ([, read]) => {
-      const [was, now] = [before[n] && read(before[n]), read(after[n])];
-      return !was || was === now ? now : [`${was} `, h("b", `→\u00a0${now}`)];
-    });
+    number(kind, ({ was, now }) =>
+      !was[n] || was[n] === now[n] ? now[n] : [`${was[n]} `, h("b", `→\u00a0${now[n]}`)],
+    );
   const advice = (players, n) =>
     players.remedy && h("p", `To reach ${KINDS[n].toLowerCase()} players, ${players.remedy}.`);
   return [
     arm && h("h3", "Arm ", named(arm)),
     table(
       arm ? `Simulated players in ${arm}` : "Simulated players",
-      [words("Players", ([label]) => label), ...KINDS.map(column)],
-      rows,
+      [words("Players", ({ label }) => label), ...KINDS.map(column)],
+      rowsOf(preview),
     ),
     after.map(advice),
   ];
@@ -50,14 +63,14 @@ function unknowns({ unsimulatedChanges: changes, unsimulatedChangeCount: total, 
     );
   return h(
     "div.banner.warn",
-    h("b", "These changes cannot be simulated:"),
+    h("b", "Only real play can show how these change the odds:"),
     h(
       "ul",
       changes.map(item),
       total > changes.length && h("li", `and ${count(total - changes.length)} more`),
     ),
     arms.length > 0 &&
-      "The figures below take each level to be as hard as it is today. If you change a scale, a trait or a knob, only real play can show how hard a level has become. The director relearns that from the results.",
+      "The table shows the knobs and traits that players will meet at first. Its win rates take each level to be as hard as it is today. The director relearns that from the results.",
   );
 }
 
@@ -74,7 +87,7 @@ export const simulatedPlayers = (preview, game) => [
     preview.arms.map(armTable),
     h(
       "p.note",
-      "An arrow marks what the edit changes. The players are better than 10%, 50% and 90% of your newcomers. Each plays 40 encounters, alone and on ordinary content, and never improves or quits. “At first” is the first five, and the other rows are the last 20. ",
+      "An arrow marks what the edit changes. The players are better than 10%, 50% and 90% of your newcomers. Each plays 40 encounters, alone and on ordinary content, and never improves or quits. “At first” is the first five, and the other rows are the last 20. Traits are as authored, before they evolve. ",
       basis(preview.learnedEncounterCount),
     ),
   ],

@@ -27,11 +27,22 @@ _REST_S = 0.01
 """After each simulated player, who takes about 2 ms. It is long enough to answer a whole call."""
 _LONGEST_VALUE = 80
 
+_TraitValues = dict[tuple[str, str], list[float]]
+"""By species and trait."""
+
+
+class TraitChange(NamedTuple):
+    species: str
+    trait: str
+    before: list[float]
+    after: list[float]
+
 
 class ArmPreview(NamedTuple):
     arm: str
     before: list[Fared]
     after: list[Fared]
+    traits: list[TraitChange]
 
 
 class Change(NamedTuple):
@@ -62,10 +73,13 @@ class Previewing:
         async with self._turn:
             fared = [await _simulate(direction, model, player_count) for direction in distinct]
             unsimulated = await asyncio.to_thread(_unsimulated, old, new)
-        arms = [
-            ArmPreview(arm, *(fared[distinct.index(each)] if each else [] for each in pair))
-            for arm, pair in pairs.items()
-        ]
+        arms = []
+        for arm, pair in pairs.items():
+            before, after = (fared[distinct.index(each)] if each else [] for each in pair)
+            was = _authored_traits(old.game, before) if old else {}
+            changes = _trait_changes(was, _authored_traits(new.game, after))
+            arms.append(ArmPreview(arm, before, after, changes))
+            await asyncio.sleep(0)  # A game may have many species, and many arms.
         return Preview(model.knowledge.lesson_count, arms, unsimulated)
 
     async def _model(self, game: Game) -> Model:
@@ -87,6 +101,27 @@ async def _simulate(direction: Direction, model: Model, player_count: int) -> li
             await asyncio.sleep(_REST_S)
         fared.append(summarise(direction, played))
     return fared
+
+
+def _authored_traits(game: Game, kinds: Sequence[Fared]) -> _TraitValues:
+    """Of each species' first agent as authored, at the levels of each kind of player."""
+    values: _TraitValues = {}
+    for name, species in game.species.items():
+        genes = species.defaults(0, 1)[0].tolist()
+        for fared in kinds:
+            level = fared.ally_level if species.follows == "ally" else fared.opponent_level
+            numbers, _ = species.formulas.traits_of(genes, level)
+            for trait, value in numbers.items():
+                values.setdefault((name, trait), []).append(value)
+    return values
+
+
+def _trait_changes(before: _TraitValues, after: _TraitValues) -> list[TraitChange]:
+    return [
+        TraitChange(*key, before.get(key, []), after.get(key, []))
+        for key in before | after
+        if before.get(key) != after.get(key)
+    ]
 
 
 def _compared(old: Game | None, new: Game) -> dict[str, tuple[Direction | None, Direction | None]]:

@@ -7,7 +7,7 @@ import numpy as np
 from evenmatch.v1 import admin_pb2
 from evenmatch.v1 import preview_pb2 as pb
 from evenmatch_service.director.preview import Fared
-from evenmatch_service.engine.admin.previewing import Preview
+from evenmatch_service.engine.admin.previewing import ArmPreview, Preview
 from evenmatch_service.game.definition import Game
 from evenmatch_service.game.expression import express
 from evenmatch_service.server.handlers.messages import agent_message, capped, named_values
@@ -35,12 +35,18 @@ def preview_message(preview: Preview) -> pb.Preview:
     changes = preview.unsimulated
     return pb.Preview(
         learned_encounter_count=capped(preview.lesson_count),
-        arms=[
-            pb.ArmPreview(arm=arm, before=map(_players, before), after=map(_players, after))
-            for arm, before, after in preview.arms
-        ],
+        arms=map(_arm, preview.arms),
         unsimulated_changes=[pb.Change(**each._asdict()) for each in changes[:_MOST_CHANGES]],
         unsimulated_change_count=len(changes),
+    )
+
+
+def _arm(arm: ArmPreview) -> pb.ArmPreview:
+    return pb.ArmPreview(
+        arm=arm.arm,
+        before=map(_players, arm.before),
+        after=map(_players, arm.after),
+        traits=[pb.TraitChange(**each._asdict()) for each in arm.traits[:_MOST_CHANGES]],
     )
 
 
