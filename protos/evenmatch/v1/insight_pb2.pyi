@@ -709,6 +709,7 @@ class ContentInsight(_message.Message):
     ENCOUNTER_COUNT_FIELD_NUMBER: _builtins.int
     WIN_RATE_FIELD_NUMBER: _builtins.int
     TARGET_WIN_RATE_FIELD_NUMBER: _builtins.int
+    FLAGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     extra_level: _builtins.float
     """How much harder it is than the game's ordinary encounter, as a share of the range of levels."""
@@ -718,6 +719,8 @@ class ContentInsight(_message.Message):
     win_rate: _builtins.float
     target_win_rate: _builtins.float
     """Its own, if the game file or its level sheet gives it one."""
+    @_builtins.property
+    def flags(self) -> _containers.RepeatedScalarFieldContainer[Global___ContentFlag.ValueType]: ...
     def __init__(
         self,
         *,
@@ -727,10 +730,11 @@ class ContentInsight(_message.Message):
         encounter_count: _builtins.int = ...,
         win_rate: _builtins.float = ...,
         target_win_rate: _builtins.float | None = ...,
+        flags: _abc.Iterable[Global___ContentFlag.ValueType] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate", "target_win_rate", b"target_win_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate", "encounter_count", b"encounter_count", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "name", b"name", "target_win_rate", b"target_win_rate", "win_rate", b"win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate", "encounter_count", b"encounter_count", "extra_level", b"extra_level", "extra_level_sd", b"extra_level_sd", "flags", b"flags", "name", b"name", "target_win_rate", b"target_win_rate", "win_rate", b"win_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__target_win_rate: _TypeAlias = _typing.Literal["target_win_rate"]  # noqa: Y015
     _WhichOneofArgType__target_win_rate: _TypeAlias = _typing.Literal["_target_win_rate", b"_target_win_rate"]  # noqa: Y015
@@ -950,11 +954,11 @@ class GetPlayerInsightResponse(_message.Message):
     OPEN_ENCOUNTERS_FIELD_NUMBER: _builtins.int
     EVOLVING_SPECIES_FIELD_NUMBER: _builtins.int
     EVOLUTION_SHARE_FIELD_NUMBER: _builtins.int
-    EARLY_SKILL_LEVEL_FIELD_NUMBER: _builtins.int
+    SKILL_CHANGE_FIELD_NUMBER: _builtins.int
     evolution_share: _builtins.float
     """From 0 to 1. Below 1, the director has had no easier level to give, and evolution gives way."""
-    early_skill_level: _builtins.float
-    """`skill.level` as it was after their first five or more encounters, with a win and a loss."""
+    skill_change: _builtins.float
+    """Their own part of `DirectorInsight.skill_change`. Unset until they count toward that."""
     @_builtins.property
     def skill(self) -> Global___Skill: ...
     @_builtins.property
@@ -979,15 +983,15 @@ class GetPlayerInsightResponse(_message.Message):
         open_encounters: _abc.Iterable[Global___OpenEncounter] | None = ...,
         evolving_species: _abc.Iterable[Global___EvolvingSpecies] | None = ...,
         evolution_share: _builtins.float = ...,
-        early_skill_level: _builtins.float | None = ...,
+        skill_change: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_early_skill_level", b"_early_skill_level", "early_skill_level", b"early_skill_level", "skill", b"skill"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_skill_change", b"_skill_change", "skill", b"skill", "skill_change", b"skill_change"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_early_skill_level", b"_early_skill_level", "early_skill_level", b"early_skill_level", "encounters", b"encounters", "evolution_share", b"evolution_share", "evolving_species", b"evolving_species", "open_encounters", b"open_encounters", "skill", b"skill"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill_change", b"_skill_change", "encounters", b"encounters", "evolution_share", b"evolution_share", "evolving_species", b"evolving_species", "open_encounters", b"open_encounters", "skill", b"skill", "skill_change", b"skill_change"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__early_skill_level: _TypeAlias = _typing.Literal["early_skill_level"]  # noqa: Y015
-    _WhichOneofArgType__early_skill_level: _TypeAlias = _typing.Literal["_early_skill_level", b"_early_skill_level"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__early_skill_level) -> _WhichOneofReturnType__early_skill_level | None: ...
+    _WhichOneofReturnType__skill_change: _TypeAlias = _typing.Literal["skill_change"]  # noqa: Y015
+    _WhichOneofArgType__skill_change: _TypeAlias = _typing.Literal["_skill_change", b"_skill_change"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__skill_change) -> _WhichOneofReturnType__skill_change | None: ...
 
 Global___GetPlayerInsightResponse: _TypeAlias = GetPlayerInsightResponse  # noqa: Y015
 
@@ -1300,19 +1304,25 @@ class GetAgentRequest(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     POPULATION_FIELD_NUMBER: _builtins.int
     AGENT_ID_FIELD_NUMBER: _builtins.int
+    ALLOW_FORGOTTEN_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     population: _builtins.str
     agent_id: _builtins.str
+    allow_forgotten: _builtins.bool
+    """An agent that the population issued, but no longer keeps, gets an answer with no account.
+    Without this it is refused, as is one whose population was reset or deleted.
+    """
     def __init__(
         self,
         *,
         game: _builtins.str = ...,
         population: _builtins.str = ...,
         agent_id: _builtins.str = ...,
+        allow_forgotten: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_id", b"agent_id", "game", b"game", "population", b"population"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_id", b"agent_id", "allow_forgotten", b"allow_forgotten", "game", b"game", "population", b"population"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

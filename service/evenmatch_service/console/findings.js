@@ -15,9 +15,10 @@ const DEVIATIONS = 3;
 const SMALL_MISS = 0.03;
 const CLEAR_LEAN = 0.1;
 const COMMON_SHARE = 0.05;
-const CLEAR_FALL = 0.1;
-/** How far one steady player's skill may seem to move by luck. */
-const LUCKY_FALL = 0.2;
+const SMALL_FALL = 0.03;
+/** How far one steady player's skill often seems to move by luck. */
+const LUCKY_FALL = 0.12;
+const HOLDING_UP = ["CONTENT_FLAG_UNWINNABLE", "CONTENT_FLAG_STUCK"];
 
 const finding = (tone, words, advice) => ({ tone, words, advice });
 
@@ -59,13 +60,17 @@ function newAim({ targetWinRate, settings }) {
 
 /** For a win rate that is off target. `end` is where the levels should have gone. */
 function missAdvice(insight, end, wasForeseen) {
-  const { asAuthored, fixedOpponentLevel, playerCount, contents, settings } = insight.director;
+  const { asAuthored, fixedOpponentLevel, playerCount, contents, flagged, settings } =
+    insight.director;
   const beyondCount = insight.director[end === EASY ? "tooHardCount" : "tooEasyCount"];
   const verb = end === EASY ? "lower " : "raise ";
   if (fixedOpponentLevel !== undefined)
     return either([verb, setting("opponent_level"), `, now ${fixedOpponentLevel}`], ["remove it"]);
   if (asAuthored)
     return either([verb, setting("default_level")], ["set ", setting("adapt"), " to true"]);
+  const culprit = end === EASY && flagged.find(({ flag }) => HOLDING_UP.includes(flag));
+  if (culprit)
+    return ["Retries count here too, so first see to ", named(culprit.example.content), ", below."];
   if (beyondCount / playerCount >= COMMON_SHARE) return extendRange(insight, end);
   if (!wasForeseen)
     return [
@@ -75,7 +80,7 @@ function missAdvice(insight, end, wasForeseen) {
   const hasUnequal = contents.length > 0 && !settings.equalises;
   return [
     "Look for pinned levels, and for limits that the game's requests set. ",
-    hasUnequal && "Retries of hard contents count here too, so see to any that are flagged. ",
+    hasUnequal && "Retries of hard contents count here too. ",
     either(
       settings.maxStep !== undefined && [
         "raise ",
@@ -181,16 +186,18 @@ function rangeFindings(insight) {
 }
 
 /** Skill is measured against the enemies, so it seems to fall while they get better. */
+export const isClearFall = (skillChange, playerCount) =>
+  -skillChange >= SMALL_FALL + LUCKY_FALL / Math.sqrt(playerCount);
+
 function evolutionFinding(insight) {
   const { asAuthored, seasonedPlayerCount: size, skillChange, tooHardCount } = insight.director;
   const hasEvolved = evolvingOpponents(insight.species).length > 0;
-  const isClear = -skillChange >= Math.max(CLEAR_FALL, LUCKY_FALL / Math.sqrt(size));
-  if (asAuthored || !hasEvolved || !size || !isClear) return false;
+  if (asAuthored || !hasEvolved || !isClearFall(skillChange, size)) return false;
   const who = size === 1 ? "The one player" : `The ${count(size)} players`;
   return finding(
     tooHardCount ? "warn" : "info",
     [
-      "Evolution seems to have made the enemies better. ",
+      "Evolution has probably made the enemies better. ",
       `${who} with 20 encounters or more now ${size === 1 ? "needs" : "need"} a level about ${level(-skillChange)} lower than at first. `,
       "That shows as a fall in skill, which is measured against the enemies.",
     ],

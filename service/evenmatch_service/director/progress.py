@@ -12,6 +12,8 @@ from evenmatch_service.director.skill import Skill
 NOWHERE = 0
 SETTLED_AFTER_ENCOUNTERS = 5
 """Before that, a player's skill is only a guess."""
+_SEASONED_AFTER_ENCOUNTERS = 20
+"""Before that, it has had too little time to change."""
 
 
 @lru_cache(1 << 14)
@@ -43,6 +45,12 @@ class Progress(NamedTuple):
                 start = int(skill.win_count) if skill.offsets else 0
                 newest, count = here, (count or start) + 1
         return Progress(here, max(time, active_at), newest, count, early_skill)
+
+    def skill_change(self, skill_mean: float, encounter_count: int) -> float | None:
+        """Since the early estimate. None while it is too soon to say."""
+        if self.early_skill is None or encounter_count < _SEASONED_AFTER_ENCOUNTERS:
+            return None
+        return skill_mean - self.early_skill
 
 
 def _is_settled(skill: Skill) -> bool:

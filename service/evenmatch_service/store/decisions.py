@@ -88,3 +88,13 @@ def record_of(key: Key, codec: Codec[State], snapshot: Snapshot | None) -> Recor
     except UnreadableRecordError as error:
         message = f"the stored {key.kind} cannot be read, and was left as it is: {error}"
         raise RefusalError(Reason.RECORD_UNREADABLE, message) from error
+
+
+async def unless_damaged(reading: Awaitable[Answer]) -> Answer | None:
+    """For a record that the caller can do without."""
+    try:
+        return await reading
+    except RefusalError as refusal:
+        if refusal.reason is not Reason.RECORD_UNREADABLE:
+            raise
+        return None

@@ -20,6 +20,7 @@ def test_a_broken_content_is_found_and_reset_on_a_phone(page, forest):
     enter(page, forest.link("game"))
     says(page, "seems broken: almost nobody wins it")
     says(page, ".knobs.wolf_count.range")
+    expect(rows(page, "Contents").first).to_contain_text("Seems broken")
     assert fits(page)
     follow(page, "Contents")
     expect(tile(page, "Contents")).to_have_text("2")
@@ -36,6 +37,7 @@ def test_a_broken_content_is_found_and_reset_on_a_phone(page, forest):
     expect(rows(page, "Contents")).to_have_count(1)
     rows(page, "Contents").get_by_role("link").press("Enter")
     expect(tile(page, "Last seen here")).to_have_text("88%")
+    expect(tile(page, "Tries to win")).to_have_text("No win")
     assert page.locator("#view h1").text_content() == ODD_ID
     assert fits(page)
     page.go_back()

@@ -130,12 +130,15 @@ def test_a_flagged_content_has_its_key_in_the_file_or_the_sheet(page):
         example = {"content": "1.5", "play": {"triesToWin": 6, "leftCount": 40, "reachedCount": 99}}
         each = {"flag": f"CONTENT_FLAG_{flag}", "contentCount": 3}
         director = {"flagged": [each | {"example": example | dict(summary)}]}
+        director["periods"] = [{"encounterCount": 400, "winRate": 0.4, "targetWinRate": 0.7}]
         return findings(page, director, knobs=[MOVES], **settings)
 
     stuck = flagged("STUCK")
     assert "takes 6.0 tries. 2 other contents have this flag too." in stuck
     assert 'Set contents."1.5".target_win_rate to 0.7' in stuck
     assert "lower director.help_after, now 3" in stuck
+    assert "first see to 1.5, below" in stuck
+    assert "first see to" not in flagged("UNLOSABLE")
     own = {"targetWinRate": 0.3}
     assert 'Raise the first number of contents."1.5".knobs.moves.range' in flagged("STUCK", own)
     assert "Raise moves_easy in its row" in flagged("BELOW_TARGET", own, hasLevelSheet=True)
@@ -152,6 +155,6 @@ def test_a_fall_in_skill_is_put_down_to_evolution_only_where_enemies_evolve(page
     said = fallen(1, -0.3, evolving)
     assert "made the enemies better" in said
     assert "Lower the first number of species.wolf.traits.hp.scale" in said
-    assert "enemies better" in fallen(50, -0.12, evolving)
+    assert "enemies better" in fallen(12, -0.08, evolving)
     assert "enemies" not in fallen(1, -0.12, evolving) + fallen(50, 0.3, evolving)
     assert "enemies" not in fallen(50, -0.3, [])

@@ -3,6 +3,7 @@
 import json
 import time
 import uuid
+from statistics import fmean
 
 from playwright.sync_api import expect
 
@@ -178,12 +179,25 @@ def test_a_pin_shows_what_the_player_gets_whoever_changes_it(page, service):
     expect(outcome).to_be_hidden()
 
 
-def test_a_fall_in_skill_under_evolution_is_put_down_to_the_enemies(page, forest):
+def test_a_fall_in_skill_is_not_put_down_to_enemies_that_have_not_evolved(page, forest):
     forest.play("ann", "WWLWWW" + "LLLW" * 4)
+    assert forest.call("GetPlayerInsight", player="ann")["skillChange"] < -0.15
     enter(page, forest.link("player", id="ann"))
     says(page, "Newest first.")
-    expect(page.get_by_text("got better")).to_have_count(0)
-    forest.evolve("wolf", "ann", 2)
-    update_now(page)
-    says(page, "The enemies have probably got better. They have evolved against this player")
-    says(page, "Lower the first number of species.wolf.traits.health.scale")
+    expect(page.get_by_text("enemies better")).to_have_count(0)
+
+
+def test_both_views_say_when_evolution_presses_a_steady_player(page, forest):
+    speed = 3.7
+    for turn in range(40):
+        begun = forest.call("BeginEncounter", player="ann")
+        if turn >= 8:  # Evolution is quick, and a fall needs an estimate from before it.
+            speed = fmean(each["traits"][0]["value"] for each in forest.evolve("crow", "ann", 1))
+        result = "RESULT_WON" if begun["opponentLevel"] + speed / 9 < 1.1 else "RESULT_LOST"
+        forest.call("EndEncounter", player="ann", encounterId=begun["encounterId"], result=result)
+    enter(page, forest.link("game"))
+    for view, title in ("game", forest.name), ("player", "ann"):
+        page.goto(forest.link(view, id="ann"))
+        expect(page.locator("#view h1")).to_have_text(title)
+        says(page, "Evolution has probably made the enemies better.")
+        says(page, "species.crow.traits.speed.scale")

@@ -161,6 +161,8 @@ async def test_a_fall_in_skill_is_measured_until_its_player_is_deleted(start_rep
     director = (await game_insight(replica))["director"]
     assert director["seasoned_player_count"] == 1
     assert director["skill_change"] < -0.2
+    own = (await replica.call("GetPlayerInsight", player="p"))["skill_change"]
+    assert own == pytest.approx(director["skill_change"], abs=0.03)
     await replica.call("DeletePlayer", player="p")
     assert (await game_insight(replica))["director"]["seasoned_player_count"] == 0
 
@@ -256,8 +258,10 @@ async def test_an_agent_is_explained_while_open_and_for_a_while_after(start_repl
     await replica.evolve(species=species, wave_count=1)
     with pytest.raises(RefusedError, match="no longer kept"):
         await account(agent)
+    allowed = {"population": "p", "allow_forgotten": True}
+    assert await replica.call("GetAgent", agent_id=agent["id"], **allowed) == {}
     with pytest.raises(RefusedError, match="no species of population"):
-        await account({"id": "1-2"})
+        await replica.call("GetAgent", agent_id="1-2", **allowed)
 
 
 async def test_family_shares_are_those_of_the_spawns(start_replica):

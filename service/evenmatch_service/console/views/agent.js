@@ -26,6 +26,9 @@ export const FATES = {
   FATE_UNUSED: "Unused",
 };
 
+const FORGOTTEN =
+  "The service no longer keeps this agent: it was never played, or 32 others have been scored since.";
+
 function reasons(account, species) {
   if (account.mayBeFromDevice)
     return "The service did not breed it. It is as authored, or the player's device bred it while offline.";
@@ -37,7 +40,7 @@ function reasons(account, species) {
     account.odds > 0 && account.odds <= 0.4
       ? `, or about one spawn in ${count(Math.round(1 / account.odds))}`
       : "";
-  return `The roulette drew the family that it was bred from at odds of ${odds(account.odds)}${frequency}. Families that do well against this player get better odds, and the rest still get a turn now and then.${mutation}`;
+  return `The family that it was bred from was drawn at odds of ${odds(account.odds)}${frequency}. Families that do well against this player get better odds, and the rest still get a turn now and then.${mutation}`;
 }
 
 function traitsCard({ agent, level }, species) {
@@ -122,7 +125,7 @@ export function agentView({ game, fields }) {
     h("button.primary", "Look up"),
   );
   const note =
-    "Give the population and the agent's id, as Spawn returned it. An agent is kept while it is in play, and then among the last 32 that were scored.";
+    "Give the population and the agent's id, as your game got it. An agent is kept while it is in play, and then among the last 32 that were scored.";
   const [result, family] = [h("div.stack"), h("div")];
   const details = h(
     "details.card",
@@ -131,25 +134,23 @@ export function agentView({ game, fields }) {
     family,
   );
   const request = { game: game.name, population: fields.population, agentId: fields.id };
+  const asked = { ...request, allowForgotten: true };
   let seen;
 
   async function refresh() {
     if (!fields.id) return;
-    const { account, refusal } = await insight("GetAgent", request).catch(asAnswer);
+    const { account, refusal } = await insight("GetAgent", asked).catch(asAnswer);
     const { revision } = game.summary;
     // In a busy population an agent is forgotten within seconds, perhaps while someone reads of it.
     // One that was deleted or reset must go, and so must one whose species may have been edited.
-    const stays = seen?.revision === revision && refusal?.message.includes("is no longer kept");
+    const stays = seen?.revision === revision && !account && !refusal;
     if (!stays) seen = { account, revision };
     const found = seen.account;
     const species = game.shape.species.find(({ name }) => name === found?.species);
-    const gone =
-      species &&
-      refusal &&
-      h("p.note", "The service no longer keeps this agent. This is how it was last seen.");
+    const gone = !account && h("p.note", FORGOTTEN, " This is how it was last seen.");
     update(
       result,
-      species ? [explanation(found, species, request), gone] : empty(refusal?.message),
+      species ? [explanation(found, species, request), gone] : empty(refusal?.message ?? FORGOTTEN),
     );
     details.hidden = !species;
     update(family, species && familyDetails(found, species));

@@ -21,6 +21,9 @@ export async function resetContent(game, content, outcome) {
   return [named(content), existed ? " was reset." : " has not been played, so nothing was reset."];
 }
 
+export const triesToWin = ({ play, tries }) =>
+  tries.winRate === 0 ? "No win" : tenths(play.triesToWin);
+
 /** Of one content, or of the whole campaign. */
 export const tryTiles = ({ tries, firstTries, play }) => [
   tile(
@@ -30,7 +33,7 @@ export const tryTiles = ({ tries, firstTries, play }) => [
       ? `of ${count(firstTries.count)}, against a target of ${percent(play.firstTryTarget)}`
       : "none has ended",
   ),
-  tile("Tries to win", tenths(play.triesToWin), "for each first win"),
+  tile("Tries to win", triesToWin({ play, tries }), "for each first win"),
   tile(
     "Helped",
     percent(shareOf(play.helpedCount, tries.count)),

@@ -5,7 +5,7 @@ import { asAnswer, insight } from "../api.js";
 import { contentCaveats } from "../caveats.js";
 import { h, named, update } from "../dom.js";
 import { contentLink, flagTag, invitesReset } from "../flags.js";
-import { NONE, count, counted, percent, shareOf, tenths } from "../format.js";
+import { NONE, count, counted, percent, shareOf } from "../format.js";
 import { go, linkTo } from "../routes.js";
 import {
   bar,
@@ -20,7 +20,7 @@ import {
   words,
 } from "../widgets.js";
 import { campaignCharts } from "./campaign.js";
-import { resetContent, tryTiles } from "./content.js";
+import { resetContent, triesToWin, tryTiles } from "./content.js";
 
 const PAGE_SIZE = 50;
 const ORDERS = [
@@ -69,9 +69,7 @@ function columnsOf(game, { contents, whole }, isAdmin) {
     contents.some(({ summary }) => summary.firstTries?.count) &&
       figure("Against target", (it) => bar(0, it.firstTries.winRate ?? 0, targetOf(it)), words),
     figure("First tries", ({ firstTries }) => count(firstTries.count)),
-    figure("Tries to win", ({ play, tries }) =>
-      tries.winRate === 0 ? "No win" : tenths(play.triesToWin),
-    ),
+    figure("Tries to win", triesToWin),
     figure("Helped", ({ play, tries }) => percent(shareOf(play.helpedCount, tries.count))),
     figure("Last seen", ({ play }) =>
       percent(shareOf(play.lastSeenCount, whole.play.lastSeenCount)),

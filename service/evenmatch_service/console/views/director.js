@@ -4,7 +4,7 @@ import { Chart } from "../chart.js";
 import { isRated } from "../content_findings.js";
 import { h, update } from "../dom.js";
 import { recentWins } from "../findings.js";
-import { contentLink } from "../flags.js";
+import { contentLink, flagTag } from "../flags.js";
 import { NONE, count, counted, level, percent, signed, time } from "../format.js";
 import { bar, card, number, table, tile, words } from "../widgets.js";
 
@@ -56,12 +56,11 @@ function curveNote({
 
 function contentsCard(game, contents) {
   const widest = Math.max(0.1, ...contents.map(({ extraLevel }) => Math.abs(extraLevel)));
-  const verdict = (content) =>
-    isRated(content)
-      ? content.extraLevel > 0
-        ? "Harder"
-        : "Easier"
-      : h("span.note", "No clear difference");
+  function verdict(content) {
+    if (content.flags.length) return h("div.flagged", content.flags.map(flagTag));
+    if (!isRated(content)) return h("span.note", "No clear difference");
+    return content.extraLevel > 0 ? "Harder" : "Easier";
+  }
   const columns = [
     words("Content", ({ name }) => contentLink(game, name)),
     words("Verdict", verdict),

@@ -2,14 +2,13 @@
 
 import { EASY, extendRange } from "../advice.js";
 import { h, named } from "../dom.js";
+import { isClearFall } from "../findings.js";
 import { NONE, count, counted, level, percent, time } from "../format.js";
 import { linkTo } from "../routes.js";
 import { tile } from "../widgets.js";
 import { isOffline, isScored, shareOf } from "./encounters.js";
 
 const LATELY = 40;
-/** A smaller one is within the doubt of an early estimate. */
-const LEAST_FALL = 0.15;
 
 function latelyTile(encounters) {
   const played = encounters.slice(-LATELY).filter((each) => shareOf(each) !== undefined);
@@ -64,20 +63,25 @@ export function playerTiles(summary, { skill, evolvingSpecies }, encounters, gam
   ];
 }
 
-function evolutionNote({ skill, earlySkillLevel, evolvingSpecies, evolutionShare }, game) {
+function evolutionNote({ skillChange, evolvingSpecies, evolutionShare }, game) {
   const evolved = evolvingSpecies.filter(({ scoredCount }) => scoredCount > 0);
-  const hasFallen = earlySkillLevel - skill.level >= LEAST_FALL;
+  const hasFallen = isClearFall(skillChange, 1);
   if (!evolved.length || !(hasFallen || evolutionShare < 1)) return undefined;
   const scored = evolved.reduce((sum, each) => sum + each.scoredCount, 0);
   return h(
     "p.banner.warn",
     hasFallen && [
-      h("b", "The enemies have probably got better. "),
+      h("b", "Evolution has probably made the enemies better. "),
       `They have evolved against this player over ${counted(scored, "agent")}, and skill is measured against them. `,
-      `So its move from ${level(earlySkillLevel)} to ${level(skill.level)} need not mean that the player got worse. `,
+      `So its fall of about ${level(-skillChange)} need not mean that the player got worse. `,
     ],
     evolutionShare < 1 &&
       "The director has had no easier level to give, so their enemies are being moved back toward the authored ones. ",
+    game.shape.director.contents.length > 0 && [
+      "First see whether a ",
+      h("a", { href: linkTo("contents", { game: game.name, order: "flagged" }) }, "flagged content"),
+      " is the cause. ",
+    ],
     extendRange(game.shape, EASY),
   );
 }

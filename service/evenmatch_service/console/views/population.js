@@ -154,7 +154,7 @@ export function populationView(context) {
         odds(Math.max(0, ...census.families.map((each) => each.probability))),
         detail.asAuthored ? "odds once the game adapts again" : "odds at the next spawn",
       ),
-      tile("In play", count(census.openCount), "agents not yet closed"),
+      tile("In play", count(census.openCount), "agents not yet reported"),
       tile("Scored", count(census.scoredCount), "agents that died or survived"),
     ]);
     families.show(census.families, species, shares.show(species, detail.periods));

@@ -35,8 +35,6 @@ from evenmatch_service.store.decisions import Clock, Record, Records
 PERIOD_COUNT = 60
 KEPT_PLAYERS = 1000
 _KEPT_DELETED = 100
-_SEASONED_AFTER_ENCOUNTERS = 20
-"""Before that, skill has had too little time to change."""
 _FLUSH_INTERVAL_S = 2.0
 _LATEST_NEWS_S = 60
 """Times that are further out of order than this come from a wrong clock."""
@@ -100,10 +98,11 @@ class ActivityRecorder:
 
     def _note_player(self, event: EncounterBegun) -> None:
         """A player of an arm that plays as authored has met neither end of the range."""
-        news, early = self._news_for(event.game), event.progress[1].early_skill
+        news = self._news_for(event.game)
         news.standings[event.tag] = _standing(event.encounter) if event.is_steered else None
-        if early is not None and event.encounter_count >= _SEASONED_AFTER_ENCOUNTERS:
-            news.skill_changes[event.tag] = round(100 * (event.skill_mean - early))
+        change = event.progress[1].skill_change(event.skill_mean, event.encounter_count)
+        if change is not None:
+            news.skill_changes[event.tag] = round(100 * change)
 
     def _note_result(self, event: EncounterEnded, encounter: Encounter, score: float) -> None:
         game = self._games.game(event.game, self._games.arm_of(event.game, event.player))

@@ -11,9 +11,8 @@ from evenmatch_service.director.player import Player
 from evenmatch_service.engine.games.served import Games
 from evenmatch_service.engine.play.encounters import Encounters
 from evenmatch_service.engine.play.players import PlayerName, copy_of
-from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.records.registry import POPULATION
-from evenmatch_service.store.decisions import Records
+from evenmatch_service.store.decisions import Records, unless_damaged
 
 _NEW_CONTENT = "\0new"
 """No game plays it, so nothing is ever known of it."""
@@ -40,12 +39,8 @@ async def evolving_opponents(games: Games, records: Records, name: PlayerName) -
 
     async def scored_count(species: str) -> int:
         key = POPULATION.key(*name, species)
-        try:
-            return await records.peek(key, POPULATION, lambda it: it.scored_count if it else 0)
-        except RefusalError as refusal:
-            if refusal.reason is not Reason.RECORD_UNREADABLE:
-                raise
-            return 0
+        population = await unless_damaged(records.peek(key, POPULATION, lambda state: state))
+        return population.scored_count if population else 0
 
     every = games.game(name.game).species
     opponents = [key for key, species in every.items() if species.follows == "opponent"]

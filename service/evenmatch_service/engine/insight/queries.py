@@ -35,7 +35,7 @@ from evenmatch_service.records.activity import Activity
 from evenmatch_service.records.history import PastEncounter
 from evenmatch_service.records.registry import ACTIVITY, POPULATION
 from evenmatch_service.store.contract import Store
-from evenmatch_service.store.decisions import Clock, Record, Records
+from evenmatch_service.store.decisions import Clock, Record, Records, unless_damaged
 
 _CURVE_LEVELS = [step / 32 for step in range(33)]
 _MOST_OPEN_LISTED = 32
@@ -94,16 +94,9 @@ class Insight:
         """By species, and the director's under "". A damaged one is empty."""
 
         async def activity_of(name: str) -> Activity:
-            try:
-                key = ACTIVITY.key(game.name, name=name)
-                activity = await self._records.peek(
-                    key, ACTIVITY, lambda state: state or Activity(0)
-                )
-                return in_order(activity, self._clock())
-            except RefusalError as refusal:
-                if refusal.reason is not Reason.RECORD_UNREADABLE:
-                    raise
-                return Activity(0)
+            key = ACTIVITY.key(game.name, name=name)
+            activity = await unless_damaged(self._records.peek(key, ACTIVITY, lambda state: state))
+            return in_order(activity or Activity(0), self._clock())
 
         names = ["", *game.species]
         return dict(zip(names, await asyncio.gather(*map(activity_of, names)), strict=True))
@@ -146,12 +139,9 @@ class Insight:
 
         async def presence_of(species: str) -> Presence:
             key = PopulationName(game, species, population).key
-            try:
-                tag = await self._records.peek(key, POPULATION, lambda state: state and state.tag)
-            except RefusalError as refusal:
-                if refusal.reason is not Reason.RECORD_UNREADABLE:
-                    raise
-                tag = None
+            tag = await unless_damaged(
+                self._records.peek(key, POPULATION, lambda it: it and it.tag)
+            )
             history = tag and self._histories and await self._histories.read(key, tag)
             return history.presence if history else Presence()
 
@@ -160,16 +150,11 @@ class Insight:
         return mix_of(dict(zip(prices, presences, strict=True)), prices)
 
     async def agent(
-        self, game: str, population: str, agent_id: str
-    ) -> tuple[str, Account, Species]:
+        self, game: str, population: str, agent_id: str, *, allow_forgotten: bool = False
+    ) -> tuple[str, Account | None, Species]:
         """Every species is searched, so a bug report need not name one."""
         all_species = self._games.game(game).species
         limits.check_id("agent_id", agent_id := agent_id.strip())
-        message = (
-            f"no species of population {show(population)} issued {show(agent_id)}. An agent is no "
-            "longer known once its species is renamed or removed, or its population is reset or "
-            "deleted"
-        )
         for name, species in all_species.items():
             found = await self._population(PopulationName(game, name, population), species)
             if not found:
@@ -178,10 +163,18 @@ class Insight:
             if account := inspection.account_of(found, history, species, agent_id):
                 return name, account, species
             if ids.recognise(found.secret, agent_id):
+                if allow_forgotten:
+                    return name, None, species
                 message = (
                     f"this {show(name)} is no longer kept: it was never played, or is older than "
                     f"the last {CLOSED_AGENTS} that were scored"
                 )
+                raise RefusalError(Reason.RECORD_NOT_FOUND, message)
+        message = (
+            f"no species of population {show(population)} issued {show(agent_id)}. An agent is no "
+            "longer known once its species is renamed or removed, or its population is reset or "
+            "deleted"
+        )
         raise RefusalError(Reason.RECORD_NOT_FOUND, message)
 
     async def _population(self, name: PopulationName, species: Species) -> Population | None:

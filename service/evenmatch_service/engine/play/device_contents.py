@@ -11,11 +11,10 @@ import asyncio
 from evenmatch_service import ids
 from evenmatch_service.director.content import Content
 from evenmatch_service.engine.rates import Rate
-from evenmatch_service.errors import Reason, RefusalError
 from evenmatch_service.records.director import Learned
 from evenmatch_service.records.games import DeviceContents
 from evenmatch_service.records.kind import Kind
-from evenmatch_service.store.decisions import Record, Records
+from evenmatch_service.store.decisions import Record, Records, unless_damaged
 
 LIST_COUNT = 16
 LIST_SIZE = 256
@@ -62,14 +61,8 @@ async def enter(
         return deleted
 
     async def player_count(name: str) -> int:
-        try:
-            learned = await records.peek(
-                contents.key(game, name=name), contents, lambda state: state
-            )
-        except RefusalError as refusal:
-            if refusal.reason is not Reason.RECORD_UNREADABLE:
-                raise
-            return 0
+        key = contents.key(game, name=name)
+        learned = await unless_damaged(records.peek(key, contents, lambda state: state))
         return learned.state.player_count if learned else 0
 
     await records.decide(list_key, lists, add)

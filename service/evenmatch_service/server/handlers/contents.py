@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Iterable
 from itertools import accumulate
 
 from evenmatch.v1 import admin_pb2 as pb
@@ -82,7 +83,11 @@ async def overview_message(contents: Contents, game: str) -> insight_pb2.Directo
     latest = campaign.played_last(LATEST_COUNT)
     summaries = await contents.in_campaign(campaign, [*latest, *examples.values()])
     return insight_pb2.DirectorInsight(
-        contents=[_insight(name, each) for name in latest if (each := summaries[name])],
+        contents=[
+            _insight(name, each, flags.get(name, ()))
+            for name in latest
+            if (each := summaries[name])
+        ],
         flagged=[
             insight_pb2.FlaggedContents(
                 flag=_flag(flag),
@@ -98,7 +103,9 @@ def _flag(flag: Flag) -> insight_pb2.ContentFlag.ValueType:
     return insight_pb2.ContentFlag.Value(f"CONTENT_FLAG_{flag.name}")
 
 
-def _insight(name: str, summary: ContentSummary) -> insight_pb2.ContentInsight:
+def _insight(
+    name: str, summary: ContentSummary, flags: Iterable[Flag]
+) -> insight_pb2.ContentInsight:
     (played, won), (extra_level, sd) = summary.figures.tries, summary.extra or (0.0, 1.0)
     return insight_pb2.ContentInsight(
         name=name,
@@ -106,6 +113,7 @@ def _insight(name: str, summary: ContentSummary) -> insight_pb2.ContentInsight:
         extra_level_sd=sd,
         encounter_count=capped(played),
         win_rate=won / played,
+        flags=map(_flag, flags),
         target_win_rate=summary.target_win_rate,
     )
 

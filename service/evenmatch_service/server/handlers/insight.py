@@ -102,6 +102,11 @@ class InsightHandlers:
 
     async def get_agent(self, request: pb.GetAgentRequest, grant: Grant) -> pb.GetAgentResponse:
         name, account, species = await self.engine.insight.agent(
-            request.game, request.population, request.agent_id
+            request.game,
+            request.population,
+            request.agent_id,
+            allow_forgotten=request.allow_forgotten,
         )
+        if account is None:
+            return pb.GetAgentResponse()
         return pb.GetAgentResponse(account=account_message(name, account, Describer(species)))

@@ -7,7 +7,7 @@ import math
 from evenmatch.v1 import admin_pb2, difficulty_pb2, explanation_pb2
 from evenmatch.v1 import insight_pb2 as pb
 from evenmatch_service.director.encounter import Encounter
-from evenmatch_service.director.explanation import level_at, parts_of
+from evenmatch_service.director.explanation import parts_of
 from evenmatch_service.director.insight import Estimate
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.player import Player
@@ -45,6 +45,7 @@ async def player_summary(
 
 
 def player_insight(seen: PlayerInsight) -> pb.GetPlayerInsightResponse:
+    skill = seen.player.skill
     return pb.GetPlayerInsightResponse(
         skill=_skill(seen.skill, seen.model),
         encounters=[_past(each, seen.model) for each in seen.past],
@@ -54,14 +55,8 @@ def player_insight(seen: PlayerInsight) -> pb.GetPlayerInsightResponse:
             for name, count in seen.evolving
         ],
         evolution_share=seen.player.steering.evolution_share,
-        early_skill_level=_early_skill_level(seen),
+        skill_change=seen.player.progress.skill_change(skill.mean, skill.encounter_count),
     )
-
-
-def _early_skill_level(seen: PlayerInsight) -> float | None:
-    if (early := seen.player.progress.early_skill) is None:
-        return None
-    return level_at(early + seen.player.skill.correction(seen.model), seen.model.curve)
 
 
 def _skill(skill: Estimate, model: Model) -> pb.Skill:
