@@ -1,6 +1,7 @@
 """The constants that tune evolution. They are for experiments, and are not a game's settings.
 
-Sweep one with `dataclasses.replace(DEFAULT_CONFIG, ...)`, which compiles nothing again.
+Sweep one with `dataclasses.replace(DEFAULT_CONFIG, ...)`, which compiles nothing again. To measure
+a new mechanism, give it a constant that turns it off, and add that to the ablation's `MECHANISMS`.
 """
 
 from __future__ import annotations
