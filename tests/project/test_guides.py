@@ -44,7 +44,7 @@ class Reader:
         """What each prints. Any question is answered with yes."""
         env, outputs = os.environ | {"EVENMATCH_SERVER": self.server.grpc}, []
         for line in blocks("sh", page)[block].splitlines():
-            _, *arguments = shlex.split(line.removeprefix("uv run "), comments=True)
+            _, *arguments = shlex.split(line, comments=True)
             if arguments[0] != "serve":
                 options = {"cwd": self.folder, "env": env, "input": "y\n", "text": True}
                 outputs.append(subprocess.check_output([*EVENMATCH, *arguments], **options))
@@ -91,6 +91,15 @@ def test_the_tutorial(own_reader):
     game.write_text(game.read_text().replace("rate = 0.7", "rate = 0.5"))
     _, switched, _ = own_reader.run_commands(TUTORIAL, 1)
     assert re.search(r"forest +2 +an edit .* defaults", switched)
+
+
+@pytest.mark.parametrize("name", GENRES)
+def test_a_guide_says_to_save_and_serve_its_game(name):
+    page = guide(name)
+    file = re.match(r'name = "(\w+)"', blocks("toml", page)[0])[1] + ".toml"
+    prose = " ".join(PAGES[page].split())
+    assert f"Save this as `{file}`" in prose
+    assert f"`evenmatch serve --game {file}`" in prose
 
 
 def test_a_campaign(reader):

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from evenmatch_service.cli.main import app
 
 MANUAL = (Path(__file__).parents[3] / "docs/guides/scale-and-fitness.md").read_text("utf-8")
-ORCS = 'name = "forest"\n' + re.search(r"```toml\n(\[species.orc\].*?)```", MANUAL, re.DOTALL)[1]
+ORCS = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1].replace('"caves"', '"forest"')
 
 
 async def fight(replica, result, wave_count):
