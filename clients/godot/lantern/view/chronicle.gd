@@ -33,7 +33,7 @@ func mood() -> String:
 
 func reasons() -> String:
 	var now := rounds[-1]
-	var lines := ["You should keep about %d%% of your health." % roundi(100.0 * now["expected"])]
+	var lines := ["Expect to keep %d%% of your health." % roundi(100.0 * now["expected"])]
 	if rounds.size() == 1:
 		lines.append("Each round teaches the night how well you play.")
 		return " ".join(lines)
@@ -41,7 +41,7 @@ func reasons() -> String:
 	var surprise: float = last["kept"] - last["expected"]
 	var verdict := "about as expected"
 	if absf(surprise) > 0.08:
-		verdict = "so you are rated " + ("higher" if surprise > 0.0 else "lower")
+		verdict = "so the night " + ("pushes back" if surprise > 0.0 else "eases off")
 	lines.append("Last round you kept %d%%, %s." % [roundi(100.0 * last["kept"]), verdict])
 	if now["health"] < 0.75 * Hero.MAX_HEALTH:
 		lines.append("It allows for your wounds.")
@@ -56,9 +56,12 @@ func share(species: int) -> float:
 	return _recent(species).size() * Bestiary.EXPERIENCE[species] / maxf(total, 1.0)
 
 
-## The element that most of them resist.
-func resisted(species: int) -> Bestiary.Element:
-	return Bestiary.Element.SPARK if _spark_share(species) > 0.5 else Bestiary.Element.FIRE
+## Of the element that most of them resist.
+func colour(species: int) -> Color:
+	if _recent(species).is_empty():
+		return Palette.MUTED
+	var is_spark := _spark_share(species) > 0.5
+	return Palette.ELEMENTS[Bestiary.Element.SPARK if is_spark else Bestiary.Element.FIRE]
 
 
 func describe(species: int) -> String:

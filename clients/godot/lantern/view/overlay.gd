@@ -58,7 +58,7 @@ func _on_round_ended(health_kept: float) -> void:
 
 func _draw_chart(area: Rect2) -> void:
 	_write("Health kept each round", area.position + Vector2(0, -10), 14, Palette.MUTED)
-	_write("— expected", Vector2(area.end.x - 76, area.position.y - 10), 14, Palette.LIGHT)
+	_write("— expected", Vector2(area.end.x - 81, area.position.y - 10), 14, Palette.LIGHT)
 	var rounds: Array[Dictionary] = _chronicle.rounds.slice(-_CHART_ROUNDS)
 	var pitch := area.size.x / _CHART_ROUNDS
 	draw_line(Vector2(area.position.x, area.end.y), area.end, Palette.TRACK, 2.0)
@@ -71,7 +71,7 @@ func _draw_chart(area: Rect2) -> void:
 
 
 func _draw_species(species: int, top: float) -> void:
-	var colour := Palette.ELEMENTS[_chronicle.resisted(species)]
+	var colour := _chronicle.colour(species)
 	var zoom := minf(17.0 / Bestiary.RADIUS[species], 1.2) * 0.85
 	draw_set_transform(Vector2(_MARGIN + 22.0, top + 10.0), -PI / 2.0, Vector2.ONE * zoom)
 	Figures.draw_enemy(self, species, colour, 0.6)
@@ -91,6 +91,6 @@ func _draw_meter(label: String, share: float, at: Vector2, colour: Color) -> voi
 
 
 func _write(text: String, at: Vector2, font_size: int, colour: Color) -> void:
-	var width := size.x - _MARGIN / 2.0 - at.x
+	var width := size.x - _MARGIN + 4.0 - at.x
 	var font := ThemeDB.fallback_font
 	draw_multiline_string(font, at, text, HORIZONTAL_ALIGNMENT_LEFT, width, font_size, -1, colour)
