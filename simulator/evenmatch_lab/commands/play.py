@@ -63,7 +63,7 @@ def play(
 
     def announce(addresses: Addresses) -> None:
         # What a few people taught before the game shipped with knowledge would hide that for good.
-        engine.encounters.learning(definition.game.name).start_over_if_behind()
+        engine.encounters.learners.of(definition.game.name).start_over_if_behind()
         url = addresses.http + _PATH
         out.print(f"Play at {url}\nThe service's gRPC port is {addresses.grpc}. Ctrl-C stops it.")
         if browser:
