@@ -58,12 +58,19 @@ def newcomer_win_chances(model: Model, opponent_levels: Iterable[float]) -> list
     newcomer = Skill()
     newcomer.turn_to(UNNAMED, model)
     odds = forecast(newcomer, model, None)
-    return [odds.win_chance(model.curve.threat(float(level)), model) for level in opponent_levels]
+    ordinary = ordinary_difficulty(model) / model.slope
+    threats = (model.curve.threat(float(level)) for level in opponent_levels)
+    return [odds.win_chance(threat + ordinary, model) for threat in threats]
+
+
+def ordinary_difficulty(model: Model) -> float:
+    """In logits. Where encounters name their content, skill is from a zero that nobody plays."""
+    return sum(share * difficulty for share, difficulty in model.mix_bands)
 
 
 def content_difficulty(rating: Rating, model: Model) -> tuple[float, float]:
     """The mean and variance in logits, for a player who may have come from any other content."""
-    mean = sum(share * difficulty for share, difficulty in model.mix_bands)
+    mean = ordinary_difficulty(model)
     spread = sum(share * (difficulty - mean) ** 2 for share, difficulty in model.mix_bands)
     return rating.difficulty(mean, math.sqrt(model.content_sd**2 + spread))
 
@@ -72,8 +79,7 @@ def beside_ordinary(rating: Rating, model: Model) -> Extra:
     """Measured from the game's mix, which a tutorial or a broken level does not move."""
     entries = model.knowledge.mix.items()
     unfamiliarity = sum(model.shares.get(tag, 0.0) * entry.unfamiliarity for tag, entry in entries)
-    as_met = sum(share * difficulty for share, difficulty in model.mix_bands)
-    ordinary = as_met - model.first_try_cost * unfamiliarity
+    ordinary = ordinary_difficulty(model) - model.first_try_cost * unfamiliarity
     mean, variance = content_difficulty(rating, model)
     return _extra(mean - ordinary, variance, model)
 

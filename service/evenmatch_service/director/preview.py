@@ -10,6 +10,7 @@ import numpy as np
 
 from evenmatch_service.director.curve import NEUTRAL_ALLY
 from evenmatch_service.director.encounter import Brief, Encounter, EndRequest, Result
+from evenmatch_service.director.insight import ordinary_difficulty
 from evenmatch_service.director.maths import sigmoid
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.opening import Opening, either
@@ -71,8 +72,7 @@ def newcomers(model: Model, player_count: int) -> list[list[Newcomer]]:
     # Each round has every degree of luck once, so that a few players give a steady mean.
     ranks = rng.permuted(np.tile(np.arange(player_count), (_ROUND_COUNT, 1)), axis=1)
     lucks = ((ranks + rng.random(ranks.shape)) / player_count).T.tolist()
-    # Where encounters name their content, skill is measured from a zero that nobody plays.
-    ordinary = sum(share * difficulty for share, difficulty in model.mix_bands) / model.slope
+    ordinary = ordinary_difficulty(model) / model.slope
     return [
         [Newcomer(skill - ordinary, luck) for luck in lucks] for skill in newcomer_skills(model)
     ]

@@ -64,6 +64,21 @@ async def test_the_players_follow_what_the_game_has_learned(start_replica):
     assert levels[0] < levels[1] - 0.1
 
 
+async def test_the_overviews_curve_agrees_with_it_beside_a_broken_content(start_replica):
+    replica = await start_replica("memory://")
+    for player in map(str, range(20)):
+        for turn in range(5):
+            await replica.play("WON" if turn else "LOST", player, content=f"level {turn // 2}")
+        for _ in range(3):
+            await replica.play("LOST", player, content="broken")
+    await replica.engine.flush()
+    curve = (await replica.call("GetGameInsight"))["director"]["curve"]
+    even = min(curve, key=lambda point: abs(point["win_chance"] - 0.5))["opponent_level"]
+    fixed = FOREST_TEXT.replace("[director]", f"[director]\nopponent_level = {even}")
+    (arm,) = (await preview_of(replica, fixed))["arms"]
+    assert arm["after"][1]["win_rate"] == pytest.approx(0.5, abs=0.05)
+
+
 async def test_it_names_the_changes_that_it_cannot_simulate(start_replica):
     replica = await start_replica()
     preview = await preview_of(replica, GENTLE.replace("[3, 12]", "[3, 30]"))
