@@ -54,21 +54,22 @@ const isNewlyEdited = (director) =>
   recentWins(director).size < FEWEST_ENCOUNTERS;
 
 function newAim({ targetWinRate, settings }) {
-  if (settings.experiment) return "each arm's own";
+  if (settings.experiment) return "each arm's own target";
   return `${percent(targetWinRate)}${settings.hasPacing ? " on average" : ""}`;
 }
 
+const holdingUp = ({ flagged }) => flagged.find(({ flag }) => HOLDING_UP.includes(flag));
+
 /** For a win rate that is off target. `end` is where the levels should have gone. */
 function missAdvice(insight, end, wasForeseen) {
-  const { asAuthored, fixedOpponentLevel, playerCount, contents, flagged, settings } =
-    insight.director;
+  const { asAuthored, fixedOpponentLevel, playerCount, contents, settings } = insight.director;
   const beyondCount = insight.director[end === EASY ? "tooHardCount" : "tooEasyCount"];
   const verb = end === EASY ? "lower " : "raise ";
   if (fixedOpponentLevel !== undefined)
     return either([verb, setting("opponent_level"), `, now ${fixedOpponentLevel}`], ["remove it"]);
   if (asAuthored)
     return either([verb, setting("default_level")], ["set ", setting("adapt"), " to true"]);
-  const culprit = end === EASY && flagged.find(({ flag }) => HOLDING_UP.includes(flag));
+  const culprit = end === EASY && holdingUp(insight.director);
   if (culprit)
     return ["Retries count here too, so first see to ", named(culprit.example.content), ", below."];
   if (beyondCount / playerCount >= COMMON_SHARE) return extendRange(insight, end);
@@ -185,14 +186,14 @@ function rangeFindings(insight) {
       );
 }
 
-/** Skill is measured against the enemies, so it seems to fall while they get better. */
-export const isClearFall = (skillChange, playerCount) =>
-  -skillChange >= SMALL_FALL + LUCKY_FALL / Math.sqrt(playerCount);
+/** Skill seems to fall as enemies get better, but also at a content that holds players up. */
+export const blamesEnemies = (director, skillChange, playerCount) =>
+  !holdingUp(director) && -skillChange >= SMALL_FALL + LUCKY_FALL / Math.sqrt(playerCount);
 
 function evolutionFinding(insight) {
   const { asAuthored, seasonedPlayerCount: size, skillChange, tooHardCount } = insight.director;
   const hasEvolved = evolvingOpponents(insight.species).length > 0;
-  if (asAuthored || !hasEvolved || !isClearFall(skillChange, size)) return false;
+  if (asAuthored || !hasEvolved || !blamesEnemies(insight.director, skillChange, size)) return false;
   const who = size === 1 ? "The one player" : `The ${count(size)} players`;
   return finding(
     tooHardCount ? "warn" : "info",

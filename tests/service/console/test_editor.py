@@ -70,7 +70,7 @@ def test_a_level_sheet_survives_an_edit_and_comes_back_with_its_revision(page, f
     enter(page, forest.link("definition"))
     show_revision(page, 2)
     says(page, "which would come back with it")
-    says(page, "Saving would affect builds in play")
+    says(page, "Before you save:")
     press(page, "Save")
     press(page, "Save anyway")
     says(page, "Saved as revision 4.")

@@ -148,8 +148,8 @@ def test_a_flagged_content_has_its_key_in_the_file_or_the_sheet(page):
 
 
 def test_a_fall_in_skill_is_put_down_to_evolution_only_where_enemies_evolve(page):
-    def fallen(size, change, traits):
-        return findings(page, {"seasonedPlayerCount": size, "skillChange": change}, traits)
+    def fallen(size, change, traits, **more):
+        return findings(page, {"seasonedPlayerCount": size, "skillChange": change} | more, traits)
 
     evolving = [bred("hp", [0.5, 1.5])]
     said = fallen(1, -0.3, evolving)
@@ -158,3 +158,5 @@ def test_a_fall_in_skill_is_put_down_to_evolution_only_where_enemies_evolve(page
     assert "enemies better" in fallen(12, -0.08, evolving)
     assert "enemies" not in fallen(1, -0.12, evolving) + fallen(50, 0.3, evolving)
     assert "enemies" not in fallen(50, -0.3, [])
+    broken = {"flag": "CONTENT_FLAG_UNWINNABLE", "contentCount": 1, "example": {"content": "boss"}}
+    assert "enemies" not in fallen(50, -0.3, evolving, flagged=[broken])

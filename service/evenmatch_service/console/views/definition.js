@@ -207,7 +207,7 @@ class Definition {
     const { mistakes, game, warnings } = await this.#check(draft.request);
     if (mistakes.length) throw notSaved();
     if (game !== this.#game.name) return this.#saveAsNew(game, request);
-    const title = "Save, and affect builds in play?";
+    const title = "Save, in spite of this?";
     if (warnings.length && !(await ask(title, warningList(warnings), "Save anyway"))) return;
     draft.noteSent(request);
     const { summary } = await this.#put(request, OVERTAKEN);

@@ -2,7 +2,7 @@
 
 import { EASY, extendRange } from "../advice.js";
 import { h, named } from "../dom.js";
-import { isClearFall } from "../findings.js";
+import { blamesEnemies } from "../findings.js";
 import { NONE, count, counted, level, percent, time } from "../format.js";
 import { linkTo } from "../routes.js";
 import { tile } from "../widgets.js";
@@ -65,8 +65,9 @@ export function playerTiles(summary, { skill, evolvingSpecies }, encounters, gam
 
 function evolutionNote({ skillChange, evolvingSpecies, evolutionShare }, game) {
   const evolved = evolvingSpecies.filter(({ scoredCount }) => scoredCount > 0);
-  const hasFallen = isClearFall(skillChange, 1);
-  if (!evolved.length || !(hasFallen || evolutionShare < 1)) return undefined;
+  if (!evolved.length || !game.shape.director) return undefined;
+  const hasFallen = blamesEnemies(game.shape.director, skillChange, 1);
+  if (!hasFallen && evolutionShare === 1) return undefined;
   const scored = evolved.reduce((sum, each) => sum + each.scoredCount, 0);
   return h(
     "p.banner.warn",
@@ -77,7 +78,7 @@ function evolutionNote({ skillChange, evolvingSpecies, evolutionShare }, game) {
     ],
     evolutionShare < 1 &&
       "The director has had no easier level to give, so their enemies are being moved back toward the authored ones. ",
-    game.shape.director.contents.length > 0 && [
+    game.shape.director.flagged.length > 0 && [
       "First see whether a ",
       h("a", { href: linkTo("contents", { game: game.name, order: "flagged" }) }, "flagged content"),
       " is the cause. ",

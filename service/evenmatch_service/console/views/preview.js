@@ -73,7 +73,7 @@ export function preview({ game, goTo, reroll }) {
       ? [
           h(
             "div.banner.warn",
-            h("b", "Saving would affect builds in play:"),
+            h("b", "Before you save:"),
             warningList(checked.warnings),
           ),
         ]
