@@ -213,7 +213,7 @@ export class Chart {
       width,
       height: HEIGHT,
       ms: 1,
-      padding: [10, x.isTime ? 34 : 16, 0, 0],
+      padding: [10, x.isTime ? 44 : 16, 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
       scales: {
