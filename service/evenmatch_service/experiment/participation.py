@@ -22,7 +22,7 @@ ROW = np.dtype(
 
 
 class Participation(NamedTuple):
-    """Of two with one id, the later is the greater."""
+    """Of two with one id and one entry, the later is the greater."""
 
     experiment: str
     id: int

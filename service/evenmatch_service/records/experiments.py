@@ -22,11 +22,19 @@ class Bucket(Struct):
     """By the participation's id."""
 
     def keep_later(self, row_id: int, row: bytes) -> bool:
-        """Says whether the row was later than the one here."""
+        """Says whether the row was later than the one here. A player's first entry stands.
+
+        One who enters again, after another experiment, must not drop out of those they came with.
+        """
         here = self.rows.get(row_id)
-        if is_later := here is None or _ROW.unpack(row) > _ROW.unpack(here):
+        if is_later := here is None or _progress(row) > _progress(here):
             self.rows[row_id] = row
         return is_later
+
+
+def _progress(row: bytes) -> tuple[int, list[float]]:
+    entered_at, *totals = _ROW.unpack(row)
+    return -entered_at, totals
 
 
 def row_of(participation: Participation) -> bytes:

@@ -252,10 +252,23 @@ async def test_an_edit_says_what_it_does_to_the_experiment(replica):
     for text, words in [
         (text_of(0.1, 0.1, 0.8), ""),
         (text_of().replace("0.9,", "0.85,"), 'The settings change for "gentle"'),
+        (text_of().replace("gentle =", "soft ="), 'Arm "gentle" is gone'),
         (FOREST_TEXT, 'Experiment "launch" ends'),
     ]:
         warnings = (await replica.call("CheckGame", text=text))["warnings"]
         assert [each[: len(words)] for each in warnings] == [words] * bool(words)
+    renamed = await replica.call("CheckGame", text=text_of().replace("control =", "base ="))
+    assert renamed["warnings"][1] == 'Arms will be compared with "base", not with "control".'
+
+
+async def test_going_back_to_an_earlier_experiment_keeps_what_it_had_found(replica, clock):
+    (player,) = players_in(replica, "usual")
+    for name, days in (("launch", 7.5), ("launch", 1), ("second", 1), ("launch", 0)):
+        await replica.call("PutGame", text=text_of(name=name))
+        await replica.play("WON", player)
+        clock.now += days * DAY_S
+    usual = await figures(replica, "usual")
+    assert (usual["player_count"], usual["day_7_return"]) == (1, 1)
 
 
 async def test_a_deleted_player_is_not_counted_but_one_whom_retention_took_is(replica, clock):
@@ -282,6 +295,16 @@ async def test_a_restore_keeps_the_players_who_came_after_the_export(
     await replica.play("WON", late)
     await import_(replica, data, restore=True)
     assert (await arms(replica))["usual"]["player_count"] == 2
+
+
+async def test_a_restore_keeps_the_shares_that_later_players_entered_under(replica, clock):
+    data = await export(replica)
+    clock.now += 10
+    await replica.call("PutGame", text=text_of(0.1, 0.1, 0.8))
+    played = Counter([(await replica.play("WON", f"p{n}"))["arm"] for n in range(12)])
+    await import_(replica, data, restore=True)
+    counts = {name: arm["player_count"] for name, arm in (await arms(replica)).items()}
+    assert Counter(counts) == played
 
 
 async def test_a_reader_may_read_but_not_adopt(start_replica):

@@ -141,8 +141,8 @@ class Importing:
         """Returns what the imported definition takes away from the one here."""
         store, key = self._store, SETTINGS.key(game)
         settings, here, warnings = SETTINGS.decode(data), await _settings(store, game), []
-        if here and here.lost_at is not None and here.follows(settings.mark):
-            # They were put back from a replica's memory, and have every edit since the export.
+        if here and is_restore and here.follows(settings.mark):
+            # They have every edit since the export, and so the arms that later players were in.
             await self._records.decide(key, SETTINGS, loss.mark_restored)
             return [_LATER_EXPORT] if here.export_count > settings.export_count else []
         if here and (new := await _current_game(store, game, settings)):

@@ -147,10 +147,20 @@ def _changes_to_experiment(old: Game, new: Game) -> list[str]:
     name = show(before.name)
     if new.experiment is None or new.experiment.name != before.name:
         return [f"Experiment {name} ends. Its readout is kept."]
-    kept = [arm for arm in before.arms if arm in new.experiment.arms]
+    after, found = new.experiment, []
+    kept = [arm for arm in before.arms if arm in after.arms]
     if changed := [arm for arm in kept if old.under(arm).director != new.under(arm).director]:
-        return [
+        found.append(
             f"The settings change for {listing(changed)}, so the readout of {name} will mix old "
             "and new. To count afresh, give the experiment a new name."
-        ]
-    return []
+        )
+    found += [
+        f"Arm {show(arm)} is gone. Its players go to other arms, and no longer count in {name}."
+        for arm in before.arms
+        if arm not in kept
+    ]
+    if after.control != before.control:
+        found.append(
+            f"Arms will be compared with {show(after.control)}, not with {show(before.control)}."
+        )
+    return found
