@@ -32,6 +32,13 @@ def part(line, *fields):
     return tuple(line[field] for field in fields)
 
 
+async def test_no_name_looks_like_the_end_of_a_line(replica, folder):
+    await replica.play("WON", player := "a\x85b\u2028c\u2029")
+    (file,) = folder.iterdir()
+    assert len(file.read_text(encoding="utf-8").splitlines()) == 2
+    assert {line["player"] for line in lines_in(folder)} == {player}
+
+
 async def test_an_encounter_has_a_line_for_each_end_and_repeats_add_none(replica, folder):
     player = 'ann "\n\\ é'
     brief = {"player": player, "content": "cave", "conditions": [{"name": "gear", "value": 4}]}

@@ -18,6 +18,7 @@ from evenmatch_service.store.decisions import Clock
 MAX_WAITING_BYTES = 16 << 20
 _RETRY_INTERVAL_S = 1.0
 _LOGGED = frozenset(get_args(Logged))
+_BREAKS = {char.encode(): b"\\u%04x" % ord(char) for char in "\x85\u2028\u2029"}
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class EventWriter:
         now = self._clock()
         try:
             made = lines_of(event, self._games, now)  # type: ignore[arg-type]
-            lines = self._encoder.encode_lines(made)
+            lines = _with_breaks_escaped(self._encoder.encode_lines(made))
         except Exception:
             self.lost_count += 1
             if not self._has_met_fault:
@@ -92,3 +93,11 @@ class EventWriter:
             count += lines.count(b"\n")
         self.lost_count += count
         return count
+
+
+def _with_breaks_escaped(lines: bytes) -> bytes:
+    """JSON allows these in a player's name, but many readers take them for the end of a line."""
+    if not lines.isascii():
+        for raw, escaped in _BREAKS.items():
+            lines = lines.replace(raw, escaped)
+    return lines
