@@ -10,7 +10,7 @@ from evenmatch_service.cli.contents_summary import print_contents
 from evenmatch_service.cli.terminal import out, print_table
 from evenmatch_service.game.definition import Game, Species
 from evenmatch_service.game.direction import Direction
-from evenmatch_service.game.experiment import Arm, Experiment
+from evenmatch_service.game.experiment import Experiment
 from evenmatch_service.game.expression import Agent, express
 from evenmatch_service.game.fallback import default_genomes
 from evenmatch_service.game.wording import show
@@ -66,20 +66,11 @@ def _print_experiment(experiment: Experiment | None) -> None:
         return
     control = show(experiment.control)
     out.print(f"\nExperiment {show(experiment.name)}, with {control} as its control", style="bold")
-    rows = ([name, f"{100 * a.share:g}%", _overrides(a)] for name, a in experiment.arms.items())
-    print_table(["Arm", "Players", "Differs from [director] in"], rows)
-
-
-def _overrides(arm: Arm) -> str:
-    given = arm.model_dump(exclude_unset=True)
-    changes = (
-        ", ".join(f"{key}.{name}" for name in value)
-        if isinstance(value, dict)
-        else f"{key} = {show(value)}"
-        for key, value in given.items()
-        if key != "share"
+    rows = (
+        [name, f"{100 * arm.share:g}%", arm.overrides.replace("\n", ", ") or "nothing"]
+        for name, arm in experiment.arms.items()
     )
-    return ", ".join(changes) or "nothing"
+    print_table(["Arm", "Players", "Differs from [director] in"], rows)
 
 
 def _print_conditions(direction: Direction) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from evenmatch_service.cli.terminal import out, print_table
 from evenmatch_service.director.worth import Worth, subject
-from evenmatch_service.game.wording import show
+from evenmatch_service.game.wording import counted, show
 from evenmatch_service.replay.evaluation import Evaluation
 from evenmatch_service.replay.log import Log
 from evenmatch_service.replay.prediction import ASSUMED_LEVEL
@@ -123,8 +123,6 @@ def _won(has_scores: bool) -> str:
 def _rounds_and_players(log: Log, first: int) -> str:
     won, player_count = log.won[first:], len(set().union(*log.parties[first:]))
     mean = f"{sum(won) / len(won):.1%}"
-    return (
-        f"{len(won):,} round{'s' * (len(won) != 1)} by "
-        f"{player_count:,} player{'s' * (player_count != 1)}, "
-        + (f"with a mean score of {mean}" if log.has_scores else f"{mean} won")
+    return f"{counted(len(won), 'round')} by {counted(player_count, 'player')}, " + (
+        f"with a mean score of {mean}" if log.has_scores else f"{mean} won"
     )

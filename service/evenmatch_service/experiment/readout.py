@@ -57,7 +57,7 @@ class ArmReadout(NamedTuple):
     player_count: int
     expected_count: float
     moved_count: int
-    """Of its players, those whom a change of shares has since put in another arm."""
+    """Of its players, those whom a change of shares, or a pause, has since taken out of it."""
     waiting_count: int
     """And those whose last day is still to end."""
     mixed_count: int

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from evenmatch_service.experiment.readout import ArmReadout, Metric, Readout
 from evenmatch_service.experiment.sequential import pair_size, size_to_find
-from evenmatch_service.game.wording import show
+from evenmatch_service.game.wording import counted, show
 
 _DECIDING = Metric.DAY_7_RETURN
 _ASSUMED_RETURN = 0.2
@@ -50,6 +50,8 @@ def conclude(readout: Readout) -> Conclusion:
     control, *others = readout.arms
     verdicts = {arm: _verdict(readout, readout.arms[arm], readout.arms[control]) for arm in others}
     outcomes = {verdict.outcome for verdict in verdicts.values()}
+    # An arm that has been dropped gets no more players, so nobody should wait for it.
+    awaited = [verdicts[arm] for arm in others if readout.arms[arm].share] or verdicts.values()
     better = [arm for arm in others if verdicts[arm].outcome is Outcome.BETTER]
     winner = ""
     if readout.has_wrong_sizes:
@@ -61,7 +63,7 @@ def conclude(readout: Readout) -> Conclusion:
             words += " Of the arms that do, it leads, though not surely."
     elif outcomes == {Outcome.WORSE}:
         winner, words = control, "The control brings more players back on day 7 than any other arm."
-    elif early := [each for each in verdicts.values() if each.outcome is Outcome.TOO_EARLY]:
+    elif early := [each for each in awaited if each.outcome is Outcome.TOO_EARLY]:
         words = max(early, key=lambda verdict: verdict.missing_count).words
     else:
         words = "No arm clearly brings more players back on day 7 than the control does."
@@ -90,7 +92,9 @@ def _verdict(readout: Readout, arm: ArmReadout, control: ArmReadout) -> Verdict:
     if readout.ended_at is not None:
         return Verdict(Outcome.TOO_EARLY, "It ended too early to tell.")
     if not (gain := pair_size(arm.share, control.share)):
-        return Verdict(Outcome.TOO_EARLY, "Too early, and an arm with a share of 0 gets nobody.")
+        empty = "the control" if arm.share else "the arm"
+        words = f"Too early, and {empty} gets no more players, since its share is 0."
+        return Verdict(Outcome.TOO_EARLY, words)
     entered = pair_size(
         own.player_count + arm.waiting_count, usual.player_count + control.waiting_count
     )
@@ -105,7 +109,7 @@ def _warnings(readout: Readout) -> list[str]:
     arms, warnings = readout.arms, []
     if readout.has_wrong_sizes:
         sizes = ", ".join(
-            f"{show(name)} has {arm.player_count:,} players for an expected "
+            f"{show(name)} has {counted(arm.player_count, 'player')} for an expected "
             f"{arm.expected_count:,.0f}"
             for name, arm in arms.items()
         )
@@ -116,8 +120,8 @@ def _warnings(readout: Readout) -> list[str]:
         )
     if moved_count := sum(arm.moved_count for arm in arms.values()):
         warnings.append(
-            f"A change of shares moved {moved_count:,} players to another arm. They count only "
-            "toward the days of return that were over by then."
+            f"A change of shares, or a pause, took {counted(moved_count, 'player')} out of "
+            "their arm. They count only toward the days of return that were over by then."
         )
     if readout.phase_count > 1:
         warnings.append(

@@ -9,7 +9,7 @@ import tomlkit
 
 
 def with_arm_adopted(text: str, arm: str) -> str:
-    """The file must be valid, and have that arm. Its comments and its layout are kept."""
+    """The file must be valid, and have that arm. Other tables keep their comments and layout."""
     document = tomlkit.parse(text.removeprefix("\ufeff"))
     overrides = document.unwrap()["experiment"]["arms"][arm]
     del overrides["share"], document["experiment"]

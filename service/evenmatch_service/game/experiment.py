@@ -93,10 +93,9 @@ class Experiment(Table):
     @property
     def control(self) -> str:
         """The arm that the others are compared with."""
-        if "control" in self.arms:
-            return "control"
+        named = [name for name in self.arms if name.lower() == "control"]
         as_authored = [name for name, arm in self.arms.items() if not arm.adapt]
-        return next(iter(as_authored or self.arms))
+        return next(iter(named or as_authored or self.arms))
 
 
 def _overridden(key: str, usual: dict[str, Table], own: dict[str, Table]) -> dict[str, Table]:

@@ -22,6 +22,10 @@ def show(value: object) -> str:
     return json.dumps(cut, ensure_ascii=not cut.isprintable())
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def dotted(path: Sequence[str]) -> str:
     return ".".join(part if re.fullmatch(r"[\w-]{1,64}", part) else show(part) for part in path)
 

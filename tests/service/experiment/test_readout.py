@@ -82,6 +82,13 @@ def test_a_player_counts_toward_a_day_only_once_it_is_over():
         assert [sum(arm.figures[day].player_count for arm in arms) for day in days] == counts
 
 
+def test_nobody_is_told_to_wait_for_an_arm_that_was_dropped():
+    schedule = [Phase(0, {"control": 0.5, "arm 1": 0.49, "dropped": 0.01}), Phase(1, TWO[0].shares)]
+    conclusion = conclude(read_out(schedule, rows_of(60_000), LATE))
+    assert "its share is 0" in conclusion.verdicts["dropped"].words
+    assert conclusion.words.startswith("No arm clearly")
+
+
 def test_the_unit_is_the_player():
     """Encounters of one player are alike, so an interval over them would be far too narrow."""
     misses = 0

@@ -71,6 +71,7 @@ def test_an_experiment_needs_a_director():
     [
         ("a.share = 0.5\ncontrol.share = 0.5", "control"),
         ("a.share = 0.5\nb = { share = 0.5, adapt = false }", "b"),
+        ("a.share = 0.5\nControl.share = 0.5", "Control"),
         ("b.share = 0.5\na.share = 0.5", "b"),
     ],
 )

@@ -9,7 +9,7 @@ import typer
 from evenmatch_service.cli.admin import remote
 from evenmatch_service.cli.admin.remote import DEFAULT_SERVER, Game, Json, Server, Yes
 from evenmatch_service.cli.terminal import out, print_table
-from evenmatch_service.game.wording import show
+from evenmatch_service.game.wording import counted, show
 
 _RATES = {
     "day_7_return": "Came back on day 7",
@@ -68,14 +68,14 @@ def _adopt(server: str, game: str, experiment: str, arm: str, yes: bool) -> None
 
 def _print_arm(arm: Any, role: str, headers: list[str]) -> None:
     name = f"{show(arm.name)}, {role}" if role else show(arm.name)
-    out.print(f"\n{name}: {arm.player_count:,} players, with a share of {100 * arm.share:g}%")
+    players = counted(arm.player_count, "player")
+    out.print(f"\n{name}: {players}, with a share of {100 * arm.share:g}%")
     rows = [[label, *_cells(getattr(arm, field), 100, "%")] for field, label in _RATES.items()]
     rows.insert(2, ["Encounters for each player", *_cells(arm.encounters_per_player, 1, "")])
     print_table(headers, (row[: len(headers)] for row in rows))
-    if count := arm.mixed_encounter_count:
-        out.print(
-            f"Its win and quit rates leave out {count:,} encounters in parties of mixed arms."
-        )
+    if arm.mixed_encounter_count:
+        mixed = counted(arm.mixed_encounter_count, "encounter")
+        out.print(f"Its win and quit rates leave out {mixed} in parties of mixed arms.")
 
 
 def _cells(figure: Any, scale: int, unit: str) -> list[str]:
