@@ -61,6 +61,7 @@ def bound_rating(taught: Rating, known: Rating, model: Model, neighbourhood: flo
         taught.sure_win + known.sure_win,
         taught.sure_loss + known.sure_loss,
         known.departure,
+        taught.features,
     )
     farthest = config.anonymous_campaign_logits
     neighbourhood = clip(neighbourhood, -farthest, farthest)

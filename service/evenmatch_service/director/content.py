@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.effects import Features
 from evenmatch_service.director.jumps import JumpOdds
 from evenmatch_service.director.lesson import ContentLesson, Lesson
 from evenmatch_service.director.maths import clip
@@ -42,6 +43,8 @@ class Rating(NamedTuple):
     """The evidence that it cannot be lost, and that it cannot be won."""
     departure: float = 0.0
     """How far it has proved to be from its neighbours, as a boss or after a patch."""
+    features: dict[str, float] = {}  # noqa: RUF012 - never changed in place
+    """The means of those with which it is played. What they add cannot be told from its own."""
 
     def difficulty(self, prior_mean: float, prior_sd: float) -> tuple[float, float]:
         """The mean and variance, once the estimate is shrunk towards what was expected."""
@@ -117,7 +120,7 @@ class Content:
     def _rate(
         self, lesson: Lesson, taught: ContentLesson, weight: float, config: DirectorConfig
     ) -> None:
-        estimate, precision, sure_win, sure_loss, departure = self.rating
+        estimate, precision, sure_win, sure_loss, departure, features = self.rating
         widening = weight * self.jump_odds.variance(config.content_jumps)
         precision = precision / (1.0 + precision * widening) + weight * taught.information
         if precision:
@@ -137,6 +140,7 @@ class Content:
             clip(sure_win + evidence(1.0), least, most),
             clip(sure_loss + evidence(0.0), least, most),
             min(departure, config.largest_departure),
+            _towards(features, taught.features, weight / (sum(self.weights) or 1.0)),
         )
 
 
@@ -144,3 +148,8 @@ def _faded(sums: list[float], slot: int, own: float, config: DirectorConfig) -> 
     sums = [each * config.pull_decay for each in sums]
     sums[slot] = own
     return list(_HALF_PRECISION.unpack(_HALF_PRECISION.pack(*sums)))
+
+
+def _towards(means: Features, features: Features, rate: float) -> dict[str, float]:
+    moved = {name: (1.0 - rate) * mean for name, mean in means.items()}
+    return moved | {name: moved.get(name, 0.0) + rate * each for name, each in features.items()}

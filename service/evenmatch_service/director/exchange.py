@@ -76,7 +76,7 @@ def export_knowledge(knowledge: Knowledge, contents: Mapping[str, Content]) -> d
         "effects": knowledge.effects.means,
         "effect_covariance": knowledge.effects.covariance,
         "contents": {
-            name: [round(number, 4) for number in content.rating]
+            name: [round(number, 4) for number in content.rating[:-1]]
             for name, content in contents.items()
         },
     }
@@ -103,7 +103,7 @@ def _read(document: Document, config: DirectorConfig) -> tuple[Knowledge, dict[s
     )
     knowledge.effects = _effects(document, config)
     contents = _contents(document, least=[-_LARGEST, 0, -_LARGEST, -_LARGEST, 0])
-    return knowledge, {name: Rating(*numbers) for name, numbers in contents.items()}
+    return knowledge, {name: Rating._make([*numbers, {}]) for name, numbers in contents.items()}
 
 
 def _read_version_1(

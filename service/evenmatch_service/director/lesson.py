@@ -21,6 +21,7 @@ class ContentLesson(NamedTuple):
     """Its difficulty, less that of the contents which the player had come from."""
     unfamiliarity: float
     """1 on the player's first try, and less with each further one."""
+    features: dict[str, float]
     try_count: int = 0
     losses_in_a_row: int = 0
     """Both are the player's on this content, before this try."""

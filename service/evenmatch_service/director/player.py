@@ -257,11 +257,12 @@ class Player:
         tag = tag_of(brief.content)
         met = tag, encounter.rating, encounter.opponent_level, encounter.ally_level
         seen = Observation(*met, score, margin, weight, context)
+        is_retry = bool(brief.content) and tag in self.steering.lost_tries
         lesson = observe(self.skill, model, seen, self.slot)
         self.steering.follow(tag, encounter, score, self.skill.run_length == 1, model.config)
         if direction.makes_up:
             self.steering.add_surplus(weight * (score - encounter.target), model.config)
-        if brief.conditions:
+        if brief.conditions and not is_retry:  # Or what is usual would tell of who has been losing.
             self.skill.get_used_to(direction.shares_of(brief.conditions), model)
         return self.influence.admit(lesson, model) if encounter.is_hosted else lesson
 

@@ -60,7 +60,8 @@ def observe(skill: Skill, model: Model, seen: Observation, slot: int) -> Lesson:
     blame, content, practised = Attribution(), None, 1.0
     if meeting := surprise.odds.meeting:
         blame = attribute(skill, model, meeting, seen.score, surprise.chance)
-        content = _content_lesson(skill, model, surprise, meeting, blame, slot)
+        features = seen.context.features if seen.context else {}
+        content = _content_lesson(skill, model, surprise, meeting, blame, slot, features)
         # Progress through contents cannot be told from practice. Coming back to one can.
         unfamiliarity = 1.0 if meeting.offset.is_unbeaten else meeting.unfamiliarity
         practised = 1.0 - max(blame.youth, unfamiliarity)
@@ -82,7 +83,9 @@ def observe(skill: Skill, model: Model, seen: Observation, slot: int) -> Lesson:
         is_first=skill.encounter_count == 1,
         is_one_sided=is_one_sided,
         content=content,
-        effects=_effects_lesson(seen.context, steepness) if seen.context else None,
+        effects=_effects_lesson(seen.context, seen.rating, model, steepness)
+        if seen.context
+        else None,
     )
 
 
@@ -148,13 +151,30 @@ def _learn(
     return residual, information
 
 
-def _effects_lesson(context: Context, steepness: float) -> EffectsLesson:
-    gradient = {name: steepness * value for name, value in context.features.items()}
-    return EffectsLesson(gradient, steepness * context.effect)
+def _effects_lesson(
+    context: Context, rating: Rating | None, model: Model, steepness: float
+) -> EffectsLesson:
+    """Only what differs between plays of one content speaks of a feature.
+
+    Otherwise gear that rises through a campaign, or a party that is needed for a raid, would take
+    the blame for those contents.
+    """
+    usual = rating.features if rating else {}
+    gradient = {
+        name: steepness * (context.features.get(name, 0.0) - usual.get(name, 0.0))
+        for name in (*context.features, *usual)
+    }
+    return EffectsLesson(gradient, steepness * (context.effect - model.effects.total(usual)))
 
 
 def _content_lesson(
-    skill: Skill, model: Model, surprise: _Surprise, meeting: Meeting, blame: Attribution, slot: int
+    skill: Skill,
+    model: Model,
+    surprise: _Surprise,
+    meeting: Meeting,
+    blame: Attribution,
+    slot: int,
+    features: dict[str, float],
 ) -> ContentLesson:
     # The better the player's own offset is known, the less their result says of the content.
     widest = meeting.others_share * model.offset_sd**2
@@ -173,6 +193,7 @@ def _content_lesson(
         blame.contested,
         meeting.difficulty - skill.neighbourhood,
         meeting.unfamiliarity,
+        features,
         meeting.offset.try_count,
         meeting.offset.losses_in_a_row,
     )

@@ -112,12 +112,13 @@ class StoredInfluence(Struct, omit_defaults=True):
     effects_pull: dict[str, float] = {}
 
 
-class StoredRating(Struct):
+class StoredRating(Struct, omit_defaults=True):
     estimate: float
     precision: _Positive
     sure_win: float
     sure_loss: float
     departure: _Positive
+    features: dict[str, float] = {}
 
 
 class StoredBrief(Struct, omit_defaults=True):

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from evenmatch_client import Result
+from evenmatch_lab.bench.playthroughs import DirectorHost
+from evenmatch_sim.players.direction.session import Session
 from tests.support.directors import director_of, restarted, script, settle
 
 GEAR = "conditions.gear = {{ range = [0, 100], compensate = {} }}"
@@ -101,3 +103,17 @@ def test_a_content_that_is_meant_to_be_lost_waits_longer_for_help(help_after, fi
     script(director, [Result.WON] * 12)
     chances = [each.win_chance for each in script(director, [Result.LOST] * 11, content="wall")]
     assert next((n for n, chance in enumerate(chances) if chance > 0.33), None) == first_helped
+
+
+def test_gear_that_rises_through_a_campaign_is_not_blamed_for_it():
+    """Gear is worth 0.2 of the range, and the stages get harder faster than it helps."""
+    session = Session(DirectorHost(), slope=10, seed=0)
+    session.start(GEAR.format(1))
+    for person in session.people(100):
+        for stage, progress in enumerate(np.linspace(0, 1, 20).tolist()):
+            gear = float(np.clip(0.8 * progress + session.rng.normal(0.1, 0.15), 0, 1))
+            brief = {"content": f"stage-{stage}", "conditions": {"gear": 100 * gear}}
+            for _ in range(8):
+                if session.play(person, 5 * progress - 1.5 - 2 * gear, **brief).won:
+                    break
+    assert session.director.model().effects.means["gear"] == pytest.approx(0.2, abs=0.13)
