@@ -8,14 +8,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from evenmatch_service.director.config import DirectorConfig
+from evenmatch_service.director.effects import PARTY
 from evenmatch_service.director.forecast import Forecast
 from evenmatch_service.director.maths import dot
 from evenmatch_service.director.model import Model
 from evenmatch_service.director.skill import Usual
 from evenmatch_service.game.direction import Condition
 
-# These have a space, which no condition's name can.
-SIZE, SPREAD = "party size", "party spread"
+SIZE, SPREAD = f"{PARTY}size", f"{PARTY}spread"
 
 
 class Member(NamedTuple):
@@ -110,7 +110,10 @@ def gather(
 
 
 def size_features(count: int, config: DirectorConfig) -> dict[str, float]:
-    return {SIZE: config.size_scale * math.log(count), f"party of {count}": config.exact_size_scale}
+    return {
+        SIZE: config.size_scale * math.log(count),
+        f"{PARTY}of {count}": config.exact_size_scale,
+    }
 
 
 def _party_features(

@@ -17,6 +17,8 @@ from evenmatch_service.director.lesson import Lesson
 from evenmatch_service.director.parameters import Floats
 
 Features = Mapping[str, float]
+PARTY = "party "
+"""The names of a party's features begin so. No condition's name can have a space."""
 
 
 class Effects(NamedTuple):
@@ -40,16 +42,18 @@ class Effects(NamedTuple):
         )
 
     def shrunk(self, config: DirectorConfig) -> Effects:
-        """Each mean times the chance that its feature matters at all, which is even at first.
+        """Each condition's mean times the chance that it matters at all, which is even at first.
 
-        Otherwise the noise in a useless condition's estimate would move every level. A feature is
+        Otherwise the noise in a useless condition's estimate would move every level. A condition is
         judged as if the others did nothing, so that two that go together do not excuse each other.
+        A party's features stay whole, since the members' skills would take up what was left out.
         """
         if not self.means:
             return self
         means, precision = np.array(list(self.means.values())), np.linalg.inv(self.covariance)
         evidence = precision.dot(means) ** 2 / precision.diagonal()
         odds_against = config.effect_sd * np.sqrt(precision.diagonal()) * np.exp(-0.5 * evidence)
+        odds_against *= [not name.startswith(PARTY) for name in self.means]
         shrunk = (means / (1.0 + odds_against)).tolist()
         return self._replace(means=dict(zip(self.means, shrunk, strict=True)))
 
