@@ -47,6 +47,8 @@ class Closed(NamedTuple):
     evolution_share: float | None = None
     participation: Participation | None = None
     """Set if its row must be stored."""
+    assignments: Mapping[str, Assignment] = {}
+    """Of the whole party, by member."""
 
 
 class Changes:

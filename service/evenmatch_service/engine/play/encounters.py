@@ -159,7 +159,7 @@ class Encounters:
         closed = await self._records.decide(name.key, PLAYER, close)
         await self.changes.after_closing(name, closed, model, from_device)
         if closed.party_id:
-            await self._end_for_teammates(name, request, closed.party_id)
+            await self._end_for_teammates(name, request, closed)
         result = closed.event.result
         if result.encounter and not game.director:
             return result._replace(
@@ -254,13 +254,13 @@ class Encounters:
         )
 
     async def _end_for_teammates(
-        self, host: PlayerName, request: EndRequest, party_id: int
+        self, host: PlayerName, request: EndRequest, hosted: Closed
     ) -> None:
         teammates = [PlayerName(host.game, name) for name in ids.teammates_in(request.encounter_id)]
         models = {name: await self.learners.model_for(name) for name in teammates}
 
         def step(name: PlayerName) -> Awaitable[Closed]:
-            close = partial(self._close, name, host, request, models[name], party_id)
+            close = partial(self._close, name, host, request, models[name], hosted)
             return self._records.decide(name.key, PLAYER, close)
 
         def tell(name: PlayerName, closed: Closed) -> None:
@@ -277,30 +277,33 @@ class Encounters:
         host: PlayerName,
         request: EndRequest,
         model: Model,
-        party_id: int | None,
+        hosted: Closed | None,
         record: Record[Player],
     ) -> Closed:
         """A teammate's copy is found by its party's id, and the host's own by the request's."""
         now, games = int(self._clock()), self._games
         if (player := record.state) is None:
-            if party_id is None:
+            if hosted is None:
                 games.direction(name.game)  # Refuses a game that never had one.
             return Closed(EncounterEnded(*name, 0, now, request, NOT_ISSUED, None), None)
         game = games.game(name.game, games.arm_of(*host))
         direction = None if games.uses_defaults(name.game) else game.director
         share = player.steering.evolution_share
-        if party_id is None:
-            result, party_id = player.end(direction, model, request)
-        else:
+        assignments: Mapping[str, Assignment]
+        if hosted and (party_id := hosted.party_id):
             result = player.close(direction, model, player.joined(party_id), request)
-        teammates = ids.teammates_in(request.encounter_id) if party_id else []
-        assignment = games.assign(name.game, [host.player, *teammates]).get(name.player)
+            assignments = hosted.assignments
+        else:
+            result, party_id = player.end(direction, model, request)
+            teammates = ids.teammates_in(request.encounter_id) if party_id else []
+            assignments = games.assign(name.game, [host.player, *teammates])
+        assignment = assignments.get(name.player)
         if result.status is not Status.RECORDED:
             event = EncounterEnded(*name, player.tag, now, request, result, None)
-            return Closed(event, party_id, None, participation_in(player, assignment))
+            return Closed(event, party_id, None, participation_in(player, assignment), assignments)
         assignment = count_ending(player, assignment, request, games.game(name.game).director)
         self.players.save(record, player)
         skill = estimate(player.skill, model)
         event = EncounterEnded(*name, player.tag, now, request, result, skill, assignment)
         news = news_of_share(player, share)
-        return Closed(event, party_id, news, participation_in(player, assignment))
+        return Closed(event, party_id, news, participation_in(player, assignment), assignments)
