@@ -106,6 +106,8 @@ class EncounterBegun(NamedTuple):
     progress: tuple[Progress, Progress]
     """The player's, before it and after it."""
     skill_mean: float
+    delay_s: int = 0
+    """For one that a device played: it arrived so long after `time`."""
 
     @property
     def is_steered(self) -> bool:
@@ -132,9 +134,9 @@ class EncounterEnded(NamedTuple):
         return self.assignment is None or self.assignment.adapts
 
 
-def is_late(event: EncounterBegun | EncounterEnded, now: float) -> bool:
-    """Whether it is heard of so long afterwards that it was played offline."""
-    return now - event.time > _LATE_S
+def is_late(event: EncounterBegun | EncounterEnded) -> bool:
+    """Whether it was heard of so long afterwards that it was played offline."""
+    return event.delay_s > _LATE_S
 
 
 class PlayerEntered(NamedTuple):

@@ -90,8 +90,11 @@ async def test_synced_play_has_the_levels_of_begin_and_end(
         *_, past = await second.engine.insight.player(name)
         for each, other in zip(past, expected, strict=True):
             assert fields(each) == pytest.approx(fields(other), abs=tolerance, nan_ok=True)
+    for each in (first, second):
+        await each.engine.flush()
     contents = [await each.engine.contents.get("forest", "boss") for each in (first, second)]
     assert contents[0].figures == contents[1].figures
+    assert (contents[0].figures.tries.played, contents[0].figures.late) == (12, 0)
 
 
 async def test_a_quote_writes_nothing_and_a_plan_only_what_breeds(replica, device):

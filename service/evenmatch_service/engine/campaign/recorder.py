@@ -123,7 +123,7 @@ class CampaignRecorder:
             is_unbeaten=losses == lesson.content.try_count,
             is_helped=bool(losses) and self._is_helped(event, encounter, losses),
             in_party=encounter.party_size > 1,
-            is_late=is_late(event, self._clock()),
+            is_late=is_late(event),
             is_steered=event.is_steered,
         )
         self._note(event.game, content_id(name), tried)

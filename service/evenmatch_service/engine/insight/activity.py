@@ -114,7 +114,7 @@ class ActivityRecorder:
         news.totals["target"] += encounter.target
         news.totals["predicted"] += encounter.win_chance
         news.totals["party"] += encounter.party_size > 1
-        news.totals["late"] += is_late(event, self._clock())
+        news.totals["late"] += is_late(event)
 
 
 def _has_target_of(game: Game, encounter: Encounter) -> bool:

@@ -39,6 +39,7 @@ class Opened(NamedTuple):
     """Set if its row must be stored."""
     progress: tuple[Progress, Progress] = (Progress(), Progress())
     """Before it, and after it."""
+    delay_s: int = 0
 
 
 class Closed(NamedTuple):
@@ -115,6 +116,7 @@ class Changes:
                 [lesson for _, lesson in opened.presumed],
                 opened.progress,
                 opened.player.skill.mean,
+                opened.delay_s,
             )
         )
 

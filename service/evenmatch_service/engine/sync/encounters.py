@@ -223,10 +223,11 @@ class PlayedEncounters:
         skill = estimate(player.skill, model)
         count_ending(player, assignment, step.ending, self._games.game(name.game).director)
         time = int(played_at)
+        delay_s = int(self._now) - time
         event = EncounterEnded(
-            *name, player.tag, time, step.ending, result, skill, assignment, int(self._now) - time
+            *name, player.tag, time, step.ending, result, skill, assignment, delay_s
         )
-        return opened._replace(participation=None), Closed(event, None)
+        return opened._replace(participation=None, delay_s=delay_s), Closed(event, None)
 
 
 def _is_alone(event: PlayedEncounter | EndRequest) -> bool:
