@@ -34,6 +34,7 @@ CHECK, WATCH = (f"/grpc.health.v1.Health/{name}" for name in ("Check", "Watch"))
 SERVING = health_pb2.HealthCheckResponse.SERVING
 TOKEN = Keyring([ADMIN_KEY]).mint(Grant(Role.PLAYER, "forest", "p"))
 SPAWN = {"game": "forest", "species": "crow", "population": "p"}
+NO_LIMITS = TimeLimits(**dict.fromkeys(TimeLimits._fields, 999))
 OWN_CONNECTION = [("grpc.use_local_subchannel_pool", 1)]
 
 
@@ -181,10 +182,10 @@ async def test_one_player_cannot_hold_the_connections_of_others(start_replica, m
 @pytest.mark.parametrize(
     ("sent", "times"),
     [
-        (b"", TimeLimits(0.1, 999, 999, 999)),
-        (http2_start() + frame(6, payload=bytes(8)), TimeLimits(999, 0.1, 999, 999)),
-        (NO_WINDOW + http2_call(CHECK), TimeLimits(999, 999, 0.1, 999)),
-        (NO_WINDOW + http2_call(WATCH), TimeLimits(999, 999, 0.1, 0.1)),
+        (b"", NO_LIMITS._replace(handshake_s=0.1)),
+        (http2_start() + frame(6, payload=bytes(8)), NO_LIMITS._replace(idle_s=0.1)),
+        (NO_WINDOW + http2_call(CHECK), NO_LIMITS._replace(answer_s=0.1)),
+        (NO_WINDOW + http2_call(WATCH), NO_LIMITS._replace(answer_s=0.1, stream_s=0.1)),
     ],
     ids=["no handshake", "only pings", "unread answer", "unread watch"],
 )
@@ -209,7 +210,7 @@ async def test_an_idle_channel_connects_again_by_itself(start_replica, monkeypat
 
 
 async def test_unread_grpc_answers_are_bounded(start_replica, monkeypatch):
-    monkeypatch.setattr(server, "_TIME_LIMITS", TimeLimits(999, 999, 999, 999))
+    monkeypatch.setattr(server, "_TIME_LIMITS", NO_LIMITS)
     monkeypatch.setattr(grpc_server, "MAX_UNREAD_ANSWERS", 4)
     replica = await start_replica(keys=[ADMIN_KEY])
     calls = b"".join(http2_call(CHECK, stream) for stream in range(1, 11, 2))
@@ -241,9 +242,9 @@ async def test_a_watch_that_is_not_read_holds_up_no_check_or_other_watch(start_r
 @pytest.mark.parametrize(
     ("size", "times", "room"),
     [
-        (1000, TimeLimits(999, 0.1, 999), 9),
-        (30 << 20, TimeLimits(999, 999, 0.1), 9),
-        (30 << 20, TimeLimits(999, 999, 999), 1),
+        (1000, NO_LIMITS._replace(idle_s=0.1), 9),
+        (30 << 20, NO_LIMITS._replace(answer_s=0.1), 9),
+        (30 << 20, NO_LIMITS, 1),
     ],
     ids=["fits the buffers", "too slow", "too many"],
 )
