@@ -12,8 +12,9 @@ def call(server, method, **fields):
 
 
 def stored(server, player, species="wolf"):
-    """Their results, and how many of their agents were scored."""
+    """Their results as they were counted, and how many of their agents were scored."""
     history = call(server, "GetPlayerInsight", player=player).get("encounters", [])
+    history.sort(key=lambda each: each["number"])  # It comes by the second in which each began.
     census = call(server, "GetPopulation", species=species, population=player)
     return [each["result"].removeprefix("RESULT_") for each in history], census.get(
         "scoredCount", 0
