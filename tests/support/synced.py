@@ -38,7 +38,7 @@ class Synced:
             genes = dict(zip(layout.columns, genome.tolist(), strict=True))
             choices = {name: options[int(genes.pop(name))] for name, options in layout.choices}
             self._number += 1
-            named = self._number, species, outcome.agent_id, genes, choices
+            named = self._number, "", species, outcome.agent_id, genes, choices
             age = self._spawn_count - born
             scored = level, Fate.DIED, outcome.stats, age, self._spawn_count
             self._outbox.append(ScoredAgent(*named, *scored))

@@ -284,18 +284,18 @@ def test_a_reader_sees_no_controls_and_the_key_stays_in_the_tab(page, forest):
     ("cut", "views"),
     [
         (r"(?s)\[director\].*", ["Populations", "Why this enemy?"]),
-        (r"(?s)\[species.*(?=\[director\])", ["Players", "Experiment"]),
+        (r"(?s)\[species.*(?=\[director\])", ["Contents", "Players", "Experiment"]),
     ],
 )
 def test_a_game_with_one_loop_shows_only_that(page, service, cut, views):
-    game = Game(service, re.sub(cut, "", forest_named(views[0])))
+    game = Game(service, re.sub(cut, "", forest_named(views[-2])))
     if "Players" in views:
         game.play("ann", "W")
     else:
         game.evolve("crow", "ann", 1)
     enter(page, game.link("game"))
     expect(page.locator("nav a")).to_have_text(["Overview", *views, "Definition"])
-    follow(page, views[0])
+    follow(page, views[-2])
     follow(page, "ann")
     page.set_viewport_size({"width": 360, "height": 640})
     expect(page.locator("canvas")).to_be_visible()
