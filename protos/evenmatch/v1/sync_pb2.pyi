@@ -646,6 +646,7 @@ class TraitRules(_message.Message):
     FOLLOWS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     integer: _builtins.bool
+    """If a content's knob leaves it unset, that of the director's knob of the same name holds."""
     trade_off: _builtins.int
     """Traits that have the same number above 0 form a trade-off."""
     follows: _builtins.str
@@ -673,7 +674,7 @@ class TraitRules(_message.Message):
         *,
         name: _builtins.str = ...,
         range: _abc.Iterable[_builtins.float] | None = ...,
-        integer: _builtins.bool = ...,
+        integer: _builtins.bool | None = ...,
         bounds: _abc.Iterable[_builtins.float] | None = ...,
         scale: _abc.Iterable[_builtins.float] | None = ...,
         scaled_bounds: _abc.Iterable[_builtins.float] | None = ...,
@@ -681,11 +682,13 @@ class TraitRules(_message.Message):
         choices: _abc.Iterable[_builtins.str] | None = ...,
         follows: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_integer", b"_integer", "integer", b"integer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bounds", b"bounds", "choices", b"choices", "follows", b"follows", "integer", b"integer", "name", b"name", "range", b"range", "scale", b"scale", "scaled_bounds", b"scaled_bounds", "trade_off", b"trade_off"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_integer", b"_integer", "bounds", b"bounds", "choices", b"choices", "follows", b"follows", "integer", b"integer", "name", b"name", "range", b"range", "scale", b"scale", "scaled_bounds", b"scaled_bounds", "trade_off", b"trade_off"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__integer: _TypeAlias = _typing.Literal["integer"]  # noqa: Y015
+    _WhichOneofArgType__integer: _TypeAlias = _typing.Literal["_integer", b"_integer"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__integer) -> _WhichOneofReturnType__integer | None: ...
 
 Global___TraitRules: _TypeAlias = TraitRules  # noqa: Y015
 

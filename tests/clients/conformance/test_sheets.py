@@ -63,6 +63,22 @@ async def test_a_content_may_have_a_knob_that_the_director_lacks(scene):
     ]
 
 
+async def test_a_contents_knob_is_whole_as_the_directors_is_unless_it_says_otherwise(scene):
+    text = """name = "jewels"
+[director.knobs]
+moves = { range = [1, 9], integer = true }
+lives = { range = [1, 9], integer = true }
+coins = { range = [1, 9] }
+[contents.bonus.knobs]
+moves = { range = [2, 3] }
+lives = { range = [2, 3], integer = false }
+coins = { range = [2, 3], integer = true }
+"""
+    game = await scene.start_alone(fallback_of(text))
+    met = await game.begin(content="bonus", opponent_level=0.25)
+    assert met["knobs"] == {"moves": 2, "lives": 2.25, "coins": 2}
+
+
 async def test_help_waits_longer_at_a_content_that_is_meant_to_be_lost(scene):
     """Three losses at the game's 70% are as rare as ten at the wall's 30%."""
     await scene.serve(JEWELS, files=FILES)

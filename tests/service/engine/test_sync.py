@@ -412,5 +412,5 @@ async def test_a_content_comes_with_its_own_plan(start_replica, clock):
         device.play("LOST", 0.2, {"content": "boss"})
     content = (await device.sync(brief={"content": "boss"}))["content"]
     assert content.pop("difficulty")["mean"] > 1
-    knob = {"name": "wolf_count", "range": [1.5, 4], "integer": True, "bounds": [2, 4]}
+    knob = {"name": "wolf_count", "range": [1.5, 4], "bounds": [2, 4]}
     assert content == {"lossesInARow": 4, "targetWinRate": 0.3, "helpAfter": 10, "knobs": [knob]}

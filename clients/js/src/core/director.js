@@ -97,7 +97,10 @@ export class Director {
 
   /** @param {string} content @param {number} opponentLevel @param {number} allyLevel */
   knobs(content, opponentLevel, allyLevel) {
-    const values = [this.#plan.director.knobs, this.#content(content).knobs].flatMap(children).map((knob) => {
+    const usual = children(this.#plan.director.knobs);
+    const values = [...usual, ...children(this.#content(content).knobs)].map((given) => {
+      /** @type {Doc} */
+      const knob = { integer: usual.find((each) => each.name === given.name)?.integer, ...given };
       const level = knob.follows === "ally" ? allyLevel : opponentLevel;
       return [knob.name, number(nearestRow(knob, level)?.value, valueOf(knob, level))];
     });

@@ -114,8 +114,10 @@ class Director:
         return Document(opponentLevel=level, allyLevel=ally) | (prediction if rules else {})
 
     def knobs(self, content: str, opponent_level: float, ally_level: float) -> dict[str, float]:
-        values, own = {}, self._content(content).children("knobs")
-        for knob in self._plan.director.children("knobs") + own:
+        values, usual = {}, self._plan.director.children("knobs")
+        integers = {knob.text("name"): knob.get("integer") for knob in usual}
+        for given in usual + self._content(content).children("knobs"):
+            knob = Document(integer=integers.get(given.text("name"))) | given
             level = ally_level if knob.text("follows") == "ally" else opponent_level
             row = version_1.nearest_row(knob, level)
             values[knob.text("name")] = row.number("value", value_of(knob, level))

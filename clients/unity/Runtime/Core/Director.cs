@@ -136,8 +136,10 @@ namespace Evenmatch
         public Document Knobs(Document brief, double opponentLevel, double allyLevel)
         {
             var values = new Document();
-            foreach (Document knob in Rules.Children("knobs").Concat(Content(brief).Children("knobs")))
+            Document integers = Rules.ByName("knobs", "integer");
+            foreach (Document given in Rules.Children("knobs").Concat(Content(brief).Children("knobs")))
             {
+                Document knob = new Document().With("integer", integers.Get(given.Text("name"))).With(given);
                 double level = knob.Text("follows") == "ally" ? allyLevel : opponentLevel;
                 values[knob.Text("name")] = Version1.NearestRow(knob, level).Number("value", Plan.ValueOf(knob, level));
             }

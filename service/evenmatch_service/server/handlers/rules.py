@@ -12,8 +12,9 @@ from evenmatch_service.director.config import DEFAULT_CONFIG
 from evenmatch_service.evolution.waves.mix import prices_of
 from evenmatch_service.evolution.waves.shares import stretched
 from evenmatch_service.evolution.waves.spending import in_steps
+from evenmatch_service.game.contents import ContentKnob
 from evenmatch_service.game.definition import Game, Species
-from evenmatch_service.game.direction import Direction
+from evenmatch_service.game.direction import Direction, Knob
 from evenmatch_service.game.fallback import default_genomes
 from evenmatch_service.game.genes import Genomes, Layout
 from evenmatch_service.game.ladders import Ladder
@@ -64,7 +65,7 @@ def content_message(game: Game, content: str) -> pb.ContentPlan:
     if (plan := game.contents.get(content)) is None:
         return pb.ContentPlan()
     knobs = (
-        _knob(name, knob.range, *knob.kind(game.director.knobs.get(name)))
+        _content_knob(name, knob, game.director.knobs.get(name))
         for name, knob in plan.knobs.items()
     )
     target, usual = plan.target_win_rate, game.director.help_after
@@ -100,7 +101,7 @@ def _trait(name: str, trait: Trait, trade_off: int) -> pb.TraitRules:
     return pb.TraitRules(
         name=name,
         range=trait.range,
-        integer=trait.integer,
+        integer=trait.integer or None,
         bounds=trait.unscaled_bounds,
         scale=trait.scale,
         scaled_bounds=trait.scaled_bounds,
@@ -109,12 +110,22 @@ def _trait(name: str, trait: Trait, trade_off: int) -> pb.TraitRules:
 
 
 def _knob(name: str, ends: list[float], integer: bool, follows: str) -> pb.TraitRules:
-    """A level sheet has thousands, so what goes without saying is left out."""
-    knob = pb.TraitRules(name=name, range=ends, integer=integer)
+    knob = pb.TraitRules(name=name, range=ends, integer=integer or None)
     if integer and any(end % 1 for end in ends):
         knob.bounds.extend((math.ceil(min(ends)), math.floor(max(ends))))
     if follows == "ally":
         knob.follows = follows
+    return knob
+
+
+def _content_knob(name: str, own: ContentKnob, usual: Knob | None) -> pb.TraitRules:
+    """A level sheet has thousands, so what goes without saying is left out."""
+    integer, follows = own.kind(usual)
+    knob = _knob(name, own.range, integer, follows)
+    if integer == bool(usual and usual.integer):
+        knob.ClearField("integer")
+    else:
+        knob.integer = integer
     return knob
 
 

@@ -70,9 +70,12 @@ func choose(brief: Dictionary) -> Dictionary:
 
 func knobs(content: String, opponent_level: float, ally_level: float) -> Dictionary:
 	var values := {}
-	for knob: Dictionary in (
-		_Json.children(_plan.director, "knobs") + _Json.children(_content(content), "knobs")
-	):
+	var integers := {}
+	var usual := _Json.children(_plan.director, "knobs")
+	for knob in usual:
+		integers[_Json.text(knob, "name")] = _Json.flag(knob, "integer")
+	for given: Dictionary in usual + _Json.children(_content(content), "knobs"):
+		var knob := _Json.with({"integer": integers.get(_Json.text(given, "name"))}, given)
 		var level := ally_level if _Json.text(knob, "follows") == "ally" else opponent_level
 		var row := _Version1.nearest_row(knob, level)
 		var rules := _TraitRules.new(knob)

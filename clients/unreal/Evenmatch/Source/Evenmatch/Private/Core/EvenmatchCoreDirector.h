@@ -121,10 +121,12 @@ public:
 	FJson Knobs(const FUtf8& Name, double Opponent, double Ally) const
 	{
 		FJson Values = FJson::Object();
+		const FJson Integers = ByName(Plan.Director()["knobs"], "integer");
 		for (const FJson& Owner : {Plan.Director(), Content(Name)})
 		{
-			for (const FJson& Knob : Owner["knobs"].Children())
+			for (const FJson& Given : Owner["knobs"].Children())
 			{
+				const FJson Knob = FJson::Object({{"integer", Integers[Given["name"].Text()]}}) | Given;
 				const double Level = Knob["follows"].Text() == "ally" ? Ally : Opponent;
 				Values.Set(Knob["name"].Text(), Version1::NearestRow(Knob, Level)["value"].Number(ValueOf(Knob, Level)));
 			}
