@@ -43,7 +43,7 @@ class Curve:
 
     def opponent_level_for(self, threat: float) -> float:
         """The level in [0, 1] whose threat is nearest."""
-        segment = max(bisect_right(self._starts, threat) - 1, 0)
+        segment = bisect_right(self._starts, threat, 1) - 1
         part = (threat - self._starts[segment]) / self._rises[segment]
         return clip((segment + part) / SEGMENT_COUNT, 0.0, 1.0)
 
@@ -60,7 +60,7 @@ class Curve:
     def gradient(self, opponent_level: float, ally_level: float | None) -> list[float]:
         """The derivative of the difficulty in each parameter."""
         segment, part = _locate(opponent_level)
-        threat = self.threat(opponent_level)
+        threat = self._starts[segment] + part * self._rises[segment]
         gradient = [0.0] * FIRST_SEGMENT
         gradient += [rise * (1.0 - threat) for rise in self._rises[:segment]]
         gradient.append(self._rises[segment] * (part - threat))
@@ -77,5 +77,6 @@ class Curve:
 
 def _locate(level: float) -> tuple[int, float]:
     """A level's piece of the curve, and how far along that it lies."""
-    segment = min(int(level * SEGMENT_COUNT), SEGMENT_COUNT - 1)
-    return segment, level * SEGMENT_COUNT - segment
+    place = level * SEGMENT_COUNT
+    segment = int(place) if place < SEGMENT_COUNT else SEGMENT_COUNT - 1
+    return segment, place - segment

@@ -56,7 +56,8 @@ class Influence:
     def _fade(self, model: Model) -> None:
         config, knowledge = model.config, model.knowledge
         # Lessons still waiting to be folded make this too low for a while, never too high.
-        since = max(knowledge.total_weight - self.faded_at, 0.0)
+        if (since := knowledge.total_weight - self.faded_at) <= 0.0:
+            return
         self.faded_at += since
         self.weight *= math.exp(-since / config.mix_lessons)
         self.recent_weight *= math.exp(-since / config.recent_lessons)
@@ -67,11 +68,11 @@ class Influence:
     def _pull_by(self, weight: float, lesson: Lesson, model: Model) -> float:
         """Adds the largest part of the lesson that leaves the pull in bounds, and returns it."""
         config, knowledge, size = model.config, model.knowledge, weight * lesson.residual
-        step = np.array(lesson.gradient) * size
+        pull, step = self.pull.astype(np.float64), np.array(lesson.gradient) * size
         move = knowledge.covariance.dot(step)
         # The squared length of `pull + part * step` is a quadratic in the part.
-        a, b = float(move.dot(step)), float(move.dot(self.pull))
-        c = float(knowledge.covariance.dot(self.pull).dot(self.pull))
+        a, b = float(move.dot(step)), float(move.dot(pull))
+        c = float(knowledge.covariance.dot(pull).dot(pull))
         pulls, steps = self.effects_pull, {}
         if lesson.effects:
             steps = {name: size * each for name, each in lesson.effects.gradient.items()}
@@ -81,9 +82,10 @@ class Influence:
         most = config.pull_sds / math.sqrt(_recent_players(model))
         room = max(max(most, config.least_pull_sds) ** 2 - c, 0.0)
         part = 1.0 if a + 2.0 * b <= room else (math.sqrt(b * b + a * room) - b) / a
-        self.pull += part * step
-        for name, each in steps.items():
-            pulls[name] = pulls.get(name, 0.0) + part * each
+        self.pull = (pull + part * step).astype(np.float32)
+        if steps:
+            added = {name: pulls.get(name, 0.0) + part * each for name, each in steps.items()}
+            self.effects_pull = pulls | added
         return part
 
 

@@ -20,12 +20,10 @@ class JumpOdds(NamedTuple):
     down: float = 0.0
 
     def after(self, score: float, chance: float, weight: float, jumps: Jumps) -> JumpOdds:
-        def updated(odds: float, factor: float) -> float:
-            ratio = math.pow(factor, score) / (1.0 - chance + chance * factor)
-            return min((odds + weight * jumps.chance) * math.pow(ratio, weight), _LARGEST_ODDS)
-
-        factor = math.exp(jumps.logits)
-        return JumpOdds(updated(self.up, factor), updated(self.down, 1.0 / factor))
+        factor, fresh = math.exp(jumps.logits), weight * jumps.chance
+        up = (self.up + fresh) * math.pow(_likelihood_ratio(score, chance, factor), weight)
+        down = (self.down + fresh) * math.pow(_likelihood_ratio(score, chance, 1 / factor), weight)
+        return JumpOdds(min(up, _LARGEST_ODDS), min(down, _LARGEST_ODDS))
 
     def allowing_for(self, chance: float) -> float:
         """The chance of a win, given that there may have been a jump either way."""
@@ -36,3 +34,8 @@ class JumpOdds(NamedTuple):
         # Squared, or the odds that luck alone gives would keep every estimate restless.
         odds = (self.up + self.down) ** 2
         return (jumps.sd * odds / (1.0 + odds)) ** 2
+
+
+def _likelihood_ratio(score: float, chance: float, factor: float) -> float:
+    """Of the result, if the odds of a win have been multiplied by the factor."""
+    return math.pow(factor, score) / (1.0 - chance + chance * factor)

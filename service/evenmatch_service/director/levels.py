@@ -22,6 +22,8 @@ class Span(NamedTuple):
         return clip(level, self.low, self.high)
 
     def narrowed(self, low: float, high: float) -> Span:
+        if low <= self.low <= self.high <= high:
+            return self
         return Span(self.clip(low), self.clip(high), self.rungs)
 
     def near(self, level: float | None, step: float | None) -> Span:
@@ -32,8 +34,10 @@ class Span(NamedTuple):
 
     def on_rungs(self) -> Span:
         """From the lowest to the highest rung that it allows."""
+        if not self.rungs:
+            return self
         allowed = rungs.open_rungs(self.rungs, self.low, self.high)
-        return Span(allowed[0], allowed[-1], self.rungs) if allowed else self
+        return Span(allowed[0], allowed[-1], self.rungs)
 
 
 def reach(curve: Curve, opponents: Span, allies: Span) -> tuple[float, float]:

@@ -22,6 +22,8 @@ from evenmatch_service.director.retries import LostTry
 from evenmatch_service.director.skill import Skill
 from evenmatch_service.game.direction import Direction
 
+_NO_ALLY = Span(NEUTRAL_ALLY, NEUTRAL_ALLY)
+
 
 class Choice(NamedTuple):
     """The fields are those of an `Encounter`."""
@@ -219,8 +221,8 @@ def _help(target: float, model: Model, direction: Direction, odds: Forecast) -> 
 
 def _spans(direction: Direction) -> tuple[Span, Span]:
     opponent_rungs = direction.opponent_ladder.levels if direction.opponent_ladder else ()
-    ally_rungs = direction.ally_ladder.levels if direction.ally_ladder else ()
     opponents = Span(direction.min_opponent_level, direction.max_opponent_level, opponent_rungs)
     if not direction.ally:
-        return opponents, Span(NEUTRAL_ALLY, NEUTRAL_ALLY)
+        return opponents, _NO_ALLY
+    ally_rungs = direction.ally_ladder.levels if direction.ally_ladder else ()
     return opponents, Span(0.0, 1.0, ally_rungs).on_rungs()

@@ -13,8 +13,6 @@ Pair = tuple[float, float]
 
 def open_rungs(rungs: Sequence[float], low: float, high: float) -> Sequence[float]:
     """Those from low to high; failing any, the nearest. A fixed level is a span of no width."""
-    if not rungs:
-        return ()
     if inside := [level for level in rungs if low <= level <= high]:
         return inside
     return [min(rungs, key=lambda level: max(low - level, level - high))]

@@ -18,6 +18,7 @@ _VARIED = -1.0
 _MARGIN_INFORMATION = 1.0 / 3.0
 """Fisher's, about the centre of a logistic distribution, from one draw that is seen in full."""
 _LARGEST_SHRINKAGE = 0.7
+_NO_CONTENT = Attribution()
 
 
 class Observation(NamedTuple):
@@ -57,7 +58,7 @@ def observe(skill: Skill, model: Model, seen: Observation, slot: int) -> Lesson:
     skill.turn_to(seen.tag, model)
     is_one_sided = skill.is_one_sided
     surprise = _compare(skill, model, seen)
-    blame, content, practised = Attribution(), None, 1.0
+    blame, content, practised = _NO_CONTENT, None, 1.0
     if meeting := surprise.odds.meeting:
         blame = attribute(skill, model, meeting, seen.score, surprise.chance)
         features = seen.context.features if seen.context else {}

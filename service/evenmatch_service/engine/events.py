@@ -239,6 +239,11 @@ class Events:
         self._subscriptions.append(subscription := Subscription(listener))
         return subscription
 
+    @property
+    def is_heard(self) -> bool:
+        """If not, an event need not be made."""
+        return bool(self._write or self._subscriptions)
+
     def publish(self, event: Event) -> None:
         if self._write:
             self._write(event)

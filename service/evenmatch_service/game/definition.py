@@ -200,9 +200,10 @@ class Game(Table):
 
     def content_target(self, content: str) -> float | None:
         """The target that this content is held at, if it has one of its own."""
-        if isinstance(self.contents, LevelSheet):
-            return self.contents.target_of(content)
-        plan = self.contents.get(content)
+        contents = self.contents
+        if type(contents) is LevelSheet:  # `isinstance` is slow for an abstract class's child.
+            return contents.target_of(content)
+        plan = contents.get(content)
         return plan.target_win_rate if plan else None
 
     def knob_values(

@@ -82,10 +82,10 @@ class Games:
 
     def arm_of(self, game: str, player: str) -> str:
         """It is "" in a game without an experiment."""
-        return allocation.arm_of(player) if (allocation := self.allocation(game)) else ""
+        return allocation.arm_of(player) if (allocation := self._allocations.get(game)) else ""
 
     def assign(self, game: str, party: Sequence[str]) -> dict[str, Assignment]:
-        return allocation.assign(party) if (allocation := self.allocation(game)) else {}
+        return allocation.assign(party) if (allocation := self._allocations.get(game)) else {}
 
     def start(self, game: str) -> StartingKnowledge:
         return self._starts[game]
@@ -95,8 +95,8 @@ class Games:
 
     def game(self, name: str, arm: str = "") -> Game:
         """As an arm plays it, if one is named."""
-        check_id("game", name)
         if name not in self._games:
+            check_id("game", name)
             raise not_served(name, self._games)
         return self._arms[name][arm] if arm else self._games[name]
 

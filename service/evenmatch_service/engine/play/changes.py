@@ -67,13 +67,15 @@ class Changes:
         self, name: PlayerName, opened: Opened, model: Model, from_device: bool
     ) -> None:
         self.tell_of_opening(name, opened, model, from_device)
-        await self.follow_up(name.game, {name: opened})
+        if _has_more_to_store(opened):
+            await self.follow_up(name.game, {name: opened})
 
     async def after_closing(
         self, name: PlayerName, closed: Closed, model: Model, from_device: bool
     ) -> None:
         self.tell_of_closing(name, closed, model, from_device)
-        await self.follow_up(name.game, {name: closed})
+        if _has_more_to_store(closed):
+            await self.follow_up(name.game, {name: closed})
 
     async def follow_up(self, game: str, changes: Mapping[PlayerName, Opened | Closed]) -> None:
         """Tell of every change first, since the call may be cut short while it waits here."""
@@ -98,6 +100,8 @@ class Changes:
             return
         for encounter, lesson in opened.presumed:
             self._learners.teach(name, encounter, lesson, model, from_device)
+        if not self._events.is_heard:
+            return
         time, assignment = int(opened.time), opened.assignment
         if opened.is_entry and assignment:
             self._events.publish(PlayerEntered(*name, opened.player.tag, time, assignment))
@@ -119,6 +123,10 @@ class Changes:
                 opened.delay_s,
             )
         )
+
+
+def _has_more_to_store(change: Opened | Closed) -> bool:
+    return change.participation is not None or change.evolution_share is not None
 
 
 def news_of_share(player: Player, before: float) -> float | None:

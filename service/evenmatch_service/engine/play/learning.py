@@ -34,7 +34,6 @@ from evenmatch_service.records.registry import (
     DEVICE_CONTENTS,
     KNOWLEDGE,
 )
-from evenmatch_service.store.contract import Key
 from evenmatch_service.store.decisions import Clock, Record, Records, State
 
 LARGEST_BATCH = 100
@@ -49,6 +48,7 @@ _KEPT_BATCH_IDS: dict[type, int] = {Knowledge: 96, Content: 16}
 FRESH_S = 1.0
 """How long it may take to see what another replica has folded in."""
 _MOST_SEEN = 1024
+_NEVER_SEEN = (-math.inf, None)
 
 Rater = Callable[[float], Rating]
 """Rates one content, for a player whose recent contents had this difficulty."""
@@ -73,7 +73,8 @@ class Learning:
         self._waiting_by_content: dict[str, list[Lesson]] = {}
         self._named_by_servers: set[str] = set()
         """Among the contents of the waiting lessons."""
-        self._seen: dict[Key, tuple[float, Any]] = {}
+        self._seen: dict[tuple[str, str], tuple[float, Any]] = {}
+        """By the kind and name of the record: when it was last seen, and its state then."""
         self._model: Model | None = None
 
     async def model(self) -> Model:
@@ -155,10 +156,10 @@ class Learning:
         self, kind: Kind[Learned[State]], name: str, start: Callable[[], State]
     ) -> State:
         """Every encounter needs these records, and they change slowly, so a recent copy will do."""
-        key = kind.key(self._game, name=name)
         state: State | None
-        seen_at, state = self._seen.get(key, (-math.inf, None))
+        seen_at, state = self._seen.get((kind.name, name), _NEVER_SEEN)
         if state is None or time.monotonic() - seen_at > FRESH_S:
+            key = kind.key(self._game, name=name)
             try:
                 state = await self._records.peek(key, kind, lambda s: s.state if s else start())
             except RefusalError as refusal:
@@ -166,12 +167,12 @@ class Learning:
                 if refusal.reason not in (Reason.RECORD_UNREADABLE, Reason.STORE_UNAVAILABLE):
                     raise
                 state = state or start()
-            self._see(key, state)
+            self._see((kind.name, name), state)
         return state
 
-    def _see(self, key: Key, state: object) -> None:
-        self._seen.pop(key, None)
-        self._seen[key] = time.monotonic(), state
+    def _see(self, which: tuple[str, str], state: object) -> None:
+        self._seen.pop(which, None)
+        self._seen[which] = time.monotonic(), state
         if len(self._seen) > _MOST_SEEN:
             del self._seen[next(iter(self._seen))]
 
@@ -179,7 +180,7 @@ class Learning:
         self, kind: Kind[Learned[State]], name: str, fold: Callable[[State | None], State]
     ) -> None:
         """The next look comes after it, so calls made one at a time do not depend on timing."""
-        key = kind.key(self._game, name=name)
+        key, which = kind.key(self._game, name=name), (kind.name, name)
         batch_id, now = secrets.token_bytes(_BATCH_ID_BYTES), int(self._clock())
 
         def fold_and_see(record: Record[Learned[State]]) -> None:
@@ -189,10 +190,10 @@ class Learning:
                 kept = _KEPT_BATCH_IDS[type(state)] * _BATCH_ID_BYTES
                 record.save(Learned(state, now, (batch_ids + batch_id)[-kept:]))
                 # Calls may use it before it is committed, as after a peek. A rerun replaces it.
-                self._see(key, state)
+                self._see(which, state)
 
-        if key in self._seen:
-            self._seen[key] = -math.inf, self._seen[key][1]
+        if which in self._seen:
+            self._seen[which] = -math.inf, self._seen[which][1]
         self._records.decide_later(key, kind, fold_and_see)
 
 
