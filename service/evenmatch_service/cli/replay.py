@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
 import typer
 
 from evenmatch_service.cli.destinations import check_chart, check_is_new
-from evenmatch_service.cli.game_files import read_game
 from evenmatch_service.cli.terminal import err, fail, fail_on, file_errors, out, progress_bar
 from evenmatch_service.game.wording import show
-from evenmatch_service.replay.cells import RANGE_OPTIONS
 from evenmatch_service.replay.errors import LogError
-from evenmatch_service.replay.event_folder import holds_events, load_events
-from evenmatch_service.replay.log import Log, load_log
+from evenmatch_service.replay.options import RANGE_OPTIONS
+
+if TYPE_CHECKING:
+    from evenmatch_service.replay.log import Log
 
 _Range: TypeAlias = tuple[float, float] | None
 
@@ -81,6 +81,10 @@ def replay(
     have margin and ally_level. For parties, name the id that their rows share:
     --column match=HEADING.
     """
+    from evenmatch_service.cli.game_files import read_game
+    from evenmatch_service.replay.event_folder import holds_events, load_events
+    from evenmatch_service.replay.log import load_log
+
     _check_destinations(file, game, chart, knowledge, force)
     ranges = {
         "level": level_range,

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from evenmatch_service.engine.limits import MAX_ID_BYTES
 from evenmatch_service.game.direction import Condition
 from evenmatch_service.game.spreadsheets import is_empty, plain_name, readings
+from evenmatch_service.replay.options import RANGE_OPTIONS
 
 # A spreadsheet saves TRUE and FALSE in its user's language.
 _TRUE = ["true", "t", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"]
@@ -22,12 +23,6 @@ _RESULTS = (
 )
 _NO_NAME = re.compile(r"\d[.,]\d|%$|^#|^-?(nan|inf|infinity)$", re.IGNORECASE)
 """A fraction, or a calculation that failed."""
-RANGE_OPTIONS = {
-    "level": "--level-range",
-    "ally_level": "--ally-range",
-    "margin": "--margin-range",
-    "score": "--score-range",
-}
 
 
 def read_name(cell: str) -> str:

@@ -18,6 +18,7 @@ from evenmatch_service.game.wording import show, suggest
 from evenmatch_service.replay import cells
 from evenmatch_service.replay.errors import LogError
 from evenmatch_service.replay.notes import notes_on
+from evenmatch_service.replay.options import RANGE_OPTIONS
 from evenmatch_service.replay.parties import Party, gather_parties
 from evenmatch_service.replay.sheet import (
     MAX_FILE_BYTES,
@@ -214,7 +215,7 @@ def _check_ranges(ranges: Mapping[str, tuple[float, float]]) -> None:
             raise LogError(f"ranges: {show(column)} is no column of numbers. {advice}")
         if low == high or not math.isfinite(high - low):
             raise LogError(
-                f"{cells.RANGE_OPTIONS[column]}: found {low:g} and {high:g}; "
+                f"{RANGE_OPTIONS[column]}: found {low:g} and {high:g}; "
                 "expected two different, finite numbers"
             )
 
@@ -235,7 +236,7 @@ def _filled_columns(sheet: Sheet, conditions: Mapping[str, Condition]) -> list[s
 
 
 def _check_range_applies(column: str, sheet: Sheet) -> None:
-    option = cells.RANGE_OPTIONS[column]
+    option = RANGE_OPTIONS[column]
     if column not in sheet.cells:
         raise LogError(f"found no {column} column for {option}; leave the option out")
     firsts: dict[bool, str] = {}

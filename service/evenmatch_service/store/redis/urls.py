@@ -15,7 +15,6 @@ from evenmatch_service.store.redis.node import Address, Node
 from evenmatch_service.store.redis.sentinel import SentinelPrimary
 from evenmatch_service.store.redis.servers import OneServer, Servers
 
-SCHEMES = [base + kind for base in ("redis", "rediss") for kind in ("", "+cluster", "+sentinel")]
 _REDIS_PORT = 6379
 _SENTINEL_PORT = 26379
 _MALFORMED = (
