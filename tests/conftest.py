@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import uuid
@@ -7,10 +8,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-# A folder for each worker, so that none reads what another has half written.
+# Workers share it, since numba renames each file into place once it is written.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "numba"))
-if _worker := os.environ.get("PYTEST_XDIST_WORKER"):
-    os.environ["NUMBA_CACHE_DIR"] += os.sep + _worker
+# The workers fill the cores already, and OpenBLAS's idle threads spin in each process that starts.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 if sys.platform == "win32":
     os.environ["PYTHONUTF8"] = "1"  # Tests read and write UTF-8, and the workers inherit this.
 # Python's images set this, and then each server that a test starts compiles every import again.
@@ -24,6 +25,7 @@ from evenmatch_service.store.urls import open_store  # noqa: E402
 from tests.support.cluster import RedisCluster  # noqa: E402
 from tests.support.processes import RedisServer, Server  # noqa: E402
 from tests.support.replicas import Clock, running  # noqa: E402
+from tests.support.scheduling import Scheduling, turn_of  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -39,8 +41,18 @@ _SLOW_FOLDERS = {"clients", "deploy", "lab", "console", "project", "simulator"}
 _SLOW_FIXTURES = {"server", "start_server", "redis_cluster"}
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    return Scheduling(config, log) if config.getvalue("dist") == "loadfile" else None
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported stays, so no collection need walk it.
+
+
 def pytest_collection_modifyitems(items):
-    """Beside those that are marked by hand, these tests are left out of the quick tier."""
+    items.sort(key=lambda item: turn_of(item.nodeid))
+    # Beside those that are marked by hand, these tests are left out of the quick tier.
     for item in items:
         folders = item.path.relative_to(Path(__file__).parent).parts
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
