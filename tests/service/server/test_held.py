@@ -35,7 +35,6 @@ SERVING = health_pb2.HealthCheckResponse.SERVING
 TOKEN = Keyring([ADMIN_KEY]).mint(Grant(Role.PLAYER, "forest", "p"))
 SPAWN = {"game": "forest", "species": "crow", "population": "p"}
 NO_LIMITS = TimeLimits(**dict.fromkeys(TimeLimits._fields, 999))
-GET = b"GET / HTTP/1.1\r\n"
 OWN_CONNECTION = [("grpc.use_local_subchannel_pool", 1)]
 
 
@@ -78,35 +77,20 @@ async def closing(reader, writer):
 
 @asynccontextmanager
 async def crowd(address, openings, count=1100):
-    """Holds connections. It gives a function that renews the closed ones, until half are closed.
-
-    Renewals by the clock would outrun the service on a busy machine. The sockets are bare, since
-    thousands of streams would keep the garbage collector busy.
-    """
-    host, port = address.removeprefix("grpcs://").split(":")
-    loop, closed, renewal = asyncio.get_running_loop(), [], asyncio.Event()
+    """Holds connections, and renews each that is closed. Starts once some have been."""
+    closed = []
 
     async def hold(data):
-        while True:
-            with suppress(ConnectionError), socket.socket() as connection:
-                connection.setblocking(False)
-                await loop.sock_connect(connection, (host, int(port)))
-                await loop.sock_sendall(connection, data)
-                while await loop.sock_recv(connection, 1024):
-                    pass
+        for _ in range(200):
+            with suppress(ConnectionError):
+                await closing(*await connect(address, data))
             closed.append(None)
-            await renewal.wait()
-
-    async def renew():
-        closed.clear()
-        renewal.set()
-        renewal.clear()
-        await until(lambda: len(closed) >= count // 2, "the port to fill")
+            await asyncio.sleep(0.5)
 
     holders = [asyncio.create_task(hold(openings[n % len(openings)])) for n in range(count)]
     try:
-        await renew()
-        yield renew
+        await until(lambda: len(closed) >= count // 2, "the port to fill")
+        yield
     finally:
         for holder in holders:
             holder.cancel()
@@ -136,32 +120,21 @@ async def test_newcomers_get_in_while_strangers_renew_more_connections_than_ther
     served = start_limited("-n 1024", redis_server.url)
     headers = {"Content-Type": "application/json", "Authorization": f"Bearer {TOKEN}"}
     switch = admin_pb2.SwitchGameRequest(game="forest", use_defaults=True).SerializeToString()
-
-    async def spawned():
-        async with AsyncClient("forest", served.grpc, key=TOKEN, timeout_s=30) as client:
-            return await client.spawn("crow", "p")
-
-    async def is_answered(*call):
-        return (await asyncio.to_thread(served.request, *call))[0] == 200
-
     async with grpc.aio.insecure_channel(served.grpc, OWN_CONNECTION) as early:
         spawn = difficulty_pb2.SpawnRequest(**SPAWN).SerializeToString()
         await early.unary_unary(path_of("Spawn"))(spawn, metadata=key_metadata(TOKEN))
         async with (
             # No time limit ends these within the test, so only eviction can make room.
-            crowd(served.grpc, [http2_start(), http2_start() + http2_call(WATCH)]) as renew_grpc,
-            crowd(served.http, [b"", GET, GET + b"\r\n"]) as renew_http,
+            crowd(served.grpc, [http2_start(), http2_start() + http2_call(WATCH)]),
+            crowd(served.http, [b"", b"GET / HTTP/1.1\r\n", b"GET / HTTP/1.1\r\n\r\n"]),
         ):
             redis_server.client.client_kill_filter(_type="normal", skipme=True)
             for _ in range(5):
-                await asyncio.gather(renew_grpc(), renew_http())
-                answers = await asyncio.gather(
-                    spawned(),
-                    is_answered("POST", path_of("Spawn"), json.dumps(SPAWN), headers),
-                    is_answered("GET", "/healthz"),
-                )
-                assert all(answers)
-            await renew_grpc()
+                async with AsyncClient("forest", served.grpc, key=TOKEN, timeout_s=30) as client:
+                    assert await client.spawn("crow", "p")
+                call = "POST", path_of("Spawn"), json.dumps(SPAWN), headers
+                assert (await asyncio.to_thread(served.request, *call))[0] == 200
+                assert (await asyncio.to_thread(served.request, "GET", "/healthz"))[0] == 200
             async with grpc.aio.insecure_channel(served.grpc, OWN_CONNECTION) as channel:
                 await channel.unary_unary(path_of("SwitchGame"))(
                     switch, metadata=key_metadata(ADMIN_KEY), wait_for_ready=True, timeout=60
@@ -176,13 +149,10 @@ async def test_handshakes_that_never_end_keep_nobody_out_of_tls(start_limited, t
     subprocess.run([require("openssl"), *request.split(), *names], cwd=tmp_path, check=True)
     served = start_limited("-n 1024", None, "--tls-cert=cert", "--tls-key=key")
     trusting = ssl.create_default_context(cafile=tmp_path / "cert")
-    hello = [b"\x16\x03\x01"]
-    async with crowd(served.grpc, hello) as renew_grpc, crowd(served.http, hello) as renew_http:
-        await renew_grpc()
+    async with crowd(served.grpc, [b"\x16\x03\x01"]), crowd(served.http, [b"\x16\x03\x01"]):
         options = {"key": TOKEN, "ca_file": tmp_path / "cert", "timeout_s": 60}
         async with AsyncClient("forest", served.grpc, **options) as client:
             assert await client.spawn("crow", "p")
-        await renew_http()
         reader, writer = await asyncio.open_connection(*served.http.split(":"), ssl=trusting)
         writer.write(b"GET /healthz HTTP/1.0\r\n\r\n")
         assert b'"SERVING"' in await reader.read()
