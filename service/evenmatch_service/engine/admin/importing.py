@@ -144,7 +144,9 @@ class Importing:
         if here and is_restore and here.follows(settings.mark):
             # They have every edit since the export, and so the arms that later players were in.
             await self._records.decide(key, SETTINGS, loss.mark_restored)
-            return [_LATER_EXPORT] if here.export_count > settings.export_count else []
+            # Only a loss stops the count, which an export that was then discarded also raises.
+            has_later = here.lost_at is not None and here.export_count > settings.export_count
+            return [_LATER_EXPORT] if has_later else []
         if here and (new := await _current_game(store, game, settings)):
             old, retired = await _current_game(store, game, here), here.retired_stats
             for species, stats in settings.retired_stats.items():

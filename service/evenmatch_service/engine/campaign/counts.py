@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from evenmatch_service import ids
 from evenmatch_service.director.config import DAY_S
 from evenmatch_service.director.content import SLOT_COUNT, Rating
 from evenmatch_service.records.campaign import Row, Tally
@@ -107,9 +108,9 @@ def has_left(last_day: int, today: int) -> bool:
     return today - last_day > AWAY_DAYS
 
 
-def group_of(tag: int, is_anonymous: bool) -> int:
+def group_of(player: str) -> int:
     """Named players have the higher bits, since anyone can make anonymous ones."""
-    return 1 << tag % SLOT_COUNT + (0 if is_anonymous else SLOT_COUNT)
+    return 1 << ids.digest(player) % SLOT_COUNT + (0 if ids.is_anonymous(player) else SLOT_COUNT)
 
 
 def _plus(tally: Tally, score: float) -> Tally:

@@ -16,7 +16,6 @@ from functools import partial
 from itertools import islice
 from typing import NoReturn
 
-from evenmatch_service import ids
 from evenmatch_service.director.content import SLOT_COUNT
 from evenmatch_service.director.encounter import Encounter, EndResult
 from evenmatch_service.director.lesson import Lesson
@@ -102,7 +101,7 @@ class CampaignRecorder:
         if after.content:
             self._note(event.game, after.content, LastSeen(after.active_at, +1, name))
         if after.content and after.reached_count != before.reached_count:
-            group = group_of(event.tag, ids.is_anonymous(event.player))
+            group = group_of(event.player)
             arrival = Arrival(event.time, name, group, after.reached_count, before.newest)
             self._note(event.game, after.content, arrival)
 
@@ -115,7 +114,7 @@ class CampaignRecorder:
         tried = Try(
             event.time,
             name,
-            group_of(event.tag, ids.is_anonymous(event.player)),
+            group_of(event.player),
             lesson.score,
             encounter.target,
             encounter.rating,
