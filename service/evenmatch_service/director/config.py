@@ -178,12 +178,8 @@ class DirectorConfig:
     streak_discount: float = 0.4
     """Times a streak's evidence squared: the odder a streak, the less it tells the game."""
     content_reach: float = 0.36
-    full_reach_slots: float = 7.0
     largest_pull: float = 2.5
-    """One slot can move a content by `content_reach` logits, or by this many wins if less.
-
-    The reach is shared out once more than `full_reach_slots` have played it.
-    """
+    """One slot can move a content by `content_reach` logits, or by this many wins if less."""
     slot_lessons: float = 10.0
     """The most that count from one slot in a row."""
     agreed_jump_odds: float = 0.2

@@ -105,9 +105,7 @@ class Content:
         most = config.largest_pull
         # One slot cannot raise the odds of a patch this far, so several have agreed on it.
         if sum(self.jump_odds) < config.agreed_jump_odds:
-            slots = max(self.player_count, config.full_reach_slots)
-            reach = config.content_reach * config.full_reach_slots / slots
-            most = min(reach / lesson.variance, most)
+            most = min(config.content_reach / lesson.variance, most)
         given, before = self.weights[lesson.slot], self.pulls[lesson.slot]
         weight = clip(config.slot_lessons - given, 0.0, 1.0)
         after = clip(before + weight * lesson.residual, min(-most, before), max(most, before))
