@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.pages import PAGES
 from tests.support.processes import require
 
 FOLDER = Path(__file__).parents[2] / "service/deploy/prometheus"
@@ -195,7 +196,7 @@ def test_blips_and_tiny_samples_fire_nothing(tmp_path, case):
 
 
 def test_every_alert_is_tested_documented_and_says_what_to_do():
-    manual = (FOLDER.parents[2] / "docs/guides/monitoring.md").read_text(encoding="utf-8")
+    manual = PAGES["docs/guides/monitoring.md"]
     assert {rule["alert"] for rule in RULES} == {f"Evenmatch{a}" for a, *_ in FIRING.values()}
     for rule in RULES:
         assert set(rule["annotations"]) == {"summary", "action"}

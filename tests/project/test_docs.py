@@ -11,11 +11,9 @@ import typer
 from evenmatch_service.cli.main import app
 from evenmatch_service.errors import Reason
 from evenmatch_service.server.statuses import grpc_code, http_status
-from tests.project.pages import PAGES, ROOT, blocks
+from tests.support.pages import PAGES, ROOT, blocks
 from tests.support.processes import require
 from tests.support.replicas import ADMIN_KEY
-
-LANTERN = ROOT / "clients/godot/lantern/README.md"
 
 
 def test_the_apis_example_runs(start_server, tmp_path):
@@ -87,8 +85,8 @@ async def test_the_curl_page_runs_from_sign_in_to_result(start_replica):
 
 
 def test_every_relative_link_leads_somewhere():
-    for page in [*(ROOT / name for name in PAGES), *ROOT.glob("clients/*/README.md"), LANTERN]:
-        prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text("utf-8"))
+    for name, text in PAGES.items():
+        page, prose = ROOT / name, re.sub(r"(?s)```.*?```|`[^`]*`", "", text)
         for target, heading in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", prose):
             linked = page.parent / target if target else page
             assert linked.exists(), (page, target)

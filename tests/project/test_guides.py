@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.project.pages import PAGES, blocks
+from tests.support.pages import PAGES, blocks
 from tests.support.processes import EVENMATCH, Server
 
 TUTORIAL = "docs/tutorial.md"

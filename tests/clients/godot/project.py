@@ -6,6 +6,7 @@ import re
 import shutil
 from pathlib import Path
 
+from tests.support.pages import blocks
 from tests.support.processes import require
 
 HERE = Path(__file__).parent
@@ -16,11 +17,11 @@ FETCHED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ev
 README_SCRIPTS = dict(
     zip(
         ["quick_start.gd", "saves.gd", "endless.gd", "party.gd", "players.gd"],
-        re.findall(r"```gdscript\n(.*?)```", (PACKAGE / "README.md").read_text(), re.DOTALL),
+        blocks("gdscript", "clients/godot/README.md"),
         strict=True,
     )
 )
-FOREST = re.search(r"```toml\n(.*?)```", (HERE.parents[2] / "README.md").read_text(), re.DOTALL)[1]
+FOREST = blocks("toml", "README.md")[0]
 
 
 def find(program):

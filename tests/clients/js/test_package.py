@@ -9,11 +9,12 @@ import pytest
 
 from tests.clients.conformance.scene import fallback_of
 from tests.support.games import FOREST_FILE
+from tests.support.pages import blocks
 from tests.support.processes import require
 
 ROOT = Path(__file__).parents[3]
 PACKAGE = ROOT / "clients" / "js"
-EXAMPLES = "".join(re.findall(r"```js\n(.*?)```", (PACKAGE / "README.md").read_text(), re.DOTALL))
+EXAMPLES = "".join(blocks("js", "clients/js/README.md"))
 MISTAKES = """
 import type { Brief } from "evenmatch";
 declare const fallback: string;

@@ -1,6 +1,5 @@
 """The client installs alone, and its quick start works there."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -9,10 +8,11 @@ from types import SimpleNamespace
 
 from evenmatch_client.game import FileStorage, GameClient, Request, Settings, ThreadTransport
 from tests.clients.conformance.scene import FALLBACK
+from tests.support.pages import blocks
 from tests.support.processes import require, wait_for
 
 FOLDER = Path(__file__).parents[3] / "clients" / "python"
-(QUICK_START,) = re.findall(r"```python\n(.*?)```", (FOLDER / "README.md").read_text(), re.S)
+(QUICK_START,) = blocks("python", "clients/python/README.md")
 
 
 def test_the_quick_start_runs_without_the_servers_dependencies(start_server, tmp_path):

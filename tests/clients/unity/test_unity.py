@@ -7,6 +7,7 @@ import pytest
 
 from tests.clients.conformance.scene import fallback_of
 from tests.clients.unity.mono import ADAPTER, CORE, HERE, PACKAGE, ROOT, compiled, run
+from tests.support.pages import blocks
 from tests.support.processes import Server, require
 
 
@@ -14,15 +15,11 @@ def methods(name):
     return re.findall(r"^    public static void (\w+)\(\)", (HERE / name).read_text(), re.MULTILINE)
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
-
-
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     """Holds the README's forest game, with a cost for waves, and its fallback file."""
     made = tmp_path_factory.mktemp("unity")
-    game = blocks(ROOT / "README.md", "toml")[0]
+    game = blocks("toml", "README.md")[0]
     game = game.replace("[species.wolf]\n", "[species.wolf]\ncost = 2\n")
     (made / "forest.toml").write_text(game)
     (made / "fallback.json").write_text(fallback_of(game))
@@ -49,7 +46,7 @@ def scenarios(folder):
     references = [engine, core, *(modules[name] for name in needed)]
     adapter = compiled(folder / "Evenmatch.Unity.dll", ADAPTER, references)
     sources = [HERE / "Scenarios.cs", *(PACKAGE / "Samples~").rglob("*.cs")]
-    for number, code in enumerate(blocks(PACKAGE / "README.md", "csharp")):
+    for number, code in enumerate(blocks("csharp", "clients/unity/README.md")):
         sources.append(folder / f"readme{number}.cs")
         sources[-1].write_text(code)
     return compiled(folder / "scenarios.exe", sources, [engine, core, adapter, *modules.values()])

@@ -1,16 +1,15 @@
 """Compiles the plug-in's sources as Unreal does: several to a file, with warnings as errors."""
 
-import re
 import subprocess
 from pathlib import Path
 
+from tests.support.pages import blocks
 from tests.support.processes import require
 
 HERE = Path(__file__).parent
 PLUGIN = HERE.parents[2] / "clients" / "unreal" / "Evenmatch"
 MODULE = PLUGIN / "Source" / "Evenmatch"
-README = (PLUGIN.parent / "README.md").read_text()
-EXAMPLE = "".join(re.findall(r"```cpp\n(.*?)```", README, re.S))
+EXAMPLE = "".join(blocks("cpp", "clients/unreal/README.md"))
 FLAGS = [
     *("-fno-exceptions", "-fno-rtti", "-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow"),
     *(

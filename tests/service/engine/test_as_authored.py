@@ -6,9 +6,9 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from evenmatch_service.cli.main import app
+from tests.support.pages import blocks
 
-MANUAL = (Path(__file__).parents[3] / "docs/guides/scale-and-fitness.md").read_text("utf-8")
-ORCS = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1].replace('"caves"', '"forest"')
+ORCS = blocks("toml", "docs/guides/scale-and-fitness.md")[0].replace('"caves"', '"forest"')
 
 
 async def fight(replica, result, wave_count):

@@ -1,16 +1,15 @@
 """However a device plays, its records stay within the bound that the manual states."""
 
 import re
-from pathlib import Path
 
 from evenmatch_service.store.contract import Scope
 from tests.support.games import FOREST_TEXT
+from tests.support.pages import PAGES
 from tests.support.records import listed
 
-MANUAL = (Path(__file__).parents[3] / "docs/reference/service.md").read_text(encoding="utf-8")
 STATED = re.search(
     r"at most (\d+) KB, plus (\d+) KB for each species, plus (\d+) KB for each of its traits",
-    " ".join(MANUAL.split()),
+    " ".join(PAGES["docs/reference/service.md"].split()),
 )
 WIDE = "[species.wide]\nfitness.score = 1\n[species.wide.traits]\n" + "".join(
     f"trait_{n} = {{ range = [0, 1] }}\n" for n in range(64)

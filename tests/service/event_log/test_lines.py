@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -12,6 +11,7 @@ from evenmatch_service.store.contract import Snapshot, Write
 from tests.support.devices import Device
 from tests.support.event_files import lines_in
 from tests.support.games import FOREST_TEXT
+from tests.support.pages import PAGES
 from tests.support.replicas import RefusedError
 
 GAME = FOREST_TEXT + "[director.conditions]\ngear = { range = [0, 10] }\n"
@@ -188,7 +188,7 @@ async def test_a_player_enters_once_and_lines_have_their_arm(start_replica, fold
 
 
 def test_the_manual_has_every_type_and_field():
-    manual = (Path(__file__).parents[3] / "docs/reference/events.md").read_text(encoding="utf-8")
+    manual = PAGES["docs/reference/events.md"]
     listed = set(re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\|[^|]*", manual))))
     kinds = [kind for name, kind in vars(schema).items() if re.fullmatch(r"\w+Line", name)]
     names = {name for kind in kinds for name in kind.__struct_fields__}

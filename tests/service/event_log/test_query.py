@@ -1,9 +1,7 @@
 """The manual's query gets the readout's own figures from the event files."""
 
 import random
-import re
 import shutil
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -11,9 +9,9 @@ import pytest
 from tests.support.devices import Device
 from tests.support.event_files import lines_in
 from tests.support.games import FOREST_TEXT
+from tests.support.pages import blocks
 
 HOUR_S = 3600
-MANUAL = Path(__file__).parents[3] / "docs/reference/events.md"
 GAME = f"""{FOREST_TEXT}
 [experiment]
 name = "launch"
@@ -84,7 +82,7 @@ async def test_the_manuals_query_agrees_with_the_readout(
         file.write('{"type":"player_entered","id":"torn","game":"forest","player":"p","arm":"us')
 
     monkeypatch.chdir(tmp_path)
-    (query,) = re.findall(r"(?s)```sql\n(.*?)```", MANUAL.read_text(encoding="utf-8"))
+    (query,) = blocks("sql", "docs/reference/events.md")
     with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as database:
         answer = database.sql(query)
         assert answer.columns == ["game", "experiment", "arm", "players", *FIGURES]

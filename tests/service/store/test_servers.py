@@ -7,13 +7,13 @@ import re
 import sqlite3
 import traceback
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from evenmatch_service.store.contract import BadCursorError, Scope, StoreUnavailableError
 from evenmatch_service.store.redis.node import Node
 from evenmatch_service.store.urls import open_store
+from tests.support.pages import PAGES
 from tests.support.processes import RedisServer, until
 from tests.support.records import KEY, fill, listed, pings, write
 
@@ -233,7 +233,7 @@ async def test_a_cursor_may_use_all_of_its_64_bits(redis_server, monkeypatch):
 
 @pytest.mark.parametrize("is_cluster", [False, True])
 async def test_the_manuals_acl_is_enough(request, is_cluster):
-    manual = (Path(__file__).parents[3] / "docs/reference/service.md").read_text(encoding="utf-8")
+    manual = PAGES["docs/reference/service.md"]
     rule = re.search(r"^ACL SETUSER .*", manual, re.MULTILINE)[0].replace("PASSWORD", "secret")
     servers = request.getfixturevalue("redis_cluster" if is_cluster else "redis_server")
     nodes = servers.nodes if is_cluster else [servers]

@@ -1,10 +1,8 @@
 """The second world, as docs/research/swarm.md prints it."""
 
-import re
-from pathlib import Path
+from tests.support.pages import blocks
 
-_PAGE = (Path(__file__).parents[3] / "docs/research/swarm.md").read_text(encoding="utf-8")
-SOURCE = re.search(r"```python\n(.*?)```", _PAGE, re.DOTALL)[1]
+SOURCE = blocks("python", "docs/research/swarm.md")[0]
 _names = {"__name__": "tug"}
 exec(SOURCE, _names)
 TUG = _names["tug"]

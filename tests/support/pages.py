@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-_FILES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+_PATTERNS = ["*.md", "docs/**/*.md", "clients/*/README.md", "clients/godot/lantern/README.md"]
+_FILES = [path for pattern in _PATTERNS for path in ROOT.glob(pattern)]
 PAGES = {path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8") for path in _FILES}
 
 
