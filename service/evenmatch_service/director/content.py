@@ -57,9 +57,10 @@ class Tally(NamedTuple):
     won: float = 0
     """The sum of the scores."""
 
-    def after(self, score: float) -> Tally:
-        won = self.won + score
-        return Tally(self.played + 1, won if won % 1 else int(won))  # An integer stores smaller.
+
+def with_score(tally: tuple[int, float], score: float) -> Tally:
+    played, won = tally[0] + 1, tally[1] + score
+    return Tally(played, won if won % 1 else int(won))  # An integer stores smaller.
 
 
 def is_due(lessons: Iterable[Lesson], rating: Rating, config: DirectorConfig) -> bool:
@@ -90,7 +91,7 @@ class Content:
         """Learns, in place, from lessons that were played on this content."""
         for lesson in lessons:
             assert lesson.content
-            self.tries = self.tries.after(lesson.score)
+            self.tries = with_score(self.tries, lesson.score)
             # The harder a slot has pulled already, the less it says of a patch.
             freshness = 1.0 - abs(self.pulls[lesson.content.slot]) / config.largest_pull
             weight = self._admit(lesson.content, config)

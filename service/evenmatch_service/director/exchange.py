@@ -3,6 +3,7 @@
 import copy
 from collections.abc import KeysView, Mapping, Sequence
 from dataclasses import astuple
+from operator import attrgetter
 
 import numpy as np
 
@@ -25,6 +26,7 @@ _ROUNDING = 1e-5
 """How far single precision may have pushed a number past its bounds."""
 _MOST_MARGINS = 128
 _MOST_EFFECTS = 128
+_exported_of = attrgetter("estimate", "precision", "sure_win", "sure_loss", "departure")
 
 Document = Mapping[str, object]
 
@@ -76,7 +78,7 @@ def export_knowledge(knowledge: Knowledge, contents: Mapping[str, Content]) -> d
         "effects": knowledge.effects.means,
         "effect_covariance": knowledge.effects.covariance,
         "contents": {
-            name: [round(number, 4) for number in content.rating[:-1]]
+            name: [round(number, 4) for number in _exported_of(content.rating)]
             for name, content in contents.items()
         },
     }
@@ -103,7 +105,10 @@ def _read(document: Document, config: DirectorConfig) -> tuple[Knowledge, dict[s
     )
     knowledge.effects = _effects(document, config)
     contents = _contents(document, least=[-_LARGEST, 0, -_LARGEST, -_LARGEST, 0])
-    return knowledge, {name: Rating._make([*numbers, {}]) for name, numbers in contents.items()}
+    return knowledge, {
+        name: Rating(estimate, precision, sure_win, sure_loss, departure)
+        for name, (estimate, precision, sure_win, sure_loss, departure) in contents.items()
+    }
 
 
 def _read_version_1(

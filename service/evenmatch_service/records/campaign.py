@@ -11,7 +11,7 @@ from evenmatch_service.records.fields import Count, Time
 
 BUCKET_COUNT = 512
 
-Tally = tuple[Count, float]
+StoredTally = tuple[Count, float]
 """How many were played, and the sum of their scores."""
 
 
@@ -23,20 +23,20 @@ class Row(Struct, omit_defaults=True, gc=False):
     groups: Count = 0
     """A bit for each of 16 random groups of anonymous players who came, and then of the rest."""
 
-    tries: Tally = (0, 0.0)
-    first_tries: Tally = (0, 0.0)
+    tries: StoredTally = (0, 0.0)
+    first_tries: StoredTally = (0, 0.0)
     first_targets: float = 0.0
     """The sum of the first tries' targets."""
-    until_won: Tally = (0, 0.0)
+    until_won: StoredTally = (0, 0.0)
     """The tries by players who had not won it yet, and how many of those ended the wait."""
     helped: Count = 0
     in_parties: Count = 0
     late: Count = 0
     """The tries that were played offline."""
-    authored: Tally = (0, 0.0)
+    authored: StoredTally = (0, 0.0)
     """The tries in arms that play as authored, which none of the others count."""
     target: float = 0.0
-    under_target: Tally = (0, 0.0)
+    under_target: StoredTally = (0, 0.0)
     """The latest first try's target, and the recent first tries since it was another."""
 
     sure_loss: float = 0.0

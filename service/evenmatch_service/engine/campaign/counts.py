@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from evenmatch_service import ids
 from evenmatch_service.director.config import DAY_S
-from evenmatch_service.director.content import SLOT_COUNT, Rating
-from evenmatch_service.records.campaign import Row, Tally
+from evenmatch_service.director.content import SLOT_COUNT, Rating, with_score
+from evenmatch_service.records.campaign import Row
 
 AWAY_DAYS = 7
 """Whole days without an encounter, after which a player has left."""
@@ -43,20 +43,20 @@ class Try(NamedTuple):
         row.sure_loss = self.rating.sure_loss
         _follow_difficulty(row, self.rating, self.time)
         if not self.is_steered:
-            row.authored = _plus(row.authored, self.score)
+            row.authored = with_score(row.authored, self.score)
             return
-        row.tries = _plus(row.tries, self.score)
+        row.tries = with_score(row.tries, self.score)
         row.helped += self.is_helped
         row.in_parties += self.in_party
         row.late += self.is_late
         if self.is_unbeaten:
-            row.until_won = _plus(row.until_won, self.score > 0)
+            row.until_won = with_score(row.until_won, self.score > 0)
         if self.is_first:
-            row.first_tries = _plus(row.first_tries, self.score)
+            row.first_tries = with_score(row.first_tries, self.score)
             row.first_targets += self.target
             count, won = row.under_target if row.target == self.target else (0, 0.0)
             recent = (count // 2, won / 2) if count == _MOST_UNDER_TARGET else (count, won)
-            row.target, row.under_target = self.target, _plus(recent, self.score)
+            row.target, row.under_target = self.target, with_score(recent, self.score)
 
 
 class Arrival(NamedTuple):
@@ -111,10 +111,6 @@ def has_left(last_day: int, today: int) -> bool:
 def group_of(player: str) -> int:
     """Named players have the higher bits, since anyone can make anonymous ones."""
     return 1 << ids.digest(player) % SLOT_COUNT + (0 if ids.is_anonymous(player) else SLOT_COUNT)
-
-
-def _plus(tally: Tally, score: float) -> Tally:
-    return tally[0] + 1, tally[1] + score
 
 
 def _follow_difficulty(row: Row, rating: Rating, time: int) -> None:
