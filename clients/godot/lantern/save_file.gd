@@ -4,6 +4,8 @@ extends RefCounted
 
 const PATH := "user://lantern.save"
 const VERSION := 1
+## The file starts with a hash of the rest.
+const _HASH_SIZE := 4
 
 var run: Run
 var evenmatch_text: String
@@ -24,14 +26,17 @@ static func write(saved_run: Run, text: String) -> Error:
 		return FileAccess.get_open_error()
 	var saved := {"version": VERSION, "run": _fields_of(saved_run), "evenmatch": text}
 	saved["random"] = saved_run.random.state
-	return OK if file.store_var(saved) else ERR_FILE_CANT_WRITE
+	var bytes := var_to_bytes(saved)
+	return OK if file.store_32(hash(bytes)) and file.store_buffer(bytes) else ERR_FILE_CANT_WRITE
 
 
-## Null if there is none that this version wrote.
+## Null if there is none that this version wrote, or if it is damaged.
 static func read() -> SaveFile:
-	var file := FileAccess.open(PATH, FileAccess.READ)
-	var saved: Variant = file.get_var() if file else null
-	if saved is not Dictionary or (saved as Dictionary).get("version") != VERSION:
+	var whole := FileAccess.get_file_as_bytes(PATH)
+	if whole.size() <= _HASH_SIZE or whole.decode_u32(0) != hash(whole.slice(_HASH_SIZE)):
+		return null
+	var saved: Dictionary = whole.decode_var(_HASH_SIZE)
+	if saved["version"] != VERSION:
 		return null
 	var save := SaveFile.new()
 	save.evenmatch_text = saved["evenmatch"]

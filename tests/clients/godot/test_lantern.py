@@ -3,6 +3,7 @@
 import json
 import platform
 import shutil
+from textwrap import dedent, indent
 
 import pytest
 
@@ -29,6 +30,16 @@ async def playtest(godot, folder, *trials):
     project.list_classes(folder)
     command = project.command(project.find("godot"), "--path", folder, PLAYTEST)
     return [json.loads(line) for line in await godot.execute([*command, "--", json.dumps(trials)])]
+
+
+async def run_script(godot, tmp_path, body):
+    """Runs the lines as a function, beside the game's classes."""
+    folder = copy_of_the_project(tmp_path, {"evenmatch/client/url": ""})
+    project.list_classes(folder)
+    lines = indent(dedent(body), "    ").replace("    ", "\t")
+    (folder / "check.gd").write_text(f"extends SceneTree\nfunc _initialize() -> void:{lines}")
+    command = project.command(project.find("godot"), "--path", folder, "-s", "check.gd", "--quit")
+    return await godot.execute(command)
 
 
 def test_the_fallback_file_is_what_the_game_file_gives():
@@ -69,6 +80,23 @@ async def test_every_script_of_the_game_is_typed(godot, tmp_path):
     command = project.command(project.find("godot"), "--path", folder, "-s", "load.gd", "--quit")
     await godot.execute(command)
     assert "WARNING" not in godot.output
+
+
+async def test_a_save_that_is_cut_short_or_has_any_byte_changed_is_refused(godot, tmp_path):
+    body = """
+        SaveFile.write(Run.new(1), "text")
+        print(">", SaveFile.read().evenmatch_text)
+        var whole := FileAccess.get_file_as_bytes(SaveFile.PATH)
+        var loaded_count := 0
+        for index in whole.size():
+            var changed := whole.duplicate()
+            changed[index] ^= 1
+            for damaged: PackedByteArray in [changed, whole.slice(0, index)]:
+                FileAccess.open(SaveFile.PATH, FileAccess.WRITE).store_buffer(damaged)
+                loaded_count += int(SaveFile.read() != null)
+        print(">", loaded_count)
+    """
+    assert await run_script(godot, tmp_path, body) == ["text", "0"]
 
 
 @pytest.mark.skipif(platform.system() != "Linux", reason="exports for Linux")
