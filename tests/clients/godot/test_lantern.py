@@ -99,6 +99,22 @@ async def test_a_save_that_is_cut_short_or_has_any_byte_changed_is_refused(godot
     assert await run_script(godot, tmp_path, body) == ["text", "0"]
 
 
+async def test_the_overlay_says_that_the_night_responds_only_if_the_level_did(godot, tmp_path):
+    body = """
+        var chronicle := Chronicle.new()
+        for kept: float in [0.5, 0.75, 1.0]:
+            for level: float in [0.4, 0.5, 0.6]:
+                var last := {"level": 0.5, "expected": 0.75, "kept": kept}
+                chronicle.rounds = [last, {"level": level, "expected": 0.55, "health": 100.0}]
+                print(">", chronicle.reasons().get_slice("%, ", 1))
+    """
+    assert await run_script(godot, tmp_path, body) == [
+        *("so the night eases off.", "less than expected.", "less than expected."),
+        *["about as expected."] * 3,
+        *("more than expected.", "more than expected.", "so the night pushes back."),
+    ]
+
+
 @pytest.mark.skipif(platform.system() != "Linux", reason="exports for Linux")
 async def test_an_export_plays_saves_and_continues_while_the_server_is_down(godot, tmp_path):
     url = f"http://127.0.0.1:{godot.scene.proxy.port}"

@@ -40,8 +40,11 @@ func reasons() -> String:
 	var last := rounds[-2]
 	var surprise: float = last["kept"] - last["expected"]
 	var verdict := "about as expected"
-	if absf(surprise) > 0.08:
-		verdict = "so the night " + ("pushes back" if surprise > 0.0 else "eases off")
+	# Pacing and wounds move the level too, often the other way.
+	if surprise > 0.08:
+		verdict = "so the night pushes back" if now["level"] > last["level"] else "more than expected"
+	elif surprise < -0.08:
+		verdict = "so the night eases off" if now["level"] < last["level"] else "less than expected"
 	lines.append("Last round you kept %d%%, %s." % [roundi(100.0 * last["kept"]), verdict])
 	if now["health"] < 0.75 * Hero.MAX_HEALTH:
 		lines.append("It allows for your wounds.")
