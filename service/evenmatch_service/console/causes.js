@@ -53,9 +53,9 @@ const CAUSES = {
   RETRY: cause("Retry", "limits", "It is never harder than the try that was lost."),
   RUNG: cause("Ladder", "limits", "Only its rungs can be played.", "opponent_ladder"),
   OFFLINE: cause(
-    "Offline",
+    "The device's choice",
     "",
-    "The device chose the level. The rows above are what the service would have given when the result arrived.",
+    "It chooses offline, and at every checkpoint. The rows above are what the service would have given when the result arrived.",
   ),
   EARLIER_PLAN: cause(
     "Chosen earlier",

@@ -99,9 +99,24 @@ def test_what_counted_is_shown_with_parties_and_offline_play(page, service):
     )
     follow(page, "ann")
     expect(tile(page, "Won lately")).to_have_text("40%")
-    says(page, "2 of the last 5 that counted; 3 assisted, and so lost; 1 in a party; 1 offline")
-    says(page, "It was played offline")
-    assert causes(page, 0.9)[-1] == "Offline"
+    remarks = "3 assisted, and so lost; 1 in a party; 1 at the device's level"
+    says(page, f"2 of the last 5 that counted; {remarks}")
+    says(page, "The device chose its level")
+    assert causes(page, 0.9)[-1] == "The device's choice"
+
+
+def test_a_checkpoint_is_not_said_to_have_been_played_offline(page, service):
+    game = directed(service, "")
+    now = time.time()
+    played = {"opponentLevel": 0.9, "result": "RESULT_SCORED", "score": 0.8, "source": "saved"}
+    events = [{"number": 1, "encounter": played | {"beganAtS": now}}]
+    game.call("Sync", player="ann", device="phone", nowS=now, events=events)
+    enter(page, game.link("players"))
+    says(page, "Device chose the level")
+    follow(page, "ann")
+    says(page, "Their device chose the level of 1 encounter, as it does offline and at every check")
+    text = page.locator("main").inner_text().lower()
+    assert text.count("offline") == text.count("at every checkpoint")
 
 
 def test_a_pasted_id_finds_the_real_player_and_a_stranger_is_pinned_only_on_purpose(page, forest):

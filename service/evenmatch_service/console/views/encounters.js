@@ -18,7 +18,8 @@ const isLoss = ({ result, countedAs }) =>
   result === "RESULT_QUIT" ||
   (result === "RESULT_WON" && countedAs === 0);
 export const isScored = ({ result }) => result === "RESULT_SCORED";
-export const isOffline = (encounter) => hasCause(encounter, "OFFLINE");
+/** It does so offline, and at every checkpoint. The service cannot tell which. */
+export const isDeviceChosen = (encounter) => hasCause(encounter, "OFFLINE");
 
 /** Of a GetPlayerInsight: those that are open too, in the order that they began. */
 export const allEncounters = ({ encounters, openEncounters }) =>
@@ -38,7 +39,7 @@ function resultOf(encounter) {
   return [
     isScored(encounter) ? `◐\u00a0Scored\u00a0${percent(score)}` : RESULTS[result],
     assisted && ", assisted",
-    isOffline(encounter) && ", offline",
+    isDeviceChosen(encounter) && ", at the device's level",
     counted ? assisted && countedAs === 0 && asLoss : h("span.note", " (not counted)"),
   ];
 }

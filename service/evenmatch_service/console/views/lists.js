@@ -107,7 +107,7 @@ export function playersView(context) {
     rows.some((row) => row.partyEncounterCount) &&
       number("In a party", (row) => count(row.partyEncounterCount)),
     rows.some((row) => row.offlineEncounterCount) &&
-      number("Offline", (row) => count(row.offlineEncounterCount)),
+      number("Device chose the level", (row) => count(row.offlineEncounterCount)),
     number("Next opponent level", (row) => level(row.next?.opponentLevel)),
     game.shape.director?.hasAlly && number("Next ally level", (row) => level(row.next?.allyLevel)),
     number("Last played", (row) =>

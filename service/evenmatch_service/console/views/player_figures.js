@@ -6,7 +6,7 @@ import { blamesEnemies } from "../findings.js";
 import { NONE, count, counted, level, percent, time } from "../format.js";
 import { linkTo } from "../routes.js";
 import { tile } from "../widgets.js";
-import { isOffline, isScored, shareOf } from "./encounters.js";
+import { isDeviceChosen, isScored, shareOf } from "./encounters.js";
 
 const LATELY = 40;
 
@@ -21,7 +21,7 @@ function latelyTile(encounters) {
     remark("assisted, and so lost", (each) => each.assisted && !shareOf(each)),
     remark("won with assistance", (each) => each.assisted && shareOf(each) > 0),
     remark("in a party", (each) => each.partySize > 1),
-    remark("offline", isOffline),
+    remark("at the device's level", isDeviceChosen),
   ];
   return played.some(isScored)
     ? tile("Mean score lately", percent(total / played.length), which)
@@ -101,7 +101,7 @@ function armNote({ arm }, game) {
 }
 
 export function playerNotes(summary, detail, game) {
-  const { partyEncounterCount: inParty, offlineEncounterCount: offline } = summary;
+  const { partyEncounterCount: inParty, offlineEncounterCount: byDevice } = summary;
   return [
     evolutionNote(detail, game),
     armNote(summary, game),
@@ -110,10 +110,10 @@ export function playerNotes(summary, detail, game) {
         "p",
         `They have had ${counted(inParty, "encounter")} in a party, where the level is for the whole party, under the host's settings.`,
       ),
-    offline > 0 &&
+    byDevice > 0 &&
       h(
         "p",
-        `They have played ${counted(offline, "encounter")} offline, where the device chooses the level. It hears of a pin, and the service of its results, only once it is online.`,
+        `Their device chose the level of ${counted(byDevice, "encounter")}, as it does offline and at every checkpoint. It hears of a pin only when it next reports.`,
       ),
   ];
 }

@@ -4,7 +4,7 @@ import { KINDS, causeOf } from "../causes.js";
 import { h, named } from "../dom.js";
 import { count, level, percent, signed, time } from "../format.js";
 import { bar, card, empty, number, table, words } from "../widgets.js";
-import { isOffline } from "./encounters.js";
+import { isDeviceChosen } from "./encounters.js";
 
 const TITLE = "Why this level?";
 const LIST = new Intl.ListFormat("en-GB");
@@ -72,7 +72,8 @@ function aboutPlayed(encounter) {
       partySize > 1 && ` It was for a party of ${count(partySize)}.`,
       explanation.isTeammate && " They were a teammate, so the rows after Party are the host's.",
       explanation.arm && [" It was played in the arm ", h("b", named(explanation.arm)), "."],
-      isOffline(encounter) && ` It was played offline, and arrived ${time(encounter.arrivalTime)}.`,
+      isDeviceChosen(encounter) &&
+        ` The device chose its level, and its result arrived ${time(encounter.arrivalTime)}.`,
     ),
   ];
 }
