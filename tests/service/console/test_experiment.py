@@ -91,3 +91,12 @@ def test_a_winner_is_drawn_clear_of_zero_and_adopted(page, game, folder):
     game.put(game.text)
     update_now(page)
     expect(page.locator(".outcome")).to_be_hidden()
+
+
+def test_the_lines_that_it_suggests_suit_a_game_with_pacing(page, service):
+    game = Game(service, f'name = "{uuid.uuid4().hex}"\n[director]\npacing = [0.8, 0.6]')
+    enter(page, game.link("experiment"))
+    game.put(f"{game.text}\n{page.locator('pre.example').inner_text()}")
+    page.reload()
+    says(page, "gentle")
+    expect(page.locator("pre.example")).to_have_count(0)

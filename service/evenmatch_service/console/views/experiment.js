@@ -11,13 +11,14 @@ import { armCards } from "./arms.js";
 /** A readout goes through a row for every player, so it is repeated as rarely as a list. */
 const INTERVAL_MS = 10_000;
 
-const EXAMPLE = `[experiment]
+/** A target has no effect beside pacing, so a game file that has both is refused. */
+const example = (hasPacing) => `[experiment]
 name = "launch"
 
 [experiment.arms]
 control = { share = 0.1, adapt = false }  # The game as you authored it.
 usual = { share = 0.45 }  # The game as [director] has it.
-gentle = { share = 0.45, target_win_rate = 0.8 }`;
+gentle = { share = 0.45, target_win_rate = 0.8${hasPacing ? ", pacing = []" : ""} }`;
 
 function invitation(game) {
   const definition = h("a", { href: linkTo("definition", { game: game.name }) }, "the game file");
@@ -33,7 +34,7 @@ function invitation(game) {
       ["To start one, add these lines to the end of ", definition, "."],
       !game.shape.director && " It needs a [director] too.",
     ),
-    h("pre.example", EXAMPLE),
+    h("pre.example", example(game.shape.director?.settings.hasPacing)),
   );
 }
 
