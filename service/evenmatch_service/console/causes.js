@@ -64,8 +64,17 @@ const CAUSES = {
   ),
 };
 
+/** With pacing, `target_win_rate` has no effect. */
+const PACED_TARGET = cause(
+  "The game's target",
+  "",
+  "From even odds to the mean of the game's targets.",
+  "pacing",
+);
+
 /** A newer replica may have written a cause that this one has no name for. */
-export const causeOf = (part) =>
+export const causeOf = (part, hasPacing) =>
+  (hasPacing && part.cause === "CAUSE_TARGET" ? PACED_TARGET : undefined) ??
   CAUSES[String(part.cause).replace("CAUSE_", "")] ??
   cause("Another cause", "", "A newer version of the service noted it.");
 

@@ -5,6 +5,7 @@ import time
 import uuid
 from statistics import fmean
 
+import pytest
 from playwright.sync_api import expect
 
 from evenmatch.v1.explanation_pb2 import Cause
@@ -79,6 +80,15 @@ def test_each_cause_of_a_level_is_given_and_they_add_up(page, service):
         [*Cause.keys()[1:], 99],
     )
     assert titles.index("Another cause") == len(titles) - 1
+
+
+@pytest.mark.parametrize(("key", "value"), [("target_win_rate", 0.8), ("pacing", [0.9, 0.7])])
+def test_the_target_names_the_key_that_sets_it(page, service, key, value):
+    game = directed(service, f"{key} = {value}")
+    game.play("ann", "W")
+    enter(page, game.link("player", id="ann"))
+    row = rows(page, "Causes of the level").filter(has_text="The game's target")
+    expect(row.locator("code")).to_have_text(key)
 
 
 def test_what_counted_is_shown_with_parties_and_offline_play(page, service):

@@ -67,7 +67,7 @@ export function playerView(context) {
     const encounters = allEncounters(detail);
     update(tiles, playerTiles(summary, detail, encounters, game, whyLink));
     update(notes, playerNotes(summary, detail, game));
-    update(why, whyCard(asked, encounters, summary.next));
+    update(why, whyCard(asked, encounters, summary.next, game.shape.director?.settings.hasPacing));
     chart.show(
       detail.encounters.map((each, index) => index + 1),
       seriesOf(detail.encounters),

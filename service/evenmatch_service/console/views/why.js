@@ -10,11 +10,11 @@ const TITLE = "Why this level?";
 const LIST = new Intl.ListFormat("en-GB");
 
 /** It is the running level that is rounded, so that the parts add up as they are shown. */
-function stepsOf({ explanation: { parts }, opponentLevel }) {
+function stepsOf({ explanation: { parts }, opponentLevel }, hasPacing) {
   let [exact, before] = [0, 0];
   return parts.map((part, index) => {
     exact = index === parts.length - 1 ? opponentLevel : exact + part.level;
-    const step = { ...causeOf(part), before, after: Math.round(exact * 100) / 100 };
+    const step = { ...causeOf(part, hasPacing), before, after: Math.round(exact * 100) / 100 };
     before = step.after;
     return step;
   });
@@ -79,7 +79,7 @@ function aboutPlayed(encounter) {
 }
 
 /** `asked` is an encounter's number, or "next". Without one, it is the latest that has causes. */
-export function whyCard(asked, encounters, next) {
+export function whyCard(asked, encounters, next, hasPacing) {
   const explained = encounters.filter(({ explanation }) => explanation);
   let chosen = explained.at(-1) ?? next;
   if (asked)
@@ -90,7 +90,7 @@ export function whyCard(asked, encounters, next) {
       "",
       empty("That encounter is not among those kept, which are listed below."),
     );
-  const steps = stepsOf(chosen);
+  const steps = stepsOf(chosen, hasPacing);
   const idle = KINDS.filter((kind) => !steps.some((step) => step.kind === kind));
   return card(
     TITLE,
