@@ -1,8 +1,8 @@
 extends Node
 ## The flow of the game: title, play, upgrades, pause and the end of a night.
 
-const _CONTROLS := """Move: WASD, arrows or stick.   Dash: Space or A.
-Pause: Esc or Start.   What is adapting: Tab or Y."""
+const _CONTROLS := """WASD or the arrows move, Space dashes, Esc pauses, and Tab hides the overlay.
+On a gamepad, the stick moves, A dashes, Start pauses, and Y hides it."""
 
 var _run: Run
 var _wants_dash := false
