@@ -792,7 +792,9 @@ class PlayerSummary(_message.Message):
     arm: _builtins.str
     """Their arm of the game's experiment, if it has one."""
     party_encounter_count: _builtins.int
-    """Of the encounters that they have begun: those with teammates, and those that a device chose offline."""
+    """Of the encounters that they have begun: those with teammates, and those whose level a device
+    chose, as it does offline and at a checkpoint.
+    """
     offline_encounter_count: _builtins.int
     @_builtins.property
     def active_time(self) -> _timestamp_pb2.Timestamp:

@@ -71,8 +71,8 @@ class _CauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Cause.ValueType
     CAUSE_RUNG: _Cause.ValueType  # 26
     """Moves the level onto a rung of the ladder."""
     CAUSE_OFFLINE: _Cause.ValueType  # 27
-    """The device chose the level. The parts before are what the service would have given when the
-    result arrived, and this is the difference. It is given even if there was none.
+    """The device chose the level, offline or at a checkpoint. The parts before are what the service
+    would have given when the result arrived, and this is the difference, even if there was none.
     """
     CAUSE_EARLIER_PLAN: _Cause.ValueType  # 28
     """A game client asks for a level, and reports the encounter once it is over. The parts before are
@@ -129,8 +129,8 @@ CAUSE_RETRY: Cause.ValueType  # 25
 CAUSE_RUNG: Cause.ValueType  # 26
 """Moves the level onto a rung of the ladder."""
 CAUSE_OFFLINE: Cause.ValueType  # 27
-"""The device chose the level. The parts before are what the service would have given when the
-result arrived, and this is the difference. It is given even if there was none.
+"""The device chose the level, offline or at a checkpoint. The parts before are what the service
+would have given when the result arrived, and this is the difference, even if there was none.
 """
 CAUSE_EARLIER_PLAN: Cause.ValueType  # 28
 """A game client asks for a level, and reports the encounter once it is over. The parts before are

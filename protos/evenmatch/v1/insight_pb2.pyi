@@ -645,8 +645,9 @@ class WinPeriod(_message.Message):
     IS_OUTDATED_FIELD_NUMBER: _builtins.int
     PARTY_SHARE_FIELD_NUMBER: _builtins.int
     LATE_SHARE_FIELD_NUMBER: _builtins.int
+    SCORED_SHARE_FIELD_NUMBER: _builtins.int
     encounter_count: _builtins.int
-    """Those that counted as a win or a loss."""
+    """Those that counted as a win, a loss or a score."""
     win_rate: _builtins.float
     target_win_rate: _builtins.float
     predicted_win_rate: _builtins.float
@@ -655,6 +656,8 @@ class WinPeriod(_message.Message):
     party_share: _builtins.float
     """The shares of its encounters that parties played, and that came over ten minutes late."""
     late_share: _builtins.float
+    scored_share: _builtins.float
+    """The share that ended in a score, which counts as that share of a win."""
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -668,10 +671,11 @@ class WinPeriod(_message.Message):
         is_outdated: _builtins.bool = ...,
         party_share: _builtins.float = ...,
         late_share: _builtins.float = ...,
+        scored_share: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encounter_count", b"encounter_count", "end_time", b"end_time", "is_outdated", b"is_outdated", "late_share", b"late_share", "party_share", b"party_share", "predicted_win_rate", b"predicted_win_rate", "target_win_rate", b"target_win_rate", "win_rate", b"win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["encounter_count", b"encounter_count", "end_time", b"end_time", "is_outdated", b"is_outdated", "late_share", b"late_share", "party_share", b"party_share", "predicted_win_rate", b"predicted_win_rate", "scored_share", b"scored_share", "target_win_rate", b"target_win_rate", "win_rate", b"win_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ import { EASY, HARD, either, evolvingOpponents, extendRange, key, setting } from
 import { contentFindings } from "./content_findings.js";
 import { named } from "./dom.js";
 import { amount, count, counted, level, percent } from "./format.js";
+import { termsFor } from "./results.js";
 
 const RECENT_ENCOUNTERS = 400;
 const FEWEST_ENCOUNTERS = 100;
@@ -42,7 +43,7 @@ export const recentWins = ({ periods }) =>
     periods.slice(periods.findLastIndex((period) => period.isOutdated) + 1),
     "encounterCount",
     RECENT_ENCOUNTERS,
-    ["winRate", "targetWinRate", "predictedWinRate", "partyShare", "lateShare"],
+    ["winRate", "targetWinRate", "predictedWinRate", "partyShare", "lateShare", "scoredShare"],
   );
 export const recentTrait = ({ periods }) =>
   recent(periods, "agentCount", RECENT_AGENTS, ["position"]);
@@ -99,26 +100,28 @@ function missAdvice(insight, end, wasForeseen) {
 
 function winFinding(insight) {
   const { director } = insight;
-  const { size, winRate, targetWinRate: target, predictedWinRate } = recentWins(director);
+  const wins = recentWins(director);
+  const { size, winRate, targetWinRate: target, predictedWinRate } = wins;
+  const terms = termsFor(wins);
   if (size < FEWEST_ENCOUNTERS) {
     const isEdited = isNewlyEdited(director);
     return finding("early", [
       isEdited && `The targets were edited, and the game now aims at ${newAim(director)}. `,
-      `Too early to judge the win rate: that takes ${FEWEST_ENCOUNTERS} encounters, and there ${size === 1 ? "is" : "are"} ${size}${isEdited ? " since the edit" : ""}.`,
+      `Too early to judge the ${terms.figure}: that takes ${FEWEST_ENCOUNTERS} encounters, and there ${size === 1 ? "is" : "are"} ${size}${isEdited ? " since the edit" : ""}.`,
     ]);
   }
-  const facts = `${percent(winRate)} of the last ${count(size)} encounters, against a target of ${percent(target)}`;
+  const facts = `${percent(winRate)} ${terms.of} the last ${count(size)} encounters, against a target of ${percent(target)}`;
   const miss = Math.abs(winRate - target);
   if (miss <= SMALL_MISS)
-    return finding("good", `The win rate is on target: players won ${facts}.`);
+    return finding("good", `The ${terms.figure} is on target: players ${terms.got} ${facts}.`);
   if (miss <= DEVIATIONS * Math.sqrt((target * (1 - target)) / size)) {
-    return finding("info", `Players won ${facts}. Chance alone could explain that gap.`);
+    return finding("info", `Players ${terms.got} ${facts}. Chance alone could explain that gap.`);
   }
   const wasForeseen = (predictedWinRate - target) / (winRate - target) >= 0.5;
   return finding(
     "warn",
     [
-      `Players win too ${winRate > target ? "often" : "rarely"}: ${facts}.`,
+      `Players ${winRate > target ? terms.above : terms.below}: ${facts}.`,
       wasForeseen && ` The director expected ${percent(predictedWinRate)}.`,
     ],
     missAdvice(insight, winRate > target ? HARD : EASY, wasForeseen),
@@ -170,9 +173,10 @@ function rangeFindings(insight) {
       )
     );
   };
+  const { tooHard, tooEasy } = termsFor(recentWins(director));
   const found = [
-    beyond(tooHardCount, (s) => `lose${s} too often at the easiest level`, EASY),
-    beyond(tooEasyCount, (s) => `win${s} too often at the hardest level`, HARD),
+    beyond(tooHardCount, (s) => `${tooHard(s)} at the easiest level`, EASY),
+    beyond(tooEasyCount, (s) => `${tooEasy(s)} at the hardest level`, HARD),
   ].filter(Boolean);
   if (found.length) return found;
   return isFew

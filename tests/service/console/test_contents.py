@@ -1,5 +1,6 @@
 """The Contents tab and the overview's advice, in Chromium."""
 
+import re
 import uuid
 
 from playwright.sync_api import expect
@@ -86,6 +87,21 @@ def test_an_edited_target_is_named_and_the_old_verdict_goes(page, forest):
     says(page, "the game now aims at 50%")
     expect(tile(page, "Target")).to_have_text("50%")
     expect(page.locator(".findings .good")).to_have_count(0)
+
+
+def test_a_game_of_scores_is_not_said_to_be_won(page, forest):
+    for score in (0.6, 0.8) * 50:
+        begun = forest.call("BeginEncounter", player="ann")["encounterId"]
+        ending = {"result": "RESULT_SCORED", "score": score}
+        forest.call("EndEncounter", player="ann", encounterId=begun, **ending)
+    enter(page, forest.link("game"))
+    says(page, "The mean score is on target: players averaged 70% in the last 100 encounters")
+    expect(tile(page, "Mean score")).to_have_text("70%")
+    expect(page.get_by_text(re.compile(r"\b(won|win rate|chance to win)\b", re.I))).to_have_count(0)
+    page.goto(forest.link("player", id="ann"))
+    says(page, "Its predicted score was")
+    says(page, "Scored at this level")
+    expect(page.get_by_text("Won at this level")).to_have_count(0)
 
 
 def test_experiments_parties_and_offline_play_are_noted(page, forest):

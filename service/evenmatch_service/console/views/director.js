@@ -6,11 +6,12 @@ import { h, update } from "../dom.js";
 import { recentWins } from "../findings.js";
 import { contentLink, flagTag } from "../flags.js";
 import { NONE, count, counted, level, percent, signed, time } from "../format.js";
+import { termsFor } from "../results.js";
 import { bar, card, number, table, tile, words } from "../widgets.js";
 
 const FEWEST_FOR_CURVE = 100;
 
-function tilesOf(director) {
+function tilesOf(director, terms) {
   const { size, winRate, targetWinRate } = recentWins(director);
   const { playerCount, tooHardCount, tooEasyCount } = director;
   const since = director.periods.length ? " since the targets were edited" : "";
@@ -20,7 +21,7 @@ function tilesOf(director) {
       : tile(label, NONE, "players count after five encounters");
   return [
     tile(
-      "Win rate",
+      terms.title,
       percent(winRate),
       size ? `over the last ${counted(size, "encounter")}` : `no encounter has ended${since}`,
     ),
@@ -36,16 +37,13 @@ function tilesOf(director) {
   ];
 }
 
-function curveNote({
-  learnedEncounterCount: size,
-  ofAnonymousPlayers,
-  hasAlly,
-  minOpponentLevel,
-  maxOpponentLevel,
-}) {
+function curveNote(
+  { learnedEncounterCount: size, ofAnonymousPlayers, hasAlly, minOpponentLevel, maxOpponentLevel },
+  terms,
+) {
   const source = `${counted(size, "encounter")}${ofAnonymousPlayers ? " of anonymous players" : ""}`;
   return [
-    `A typical newcomer's chance to win at each level${hasAlly ? ", beside a middling ally" : ""}. `,
+    `A typical newcomer's ${terms.expected} at each level${hasAlly ? ", beside a middling ally" : ""}. `,
     size < FEWEST_FOR_CURVE
       ? `It is still mostly assumed, after ${source}.`
       : `Learned from ${source}, and rough at levels that few play.`,
@@ -117,11 +115,12 @@ export function directorCards(game, signal) {
     signal,
   });
   const [tiles, note, contents, effects] = [h("dl.tiles"), h("span"), h("div"), h("div")];
+  const winTitle = h("span");
   const winNote =
     "All players together, with a score as that share of a win. A point may hold as few as 20 encounters, so expect it to swing around the target.";
   const charts = h(
     "div.pair",
-    card("Win rate", winNote, wins.node),
+    card(winTitle, winNote, wins.node),
     card("Difficulty curve", note, curve.node),
   );
   const node = h("div.stack", charts, contents, effects);
@@ -133,11 +132,13 @@ export function directorCards(game, signal) {
     const isFilled = (period, index, all) =>
       period.encounterCount >= 20 || index < all.length - 1 || index === 0;
     const periods = director.periods.filter(isFilled);
-    update(tiles, tilesOf(director));
+    const terms = termsFor(recentWins(director));
+    update(tiles, tilesOf(director, terms));
+    update(winTitle, terms.title);
     wins.show(
       periods.map((period) => Date.parse(period.endTime)),
       [
-        { label: "Won", colour: "accent", values: periods.map((period) => period.winRate) },
+        { label: terms.series, colour: "accent", values: periods.map(({ winRate }) => winRate) },
         {
           label: "Predicted",
           colour: "second",
@@ -152,12 +153,12 @@ export function directorCards(game, signal) {
         },
       ],
     );
-    update(note, curveNote(director));
+    update(note, curveNote(director, terms));
     curve.show(
       director.curve.map((point) => point.opponentLevel),
       [
         {
-          label: "Chance to win",
+          label: terms.expectedTitle,
           colour: "accent",
           values: director.curve.map((point) => point.winChance),
         },

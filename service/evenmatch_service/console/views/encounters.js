@@ -47,6 +47,16 @@ function resultOf(encounter) {
 export function seriesOf(ended) {
   const levels = (isOfKind) => ended.map((each) => (isOfKind(each) ? each.opponentLevel : null));
   const skills = (name) => ended.map(({ skill }) => skill[name]);
+  const results = [
+    { label: "Won at this level", colour: "text", dots: "filled", values: levels(isWin) },
+    {
+      label: "Lost, quit or counted as lost",
+      colour: "second",
+      dots: "hollow",
+      values: levels(isLoss),
+    },
+    { label: "Scored at this level", colour: "accent", dots: "hollow", values: levels(isScored) },
+  ];
   return [
     {
       label: "Probable range",
@@ -55,16 +65,7 @@ export function seriesOf(ended) {
       low: skills("lowLevel"),
     },
     { label: "Skill", colour: "accent", values: skills("level") },
-    { label: "Won at this level", colour: "text", dots: "filled", values: levels(isWin) },
-    {
-      label: "Lost, quit or counted as lost",
-      colour: "second",
-      dots: "hollow",
-      values: levels(isLoss),
-    },
-    ...(ended.some(isScored)
-      ? [{ label: "Scored", colour: "accent", dots: "hollow", values: levels(isScored) }]
-      : []),
+    ...results.filter(({ values }) => values.some((value) => value !== null)),
   ];
 }
 
@@ -87,7 +88,7 @@ export function encountersTable(encounters, arm, whyLink) {
     number("Opponent level", (each) => level(each.opponentLevel)),
     encounters.some((each) => each.allyLevel !== undefined) &&
       number("Ally level", (each) => level(each.allyLevel)),
-    number("Predicted chance", (each) => percent(each.winChance)),
+    number("Predicted", (each) => percent(each.winChance)),
     number("Target", (each) => percent(each.targetWinRate)),
     number("Played", (each) => time(each.endTime)),
   ];

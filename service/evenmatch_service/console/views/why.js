@@ -4,7 +4,7 @@ import { KINDS, causeOf } from "../causes.js";
 import { h, named } from "../dom.js";
 import { count, level, percent, signed, time } from "../format.js";
 import { bar, card, empty, number, table, words } from "../widgets.js";
-import { isDeviceChosen } from "./encounters.js";
+import { isDeviceChosen, isScored } from "./encounters.js";
 
 const TITLE = "Why this level?";
 const LIST = new Intl.ListFormat("en-GB");
@@ -68,7 +68,7 @@ function aboutPlayed(encounter) {
     h("p.lead", name, " had ", levelsOf(encounter)),
     h(
       "p.note",
-      `Its predicted chance was ${percent(winChance)}, and its target ${percent(targetWinRate)}.`,
+      `Its predicted ${isScored(encounter) ? "score" : "chance"} was ${percent(winChance)}, and its target ${percent(targetWinRate)}.`,
       partySize > 1 && ` It was for a party of ${count(partySize)}.`,
       explanation.isTeammate && " They were a teammate, so the rows after Party are the host's.",
       explanation.arm && [" It was played in the arm ", h("b", named(explanation.arm)), "."],

@@ -15,7 +15,7 @@ from typing import NoReturn
 import numpy as np
 from msgspec.structs import replace
 
-from evenmatch_service.director.encounter import Encounter, EndResult
+from evenmatch_service.director.encounter import Encounter, EndResult, Result
 from evenmatch_service.director.progress import SETTLED_AFTER_ENCOUNTERS
 from evenmatch_service.engine.events import (
     AgentsSpawned,
@@ -115,6 +115,7 @@ class ActivityRecorder:
         news.totals["predicted"] += encounter.win_chance
         news.totals["party"] += encounter.party_size > 1
         news.totals["late"] += is_late(event)
+        news.totals["scored"] += event.request.result is Result.SCORED
 
 
 def _has_target_of(game: Game, encounter: Encounter) -> bool:

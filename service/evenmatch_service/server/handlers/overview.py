@@ -100,4 +100,5 @@ def _win_period(period: Period, targets_digest: int, target: float) -> pb.WinPer
         is_outdated=is_outdated,
         party_share=means.get("party", 0.0),
         late_share=means.get("late", 0.0),
+        scored_share=means.get("scored", 0.0),
     )
