@@ -53,8 +53,10 @@ func _is_playing() -> bool:
 
 func _show_title(notice := "Keep the light alive until dawn, ten minutes from now.") -> void:
 	_watch(null)
-	var choices := {"Continue": _continue} if SaveFile.exists() else {}
-	choices.merge({"New night": _begin, "Quit": get_tree().quit})
+	var choices := {"New night": _begin}
+	if SaveFile.exists():
+		choices = {"Continue": _continue, "Start over, losing the save": _begin}
+	choices["Quit"] = get_tree().quit
 	_menu.open("Lantern", notice, choices, _CONTROLS)
 
 
@@ -113,7 +115,10 @@ func _show_what_is_next() -> void:
 
 func _pause(notice := "") -> void:
 	var choices := {"Resume": _show_what_is_next, "Save and quit": _save_and_quit}
-	_menu.open("Paused", notice, choices, _CONTROLS)
+	var footer := _CONTROLS
+	if Evenmatch.get_player():
+		footer += "\n\nIn the console, you are %s" % Evenmatch.get_player()
+	_menu.open("Paused", notice, choices, footer)
 
 
 func _save_and_quit() -> void:

@@ -27,6 +27,8 @@ func _ready() -> void:
 	var before := _state()
 	await _choose("Save and quit")
 	Evenmatch.start()
+	await _wait(1)
+	print(">", _main._menu.get_children().map(func(button: Button) -> String: return button.text))
 	await _choose("Continue")
 	print(">the same night ", _state() == before, ", with enemies ", _main._run.horde.size() > 0)
 	await _choose("Resume")

@@ -131,7 +131,8 @@ async def test_an_export_plays_saves_and_continues_while_the_server_is_down(godo
 
     assert await godot.execute(project.command(game, "--fixed-fps", 30, "--quit-after", 9000)) == [
         *("New night", "Ember lantern", "moved true, dashed true", "overlay false", "overlay true"),
-        *("Save and quit", "Continue", "the same night true, with enemies true", "Resume"),
+        *("Save and quit", '["Continue", "Start over, losing the save", "Quit"]'),
+        *("Continue", "the same night true, with enemies true", "Resume"),
         *("Title", "saved false"),
     ]
     assert {warning.split()[3] for warning in godot.warnings} == {url}
