@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import select
 import socket
 import ssl
 import subprocess
-from contextlib import asynccontextmanager, suppress
+import sys
+from contextlib import ExitStack, asynccontextmanager, suppress
 
 import grpc
 import psutil
@@ -17,11 +19,12 @@ from evenmatch_client import AsyncClient
 from evenmatch_client.channel import key_metadata
 from evenmatch_service.server import ports as server
 from evenmatch_service.server.access import admission
-from evenmatch_service.server.access.grants import Grant, Role
+from evenmatch_service.server.access.grants import Grant, Role, holder_of
 from evenmatch_service.server.access.keyring import Keyring
 from evenmatch_service.server.access.open_files import connections_per_port
 from evenmatch_service.server.access.time_limits import TimeLimits
 from evenmatch_service.server.grpc import server as grpc_server
+from evenmatch_service.server.grpc.connections import GrpcConnections
 from evenmatch_service.server.http import server as http_server
 from evenmatch_service.server.http.pages import page_of
 from tests.support import processes
@@ -120,6 +123,13 @@ async def test_newcomers_get_in_while_strangers_renew_more_connections_than_ther
     served = start_limited("-n 1024", redis_server.url)
     headers = {"Content-Type": "application/json", "Authorization": f"Bearer {TOKEN}"}
     switch = admin_pb2.SwitchGameRequest(game="forest", use_defaults=True).SerializeToString()
+
+    async def switch_at_the_first_try():
+        async with grpc.aio.insecure_channel(served.grpc, OWN_CONNECTION) as channel:
+            await channel.unary_unary(path_of("SwitchGame"))(
+                switch, metadata=key_metadata(ADMIN_KEY), wait_for_ready=True, timeout=60
+            )
+
     async with grpc.aio.insecure_channel(served.grpc, OWN_CONNECTION) as early:
         spawn = difficulty_pb2.SpawnRequest(**SPAWN).SerializeToString()
         await early.unary_unary(path_of("Spawn"))(spawn, metadata=key_metadata(TOKEN))
@@ -135,12 +145,30 @@ async def test_newcomers_get_in_while_strangers_renew_more_connections_than_ther
                 call = "POST", path_of("Spawn"), json.dumps(SPAWN), headers
                 assert (await asyncio.to_thread(served.request, *call))[0] == 200
                 assert (await asyncio.to_thread(served.request, "GET", "/healthz"))[0] == 200
-            async with grpc.aio.insecure_channel(served.grpc, OWN_CONNECTION) as channel:
-                await channel.unary_unary(path_of("SwitchGame"))(
-                    switch, metadata=key_metadata(ADMIN_KEY), wait_for_ready=True, timeout=60
-                )
+                await asyncio.gather(*(switch_at_the_first_try() for _ in range(3)))
             assert early.get_state() is grpc.ChannelConnectivity.READY
             assert psutil.Process(served.process.pid).num_fds() < 1000
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows closes no gRPC connection")
+async def test_a_key_keeps_a_connection_though_a_stranger_called_just_before():
+    connections = GrpcConnections(limit=3)
+    with ExitStack() as stack:
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        address = listener.getsockname()
+
+        def arrive():
+            end = stack.enter_context(socket.create_connection(address))
+            stack.enter_context(listener.accept()[0])
+            return end, f"ipv4:127.0.0.1:{end.getsockname()[1]}"
+
+        (operator, operator_peer), (idle, _) = arrive(), arrive()
+        await connections._sweep(address[1])
+        stranger, stranger_peer = arrive()
+        connections.note_call(stranger_peer, holder_of(None, "ipv4:127.0.0.1", WATCH))
+        connections.note_call(operator_peer, holder_of(Grant(Role.ADMIN), ""))
+        await connections._sweep(address[1])
+        assert select.select([operator, idle, stranger], [], [], 60)[0] == [idle]
 
 
 async def test_handshakes_that_never_end_keep_nobody_out_of_tls(start_limited, tmp_path):

@@ -7,6 +7,7 @@ the process's open files. Windows has no such list, and there none is closed.
 from __future__ import annotations
 
 import asyncio
+import math
 import os
 import socket
 import sys
@@ -21,6 +22,7 @@ from evenmatch_service.server.access.room import Room
 _FREE_SHARE = 1 / 3
 _ARRIVALS_PER_S = 10_000
 """Places are freed often enough to keep up with this many new connections."""
+_LONGEST_WAIT_S = 0.25
 _FILES_PER_TURN = 256
 
 
@@ -48,11 +50,20 @@ class GrpcConnections:
 
     async def watch(self, port: int, http_connections: Sized) -> NoReturn:
         while True:
-            await asyncio.sleep(self.limit * _FREE_SHARE / _ARRIVALS_PER_S)
+            await self._let_waiting_calls_in()
             with suppress(OSError):  # Even the list takes a file, and there may be none to spare.
                 is_crowded = len(_open_files()) - len(http_connections) > self._room.size
                 if is_crowded or self._unwanted or len(self._callers) > self.limit:
                     await self._sweep(port)
+
+    async def _let_waiting_calls_in(self) -> None:
+        """A newcomer is a stranger until their call is read, and a crowd's may be ahead of it."""
+        interval_s = self.limit * _FREE_SHARE / _ARRIVALS_PER_S
+        for _ in range(math.ceil(_LONGEST_WAIT_S / interval_s)):
+            caller_count = len(self._callers)
+            await asyncio.sleep(interval_s)
+            if len(self._callers) == caller_count:
+                return
 
     async def _sweep(self, port: int) -> None:
         earlier_callers, found = set(self._callers), {}
@@ -66,7 +77,8 @@ class GrpcConnections:
         callers, self._callers = self._callers, {}
         for peer in known.keys() - found.keys():
             self._room.leave(peer)
-        for peer, holder in callers.items():
+        # Those who have places come first, or one who has just shown a key could lose theirs.
+        for peer, holder in sorted(callers.items(), key=lambda caller: caller[0] not in known):
             if peer in found and peer in known:
                 self._room.renew(peer, holder)
             elif peer in found:
