@@ -21,8 +21,9 @@ from evenmatch_service.server.access.room import Room
 
 _FREE_SHARE = 1 / 3
 _ARRIVALS_PER_S = 10_000
-"""Places are freed often enough to keep up with this many new connections."""
+"""Places are freed often enough to keep up with this many new connections that make no call."""
 _LONGEST_WAIT_S = 0.25
+"""For calls to stop arriving. From a limit of 7,500 connections, one interval is as long."""
 _FILES_PER_TURN = 256
 
 
