@@ -29,15 +29,29 @@ export function ask(title, body, verb) {
 }
 
 /**
- * `run` takes a task that resolves to what to say, or to nothing if it was called off.
+ * `run` takes a task that resolves to what to say, or to nothing if it was called off. It takes no
+ * other until the page shows the result. Give `trigger` each element whose press calls `run`, so
+ * that it looks disabled meanwhile. `button` does both.
  *
  * At each refresh, give `about` the facts that the tasks change. What was said is taken back as
  * soon as they differ, whoever changed them.
  */
 export function actions(refresh) {
   const outcome = h("p.outcome", { role: "status", tabindex: -1 });
+  const triggers = [];
   let isBusy = false;
   let facts;
+
+  function trigger(element) {
+    triggers.push(element);
+    return element;
+  }
+
+  function setBusy(value) {
+    isBusy = value;
+    // Unlike `disabled`, this lets a button keep the keyboard's focus.
+    for (const element of triggers) element.ariaDisabled = isBusy || null;
+  }
 
   function about(...latest) {
     const known = facts;
@@ -47,7 +61,7 @@ export function actions(refresh) {
 
   async function run(task) {
     if (isBusy) return;
-    isBusy = true;
+    setBusy(true);
     patch(outcome);
     const before = facts;
     let words, isUnsure;
@@ -60,7 +74,7 @@ export function actions(refresh) {
       words = h("span.problem", isUnsure ? UNSURE : error.message);
     } finally {
       await refresh();
-      isBusy = false;
+      setBusy(false);
     }
     // Only the answer was lost, and the page now shows the change.
     if (isUnsure && facts !== before) return;
@@ -72,6 +86,6 @@ export function actions(refresh) {
   }
 
   const button = (selector, label, task) =>
-    h(selector, { type: "button", click: () => run(task) }, label);
-  return { outcome, run, button, about };
+    trigger(h(selector, { type: "button", click: () => run(task) }, label));
+  return { outcome, run, trigger, button, about };
 }

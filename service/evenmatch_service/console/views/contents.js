@@ -138,7 +138,7 @@ export function contentsView({ game, fields, isAdmin, refresh: refreshPage, sign
   const isOpening = !query.search && !query.order && query.page === 1;
   const linkOf = (page) =>
     linkTo("contents", { game: game.name, ...query, page: page > 1 && String(page) });
-  const { outcome, run, about } = actions(refreshPage);
+  const { outcome, run, trigger, about } = actions(refreshPage);
   const charts = campaignCharts(signal);
   const [tiles, caveats, pager] = [h("dl.tiles"), h("div.caveats"), h("div.row")];
   // A patch does not carry listeners over, so the list listens for its buttons.
@@ -146,6 +146,7 @@ export function contentsView({ game, fields, isAdmin, refresh: refreshPage, sign
     click: ({ target: { tagName, value } }) =>
       tagName === "BUTTON" && run(() => resetContent(game.name, value, outcome)),
   });
+  trigger(list);
 
   async function refresh() {
     const request = { game: game.name, ...requestOf(query) };

@@ -75,7 +75,7 @@ function pinOutcome({ next, pinnedOpponentLevel, pinnedAllyLevel }, game) {
   );
 }
 
-function pinner({ run, button }, request, game) {
+function pinner({ run, trigger, button }, request, game) {
   const hasAlly = Boolean(game.shape.director?.hasAlly);
   const levelInput = () =>
     h("input", {
@@ -106,7 +106,7 @@ function pinner({ run, button }, request, game) {
     field("Opponent level", inputs.opponentLevel),
     hasAlly && field("Ally level", inputs.allyLevel),
   ];
-  const pinForm = form(() => run(pin), levels, h("button", "Pin"), unpin);
+  const pinForm = form(() => run(pin), levels, trigger(h("button", "Pin")), unpin);
   function show(summary) {
     hasPlayed = Boolean(summary?.activeTime);
     showPin(inputs.opponentLevel, summary?.pinnedOpponentLevel);

@@ -80,7 +80,7 @@ function effectOf({ name, overrides }, { winner }) {
 }
 
 function adoption({ game, refresh }, outdate) {
-  const { outcome, run, about } = actions(refresh);
+  const { outcome, run, trigger, about } = actions(refresh);
   let readout, isChosen;
   const choice = h("select", { change: () => (isChosen = true), required: true });
 
@@ -103,7 +103,7 @@ function adoption({ game, refresh }, outdate) {
   const node = card(
     "End the experiment",
     "Adopting an arm makes its settings those of the game, for every player.",
-    form(() => run(adopt), field("Arm", choice), h("button", "Adopt…")),
+    form(() => run(adopt), field("Arm", choice), trigger(h("button", "Adopt…"))),
   );
 
   function show(latest) {
