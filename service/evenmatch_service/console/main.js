@@ -41,7 +41,10 @@ const VIEWS = new Map(
 const byId = (id) => document.getElementById(id);
 const live = new Live(refresh);
 let route = currentRoute();
-/** Its `shape` is a GetGameInsight of its current revision, which says what traits it has. */
+/**
+ * Its `shape` is a GetGameInsight that is fetched once for each revision. Read only species and
+ * settings from it, since its figures of play go out of date.
+ */
 let game;
 let open;
 let freshAt;

@@ -212,7 +212,7 @@ def test_a_fall_in_skill_is_not_put_down_to_enemies_that_have_not_evolved(page, 
     expect(page.get_by_text("enemies better")).to_have_count(0)
 
 
-def test_both_views_say_when_evolution_presses_a_steady_player(page, forest):
+def lose_to_evolving_crows(forest):
     speed = 3.7
     for turn in range(40):
         begun = forest.call("BeginEncounter", player="ann")
@@ -220,9 +220,25 @@ def test_both_views_say_when_evolution_presses_a_steady_player(page, forest):
             speed = fmean(each["traits"][0]["value"] for each in forest.evolve("crow", "ann", 1))
         result = "RESULT_WON" if begun["opponentLevel"] + speed / 9 < 1.1 else "RESULT_LOST"
         forest.call("EndEncounter", player="ann", encounterId=begun["encounterId"], result=result)
+
+
+def test_both_views_say_when_evolution_presses_a_steady_player(page, forest):
     enter(page, forest.link("game"))
+    lose_to_evolving_crows(forest)
     for view, title in ("game", forest.name), ("player", "ann"):
         page.goto(forest.link(view, id="ann"))
         expect(page.locator("#view h1")).to_have_text(title)
         says(page, "Evolution has probably made the enemies better.")
         says(page, "species.crow.traits.speed.scale")
+
+
+def test_a_note_names_the_players_own_enemies_until_a_content_is_the_likelier_cause(page, forest):
+    forest.evolve("wolf", "bo", 3)
+    lose_to_evolving_crows(forest)
+    enter(page, forest.link("player", id="ann"))
+    says(page, "species.crow.traits.speed.scale")
+    says(page, "Evolution has probably made the enemies better.")
+
+    for number in range(8):
+        forest.play(f"p{number}", "LLLL", content="wall")
+    expect(page.get_by_text("Evolution has probably made the enemies better.")).to_be_hidden()

@@ -54,9 +54,13 @@ export function playerView(context) {
     );
 
   async function refresh() {
-    const both = Promise.all([admin("GetPlayer", request), insight("GetPlayerInsight", request)]);
-    const { summary, detail, refusal } = await both.then(
-      ([{ summary }, detail]) => ({ summary, detail }),
+    const answers = Promise.all([
+      admin("GetPlayer", request),
+      insight("GetPlayerInsight", request),
+      insight("GetGameInsight", { game: game.name }),
+    ]);
+    const { summary, detail, overview, refusal } = await answers.then(
+      ([{ summary }, detail, overview]) => ({ summary, detail, overview }),
       asAnswer,
     );
     body.hidden = Boolean(refusal);
@@ -66,7 +70,7 @@ export function playerView(context) {
     if (refusal) return;
     const encounters = allEncounters(detail);
     update(tiles, playerTiles(summary, detail, encounters, game, whyLink));
-    update(notes, playerNotes(summary, detail, game));
+    update(notes, playerNotes(summary, detail, overview, game));
     update(why, whyCard(asked, encounters, summary.next, game.shape.director?.settings.hasPacing));
     chart.show(
       detail.encounters.map((each, index) => index + 1),

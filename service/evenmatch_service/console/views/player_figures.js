@@ -63,12 +63,14 @@ export function playerTiles(summary, { skill, evolvingSpecies }, encounters, gam
   ];
 }
 
-function evolutionNote({ skillChange, evolvingSpecies, evolutionShare }, game) {
+function evolutionNote({ skillChange, evolvingSpecies, evolutionShare }, overview, game) {
+  const { director } = overview;
   const evolved = evolvingSpecies.filter(({ scoredCount }) => scoredCount > 0);
-  if (!evolved.length || !game.shape.director) return undefined;
-  const hasFallen = blamesEnemies(game.shape.director, skillChange, 1);
+  if (!evolved.length || !director) return undefined;
+  const hasFallen = blamesEnemies(director, skillChange, 1);
   if (!hasFallen && evolutionShare === 1) return undefined;
   const scored = evolved.reduce((sum, each) => sum + each.scoredCount, 0);
+  const species = overview.species.filter(({ name }) => evolved.some((each) => each.name === name));
   return h(
     "p.banner.warn",
     hasFallen && [
@@ -78,12 +80,12 @@ function evolutionNote({ skillChange, evolvingSpecies, evolutionShare }, game) {
     ],
     evolutionShare < 1 &&
       "The director has had no easier level to give, so their enemies are being moved back toward the authored ones. ",
-    game.shape.director.flagged.length > 0 && [
+    director.flagged.length > 0 && [
       "First see whether a ",
       h("a", { href: linkTo("contents", { game: game.name, order: "flagged" }) }, "flagged content"),
       " is the cause. ",
     ],
-    extendRange(game.shape, EASY),
+    extendRange({ director, species }, EASY),
   );
 }
 
@@ -100,10 +102,10 @@ function armNote({ arm }, game) {
   );
 }
 
-export function playerNotes(summary, detail, game) {
+export function playerNotes(summary, detail, overview, game) {
   const { partyEncounterCount: inParty, offlineEncounterCount: byDevice } = summary;
   return [
-    evolutionNote(detail, game),
+    evolutionNote(detail, overview, game),
     armNote(summary, game),
     inParty > 0 &&
       h(
