@@ -2,6 +2,7 @@
 
 import json
 import random
+import uuid
 from urllib.parse import quote, urlencode
 
 from playwright.sync_api import expect
@@ -87,6 +88,11 @@ class Game:
         status, _, answer = self.server.request("POST", path_of(method), json.dumps(body), headers)
         assert status == 200, answer
         return json.loads(answer)
+
+
+def directed(service, text):
+    """A game of its own with only a director, whose settings are the text."""
+    return Game(service, f'name = "{uuid.uuid4().hex}"\n[director]\n{text}')
 
 
 def sign_in(page, key=ADMIN_KEY):

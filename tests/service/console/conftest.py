@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import browser, tabs  # noqa: F401
-from tests.support.console import Game, forest_named, watch_errors
+from tests.support.console import Game, directed, forest_named, watch_errors
 from tests.support.processes import Server
 from tests.support.replicas import ADMIN_KEY
 
@@ -30,6 +30,12 @@ def service(folder):
 def forest(service):
     """A game that belongs to one test."""
     return Game(service, forest_named(f"forest-{uuid.uuid4().hex[:8]}"))
+
+
+@pytest.fixture
+def game(service):
+    """Another, with one knob and no species."""
+    return directed(service, "knobs.n.range = [1, 9]\n")
 
 
 @pytest.fixture

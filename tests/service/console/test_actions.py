@@ -1,11 +1,8 @@
 """Buttons that change something take one press at a time, and show when they take none."""
 
-import uuid
-
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.console import Game, enter, press
+from tests.support.console import enter, press
 
 EXPERIMENT = """
 [experiment]
@@ -14,11 +11,6 @@ name = "launch"
 control = { share = 0.5, adapt = false }
 usual = { share = 0.5 }
 """
-
-
-@pytest.fixture
-def game(service):
-    return Game(service, f'name = "{uuid.uuid4().hex}"\n[director]\nknobs.n.range = [1, 9]\n')
 
 
 def cancel_and_press_again(page, label):

@@ -1,11 +1,20 @@
 """The Contents tab and the overview's advice, in Chromium."""
 
 import re
-import uuid
 
 from playwright.sync_api import expect
 
-from tests.support.console import ODD_ID, Game, enter, follow, press, rows, says, tile, update_now
+from tests.support.console import (
+    ODD_ID,
+    directed,
+    enter,
+    follow,
+    press,
+    rows,
+    says,
+    tile,
+    update_now,
+)
 
 
 def fits(page):
@@ -53,7 +62,7 @@ def test_a_broken_content_is_found_and_reset_on_a_phone(page, forest):
 
 
 def test_a_reader_searches_ten_thousand_contents_by_keyboard(page, service):
-    game = Game(service, f'name = "{uuid.uuid4().hex}"\n[director]')
+    game = directed(service, "")
     reader = game.call("CreateToken", role="ROLE_READER")["token"]
     enter(page, game.link("contents"), reader)
     says(page, "No contents yet.")

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,7 +11,7 @@ from playwright.sync_api import expect
 from evenmatch_lab.bench.arms import participants
 from evenmatch_service.experiment.allocation import Phase
 from evenmatch_service.store.urls import open_store
-from tests.support.console import MARKUP, Game, enter, follow, press, says, toml_of, update_now
+from tests.support.console import MARKUP, directed, enter, follow, press, says, toml_of, update_now
 
 
 def with_experiment(game, name):
@@ -23,11 +22,6 @@ name = "{name}"
 control = {{ share = 0.5, adapt = false }}
 {toml_of(MARKUP)} = {{ share = 0.5, target_win_rate = 0.9, knobs.n.range = [1, 3] }}
 """
-
-
-@pytest.fixture
-def game(service):
-    return Game(service, f'name = "{uuid.uuid4().hex}"\n[director]\nknobs.n.range = [1, 9]\n')
 
 
 def fill(folder, game, name, returns):
@@ -94,7 +88,7 @@ def test_a_winner_is_drawn_clear_of_zero_and_adopted(page, game, folder):
 
 
 def test_the_lines_that_it_suggests_suit_a_game_with_pacing(page, service):
-    game = Game(service, f'name = "{uuid.uuid4().hex}"\n[director]\npacing = [0.8, 0.6]')
+    game = directed(service, "pacing = [0.8, 0.6]")
     enter(page, game.link("experiment"))
     game.put(f"{game.text}\n{page.locator('pre.example').inner_text()}")
     page.reload()

@@ -2,7 +2,6 @@
 
 import json
 import time
-import uuid
 from statistics import fmean
 
 import pytest
@@ -11,7 +10,7 @@ from playwright.sync_api import expect
 from evenmatch.v1.explanation_pb2 import Cause
 from tests.support.console import (
     MARKUP,
-    Game,
+    directed,
     enter,
     follow,
     press,
@@ -21,10 +20,6 @@ from tests.support.console import (
     toml_of,
     update_now,
 )
-
-
-def directed(service, text):
-    return Game(service, f'name = "{uuid.uuid4().hex}"\n[director]\n{text}')
 
 
 def causes(page, level):
